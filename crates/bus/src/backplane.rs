@@ -1,0 +1,317 @@
+//! The wires of one bus, and the synchronisers at their receivers.
+
+use multiplus_message::Word;
+use multiplus_rtl::{Jitter, Probe, Synchroniser, bit, ones, set_bit};
+
+use crate::{
+    Completions, Decoder, MODULES, MasterInputs, MasterOutputs, SLAVES, SlaveInputs, SlaveOutputs, Status,
+};
+
+/// The lines of a bus in one cycle. A mask has a bit for each module id, or each slave number.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub struct Wires {
+    /// The masters that request the bus.
+    pub request: u16,
+    /// The masters that it is granted to.
+    pub grant: u16,
+    /// The masters that raise the address strobe.
+    pub address_strobe: u16,
+    /// The masters that raise the data strobe.
+    pub data_strobe: u16,
+    /// The masters that answer `done`.
+    pub done_ack: u16,
+    /// The masters that drive `ad`.
+    pub master_drive: u16,
+    /// The slaves that are selected.
+    pub selected: u16,
+    /// The slaves that acknowledge.
+    pub ack: u16,
+    /// The slaves that drive `ad`.
+    pub slave_drive: u16,
+    /// The status lines.
+    pub status: Status,
+    /// The address and data lines: the OR of what is driven.
+    pub ad: u64,
+    /// The `done` lines and their statuses.
+    pub completions: Completions,
+}
+
+/// The groups of 16 synchronisers, in their order in the [`Synchroniser`].
+#[derive(Clone, Copy)]
+enum Group {
+    Request,
+    Grant,
+    Ack,
+    Done,
+    DoneAck,
+    AddressStrobe,
+    DataStrobe,
+}
+
+impl Group {
+    const NAMES: [&str; 7] = ["request", "grant", "ack", "done", "done_ack", "address_strobe", "data_strobe"];
+
+    #[inline(always)]
+    fn of(self, lines: u128) -> u16 {
+        (lines >> (16 * self as u32)) as u16
+    }
+
+    #[inline(always)]
+    fn with(self, mask: u16) -> u128 {
+        u128::from(mask) << (16 * self as u32)
+    }
+}
+
+/// The receivers that see a control line change.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Stirred(u128);
+
+impl Stirred {
+    /// Whether there are any.
+    #[inline]
+    pub fn any(self) -> bool {
+        self.0 != 0
+    }
+
+    /// Whether the arbiter is one.
+    #[inline]
+    pub fn arbiter(self) -> bool {
+        Group::Request.of(self.0) != 0
+    }
+
+    /// The masters, by module id.
+    #[inline]
+    pub fn masters(self) -> u16 {
+        Group::Grant.of(self.0) | Group::Ack.of(self.0) | Group::Done.of(self.0)
+    }
+
+    /// The slaves, by number. The network interface also receives `done_ack`.
+    #[inline]
+    pub fn slaves(self) -> u16 {
+        let done_ack = u16::from(Group::DoneAck.of(self.0) != 0) << crate::INTERFACE_SLAVE;
+        Group::AddressStrobe.of(self.0) | Group::DataStrobe.of(self.0) | done_ack
+    }
+}
+
+/// One bus: its wires, and a synchroniser for each receiver of each control line.
+///
+/// A shared line is gated before each synchroniser, so that only the modules of the access in
+/// progress see it: the address strobe by the decoder, the data strobe by `selected`, and `ack`
+/// by `grant`.
+#[derive(Clone, Debug)]
+#[repr(C, align(64))] // What every cycle reads comes first.
+pub struct Backplane {
+    /// What the receivers see in this cycle.
+    seen: u128,
+    /// What enters the synchronisers in this cycle.
+    lines: u128,
+    jitter: Option<Box<Jitter>>,
+    decoder: Decoder,
+    synchroniser: Synchroniser,
+    wires: Wires,
+    master_ad: [u64; MODULES],
+    slave_ad: [u64; SLAVES],
+}
+
+impl Backplane {
+    /// A bus at reset.
+    pub fn new(decoder: Decoder, sync_stages: usize) -> Self {
+        Self {
+            seen: 0,
+            lines: 0,
+            jitter: None,
+            decoder,
+            synchroniser: Synchroniser::new(sync_stages),
+            wires: Wires::default(),
+            master_ad: [0; MODULES],
+            slave_ad: [0; SLAVES],
+        }
+    }
+
+    /// Lets some edges take a cycle more.
+    pub fn set_jitter(&mut self, jitter: Jitter) {
+        self.jitter = Some(Box::new(jitter));
+    }
+
+    /// How many edges jitter has delayed.
+    pub fn delayed_edges(&self) -> u64 {
+        self.jitter.as_deref().map_or(0, Jitter::delayed)
+    }
+
+    /// The lines, as their drivers give them.
+    #[inline]
+    pub fn wires(&self) -> &Wires {
+        &self.wires
+    }
+
+    /// The synchronisers.
+    pub fn synchroniser(&self) -> &Synchroniser {
+        &self.synchroniser
+    }
+
+    /// The synchronisers that meet an edge in this cycle, for [`Backplane::clock_late`].
+    #[inline]
+    pub fn edges(&self) -> u128 {
+        self.synchroniser.edges(self.lines)
+    }
+
+    /// The request lines, as the arbiter sees them.
+    #[inline]
+    pub fn seen_requests(&self) -> u16 {
+        Group::Request.of(self.seen)
+    }
+
+    /// The `done_ack` lines, as the network interface sees them.
+    #[inline]
+    pub fn seen_done_acks(&self) -> u16 {
+        Group::DoneAck.of(self.seen)
+    }
+
+    /// What the master of `module` sees.
+    #[inline(always)]
+    pub fn master_inputs(&self, module: usize) -> MasterInputs {
+        MasterInputs {
+            grant: bit(Group::Grant.of(self.seen), module),
+            ack: bit(Group::Ack.of(self.seen), module),
+            done: bit(Group::Done.of(self.seen), module),
+            status: self.wires.status,
+            done_status: self.wires.completions.status(module),
+            ad: self.wires.ad,
+        }
+    }
+
+    /// What slave number `slave` sees.
+    #[inline(always)]
+    pub fn slave_inputs(&self, slave: usize) -> SlaveInputs {
+        SlaveInputs {
+            address_strobe: bit(Group::AddressStrobe.of(self.seen), slave),
+            data_strobe: bit(Group::DataStrobe.of(self.seen), slave),
+            ad: self.wires.ad,
+        }
+    }
+
+    /// A clock edge for the synchronisers. Returns whether any changed.
+    #[inline]
+    pub fn clock(&mut self) -> bool {
+        let late = match &mut self.jitter {
+            Some(jitter) => jitter.late(self.synchroniser.edges(self.lines)),
+            None => 0,
+        };
+        self.clock_late(late)
+    }
+
+    /// A clock edge at which the `late` ones of [`Backplane::edges`] take a cycle more.
+    #[inline]
+    pub fn clock_late(&mut self, late: u128) -> bool {
+        self.synchroniser.clock(self.lines, late)
+    }
+
+    /// Shows the receivers their synchronisers' new outputs.
+    #[inline]
+    pub fn publish(&mut self) -> Stirred {
+        let seen = self.synchroniser.seen();
+        Stirred(std::mem::replace(&mut self.seen, seen) ^ seen)
+    }
+
+    /// Drives the arbiter's lines.
+    #[inline]
+    pub fn drive_grant(&mut self, grant: u16) {
+        self.wires.grant = grant;
+        self.gate();
+    }
+
+    /// Drives the network interface's `done` lines.
+    #[inline]
+    pub fn drive_completions(&mut self, completions: Completions) {
+        self.wires.completions = completions;
+        self.gate();
+    }
+
+    /// Drives the lines of the master of `module`.
+    #[inline]
+    pub fn drive_master(&mut self, module: usize, outputs: &MasterOutputs) {
+        let wires = &mut self.wires;
+        set_bit(&mut wires.request, module, outputs.request);
+        set_bit(&mut wires.address_strobe, module, outputs.address_strobe);
+        set_bit(&mut wires.data_strobe, module, outputs.data_strobe);
+        set_bit(&mut wires.done_ack, module, outputs.done_ack);
+        set_bit(&mut wires.master_drive, module, outputs.drive);
+        self.master_ad[module] = outputs.ad;
+        self.resolve_ad();
+        self.gate();
+    }
+
+    /// Drives the lines of slave number `slave`.
+    #[inline]
+    pub fn drive_slave(&mut self, slave: usize, outputs: &SlaveOutputs) {
+        let wires = &mut self.wires;
+        // The status lines belong to the slave that acknowledges, or last did.
+        if outputs.ack || bit(wires.ack, slave) {
+            wires.status = outputs.status;
+        }
+        set_bit(&mut wires.selected, slave, outputs.selected);
+        set_bit(&mut wires.ack, slave, outputs.ack);
+        set_bit(&mut wires.slave_drive, slave, outputs.drive);
+        self.slave_ad[slave] = outputs.ad;
+        self.resolve_ad();
+        self.gate();
+    }
+
+    #[inline(always)]
+    fn resolve_ad(&mut self) {
+        let masters = ones(self.wires.master_drive).fold(0, |ad, module| ad | self.master_ad[module]);
+        self.wires.ad = ones(self.wires.slave_drive).fold(masters, |ad, slave| ad | self.slave_ad[slave]);
+    }
+
+    #[inline(always)]
+    fn gate(&mut self) {
+        let wires = &self.wires;
+        let when = |drivers: u16, receivers: u16| if drivers != 0 { receivers } else { 0 };
+        self.lines = Group::Request.with(wires.request)
+            | Group::Grant.with(wires.grant)
+            | Group::Ack.with(when(wires.ack, wires.grant))
+            | Group::Done.with(wires.completions.done())
+            | Group::DoneAck.with(wires.done_ack)
+            | Group::AddressStrobe.with(when(wires.address_strobe, self.decoder.select(Word(wires.ad))))
+            | Group::DataStrobe.with(when(wires.data_strobe, wires.selected));
+    }
+
+    /// Gives a waveform the lines and the synchronisers' flip-flops.
+    pub fn probe(&self, probe: &mut Probe) {
+        let Wires {
+            request,
+            grant,
+            address_strobe,
+            data_strobe,
+            done_ack,
+            master_drive,
+            selected,
+            ack,
+            slave_drive,
+            status,
+            ad,
+            completions,
+        } = self.wires;
+        let (modules, slaves) = (MODULES as u32, SLAVES as u32);
+        probe.mask("request", modules, request);
+        probe.mask("grant", modules, grant);
+        probe.bit("address_strobe", address_strobe != 0);
+        probe.bit("data_strobe", data_strobe != 0);
+        probe.bit("ack", ack != 0);
+        probe.hex("ad", 64, ad);
+        probe.named("status", status);
+        probe.mask("selected", slaves, selected);
+        probe.mask("master_drive", modules, master_drive);
+        probe.mask("slave_drive", slaves, slave_drive);
+        probe.mask("done", modules, completions.done());
+        probe.mask("done_ack", modules, done_ack);
+        for (stage, flops) in self.synchroniser.flops().iter().enumerate() {
+            probe.scope(format_args!("sync_{stage}"), |probe| {
+                for (group, name) in Group::NAMES.iter().enumerate() {
+                    probe.mask(name, modules, (flops >> (16 * group)) as u16);
+                }
+            });
+        }
+    }
+}

@@ -1,0 +1,206 @@
+//! The master's side of the bus protocol.
+
+use multiplus_message::Word;
+use multiplus_rtl::{Cycle, NEVER, Probe, named};
+
+use crate::{Status, Timing};
+
+named! {
+    /// What a master is waiting for.
+    pub enum MasterState {
+        /// An access to make.
+        Idle = "IDLE",
+        /// The grant.
+        Arbitrate = "ARBITRATE",
+        /// A slave to acknowledge the address word.
+        Address = "ADDRESS",
+        /// That acknowledgement to fall.
+        AddressEnd = "ADDRESS_END",
+        /// The slave to answer a transfer.
+        Data = "DATA",
+        /// That acknowledgement to fall.
+        DataEnd = "DATA_END",
+        /// The pause after Relinquish&Retry to end.
+        Backoff = "BACKOFF",
+        /// The `done` line, after Access-via-Network.
+        AwaitReply = "AWAIT_REPLY",
+        /// The `done` line to fall.
+        ReplyEnd = "REPLY_END",
+        /// Nothing: its client has the outcome in this cycle.
+        Done = "DONE",
+    }
+}
+
+/// What a master sees of the bus. Control lines have come through its synchronisers.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct MasterInputs {
+    /// Its grant line.
+    pub grant: bool,
+    /// The acknowledgement of either phase.
+    pub ack: bool,
+    /// Its `done` line.
+    pub done: bool,
+    /// The status lines, bundled with `ack`.
+    pub status: Status,
+    /// Its own status lines, bundled with `done`.
+    pub done_status: Status,
+    /// The address and data lines, bundled with `ack`.
+    pub ad: u64,
+}
+
+/// What a master drives onto the bus.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct MasterOutputs {
+    /// Its request line.
+    pub request: bool,
+    /// The address word is on `ad`.
+    pub address_strobe: bool,
+    /// A transfer may begin.
+    pub data_strobe: bool,
+    /// The answer to `done`.
+    pub done_ack: bool,
+    /// Whether it drives `ad`.
+    pub drive: bool,
+    /// What it drives, or zero.
+    pub ad: u64,
+}
+
+/// What a master tells its client.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub struct Response {
+    /// High for one cycle, when the access has ended.
+    pub done: bool,
+    /// Its outcome, while `done` is high.
+    pub status: Status,
+    /// How often it was repeated, while `done` is high.
+    pub retries: u32,
+}
+
+/// Makes one access at a time for a client, and repeats it until it has an outcome.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub struct Master {
+    state: MasterState,
+    beat: u8,
+    status: Status,
+    drive: bool,
+    retries: u32,
+    ad: u64,
+    /// When the watchdog fires, or the pause ends.
+    deadline: Cycle,
+}
+
+impl Master {
+    /// Its state.
+    #[inline]
+    pub fn state(&self) -> MasterState {
+        self.state
+    }
+
+    /// Its lines on the bus.
+    #[inline]
+    pub fn outputs(&self) -> MasterOutputs {
+        use MasterState::*;
+        MasterOutputs {
+            request: matches!(self.state, Arbitrate | Address | AddressEnd | Data | DataEnd),
+            address_strobe: self.state == Address,
+            data_strobe: self.state == Data,
+            done_ack: self.state == ReplyEnd,
+            drive: self.drive,
+            ad: self.ad,
+        }
+    }
+
+    /// Its lines to the client.
+    #[inline]
+    pub fn response(&self) -> Response {
+        if self.state == MasterState::Done {
+            Response { done: true, status: self.status, retries: self.retries }
+        } else {
+            Response::default()
+        }
+    }
+
+    /// The cycle in which it acts though no input changes.
+    #[inline]
+    pub fn alarm(&self) -> Cycle {
+        use MasterState::*;
+        if matches!(self.state, Address | Data | Backoff) { self.deadline } else { NEVER }
+    }
+
+    /// The registers after the clock edge that ends cycle `now`.
+    ///
+    /// The client holds its address word in `access` until it sees `done`. `burst` is the
+    /// client's RAM for the access's bytes.
+    #[inline(always)]
+    pub fn next(
+        &self,
+        now: Cycle,
+        access: Option<Word>,
+        bus: &MasterInputs,
+        burst: &mut [u8],
+        timing: &Timing,
+    ) -> Self {
+        use MasterState::*;
+        let word = access.unwrap_or_default();
+        let enter = |state| Self { state, drive: false, ad: 0, ..*self };
+        let strobe = |state, beat, drive, ad| Self {
+            beat,
+            drive,
+            ad,
+            deadline: now + 1 + timing.watchdog,
+            ..enter(state)
+        };
+        let transfer = |beat, burst: &[u8]| match word.is_read() {
+            true => strobe(Data, beat, false, 0),
+            false => strobe(Data, beat, true, word.load(burst, beat)),
+        };
+        match self.state {
+            Idle if access.is_some() && !bus.grant => Self { retries: 0, ..enter(Arbitrate) },
+            Arbitrate if bus.grant => strobe(Address, 0, true, word.0),
+            Address if bus.ack => enter(AddressEnd),
+            AddressEnd if !bus.ack => transfer(0, burst),
+            Data if bus.ack => {
+                if word.is_read() && bus.status == Status::Ok {
+                    word.store(burst, self.beat, bus.ad);
+                }
+                Self { status: bus.status, ..enter(DataEnd) }
+            }
+            Address | Data if now >= self.deadline => Self { status: Status::BusError, ..enter(Done) },
+            DataEnd if !bus.ack => match self.status {
+                Status::Ok if !word.is_last(self.beat) => transfer(self.beat + 1, burst),
+                Status::Retry => Self {
+                    retries: self.retries.wrapping_add(1),
+                    deadline: now + timing.retry_wait,
+                    ..enter(Backoff)
+                },
+                Status::ViaNetwork => enter(AwaitReply),
+                _ => enter(Done),
+            },
+            Backoff if now >= self.deadline && !bus.grant => enter(Arbitrate),
+            AwaitReply if bus.done => Self { status: bus.done_status, ..enter(ReplyEnd) },
+            ReplyEnd if !bus.done => enter(Done),
+            Done => enter(Idle),
+            _ => *self,
+        }
+    }
+
+    /// Gives a waveform the ports and registers. Bundled inputs are the bus's own signals.
+    pub fn probe(&self, bus: &MasterInputs, probe: &mut Probe) {
+        let Self { state, beat, status, drive, retries, ad, deadline } = *self;
+        let outputs = self.outputs();
+        probe.named("state", state);
+        probe.bit("request", outputs.request);
+        probe.bit("grant", bus.grant);
+        probe.bit("address_strobe", outputs.address_strobe);
+        probe.bit("data_strobe", outputs.data_strobe);
+        probe.bit("ack", bus.ack);
+        probe.bit("done", bus.done);
+        probe.bit("done_ack", outputs.done_ack);
+        probe.bit("drive", drive);
+        probe.hex("ad", 64, ad);
+        probe.count("beat", 4, beat);
+        probe.named("status", status);
+        probe.count("retries", 32, retries);
+        probe.count("deadline", 64, deadline);
+    }
+}

@@ -1,0 +1,194 @@
+//! The slave's side of the bus protocol.
+
+use multiplus_message::Word;
+use multiplus_rtl::{Cycle, NEVER, Probe, named};
+
+use crate::Status;
+
+named! {
+    /// What a slave is waiting for.
+    pub enum SlaveState {
+        /// An address strobe that selects it.
+        Idle = "IDLE",
+        /// That strobe to fall.
+        AddressAck = "ADDRESS_ACK",
+        /// A data strobe.
+        Selected = "SELECTED",
+        /// Its wait states to pass.
+        Stretch = "STRETCH",
+        /// The data strobe to fall, once it has answered.
+        DataAck = "DATA_ACK",
+        /// The data strobe to fall, though it will never answer.
+        Silent = "SILENT",
+    }
+}
+
+/// What a slave sees of the bus. Strobes have come through its synchronisers.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct SlaveInputs {
+    /// The address strobe, when the word selects this slave.
+    pub address_strobe: bool,
+    /// The data strobe, while this slave is selected.
+    pub data_strobe: bool,
+    /// The address and data lines, bundled with either strobe.
+    pub ad: u64,
+}
+
+/// What a slave drives onto the bus.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct SlaveOutputs {
+    /// It is the slave of the access in progress.
+    pub selected: bool,
+    /// The acknowledgement of either phase.
+    pub ack: bool,
+    /// Its answer to a transfer, or `Ok`.
+    pub status: Status,
+    /// Whether it drives `ad`.
+    pub drive: bool,
+    /// What it drives, or zero.
+    pub ad: u64,
+}
+
+/// One beat of an access.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub struct Transfer {
+    /// The access's address word.
+    pub word: Word,
+    /// Which beat, from 0.
+    pub beat: u8,
+    /// The data lines.
+    pub data: u64,
+}
+
+/// How the block behind a slave answers a [`Transfer`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Answer {
+    status: Status,
+    data: u64,
+}
+
+impl Answer {
+    /// Success. A read puts `data` on the lines.
+    #[inline]
+    pub fn data(data: u64) -> Self {
+        Self { status: Status::Ok, data }
+    }
+
+    /// A status and no data.
+    #[inline]
+    pub fn status(status: Status) -> Self {
+        Self { status, data: 0 }
+    }
+}
+
+/// How much longer than usual a slave takes over a transfer.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum WaitStates {
+    /// No longer.
+    #[default]
+    None,
+    /// At least one cycle, and at most [`Timing::patience`](crate::Timing::patience).
+    Cycles(Cycle),
+    /// It never answers, and leaves the transfer to the master's watchdog.
+    Endless,
+}
+
+/// Runs the handshakes of an access for a memory or an interface.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub struct Slave {
+    state: SlaveState,
+    beat: u8,
+    status: Status,
+    drive: bool,
+    word: Word,
+    ad: u64,
+    /// When the wait states end.
+    deadline: Cycle,
+}
+
+impl Slave {
+    /// Its state.
+    #[inline]
+    pub fn state(&self) -> SlaveState {
+        self.state
+    }
+
+    /// The address word of the access in progress, or of the last.
+    #[inline]
+    pub fn word(&self) -> Word {
+        self.word
+    }
+
+    /// Its lines on the bus.
+    #[inline]
+    pub fn outputs(&self) -> SlaveOutputs {
+        SlaveOutputs {
+            selected: self.state != SlaveState::Idle,
+            ack: matches!(self.state, SlaveState::AddressAck | SlaveState::DataAck),
+            status: self.status,
+            drive: self.drive,
+            ad: self.ad,
+        }
+    }
+
+    /// The cycle in which it acts though no input changes.
+    #[inline]
+    pub fn alarm(&self) -> Cycle {
+        if self.state == SlaveState::Stretch { self.deadline } else { NEVER }
+    }
+
+    /// The registers after the clock edge that ends cycle `now`. `respond` is the logic behind
+    /// the slave, and is called once for each transfer that is answered.
+    #[inline(always)]
+    pub fn next(
+        &self,
+        now: Cycle,
+        bus: &SlaveInputs,
+        wait: WaitStates,
+        respond: impl FnOnce(Transfer) -> Answer,
+    ) -> Self {
+        use SlaveState::*;
+        let enter = |state| Self { state, status: Status::Ok, drive: false, ad: 0, ..*self };
+        let answer = || {
+            let Answer { status, data } =
+                respond(Transfer { word: self.word, beat: self.beat, data: bus.ad });
+            let drive = self.word.is_read() && status == Status::Ok;
+            Self { status, drive, ad: if drive { data } else { 0 }, ..enter(DataAck) }
+        };
+        match self.state {
+            Idle if bus.address_strobe => Self { word: Word(bus.ad), beat: 0, ..enter(AddressAck) },
+            AddressAck if !bus.address_strobe => enter(Selected),
+            Selected if bus.data_strobe => match wait {
+                WaitStates::None => answer(),
+                WaitStates::Cycles(cycles) => Self { deadline: now + cycles, ..enter(Stretch) },
+                WaitStates::Endless => enter(Silent),
+            },
+            Stretch if now >= self.deadline => answer(),
+            DataAck if !bus.data_strobe => match self.status {
+                Status::Ok if !self.word.is_last(self.beat) => {
+                    Self { beat: self.beat + 1, ..enter(Selected) }
+                }
+                _ => enter(Idle),
+            },
+            Silent if !bus.data_strobe => enter(Idle),
+            _ => *self,
+        }
+    }
+
+    /// Gives a waveform the ports and registers. Bundled inputs are the bus's own signals.
+    pub fn probe(&self, bus: &SlaveInputs, probe: &mut Probe) {
+        let Self { state, beat, status, drive, word, ad, deadline } = *self;
+        let outputs = self.outputs();
+        probe.named("state", state);
+        probe.bit("address_strobe", bus.address_strobe);
+        probe.bit("data_strobe", bus.data_strobe);
+        probe.bit("selected", outputs.selected);
+        probe.bit("ack", outputs.ack);
+        probe.named("status", status);
+        probe.bit("drive", drive);
+        probe.hex("ad", 64, ad);
+        probe.hex("word", 64, word.0);
+        probe.count("beat", 4, beat);
+        probe.count("deadline", 64, deadline);
+    }
+}

@@ -1,0 +1,37 @@
+//! Multiplus switches, wired into an inverted n-cube of 2 to 32,768 ports.
+//!
+//! Switches are clocked 512 at a time, as the lanes of a word, and a word in which nothing
+//! moves sleeps.
+//!
+//! ```
+//! use multiplus_fabric::Fabric;
+//! use multiplus_message::{Header, Packet};
+//! use multiplus_route::Cube;
+//!
+//! let cube = Cube::new(8).unwrap();
+//! let mut fabric = Fabric::new(cube, 16);
+//! let message = Header { peer: 5, ..Header::default() }.packets();
+//! let (mut sent, mut arrived) = (0, Vec::new());
+//! for _cycle in 0..10 {
+//!     fabric.offer(3, message.get(sent).copied());
+//!     fabric.settle();
+//!     fabric.visit_entering(|_port, _packet| sent += 1);
+//!     fabric.visit_leaving(|port, packet| arrived.push((port, packet)));
+//!     fabric.tick();
+//! }
+//! assert_eq!(arrived.len(), 4);
+//! assert_eq!((arrived[0].0, cube.source_of(arrived[0].1)), (5, 3));
+//! ```
+
+mod disturbance;
+mod edge;
+mod fabric;
+mod layout;
+mod probe;
+mod wires;
+mod words;
+
+pub use disturbance::Disturbance;
+pub use fabric::{Fabric, MAX_DEPTH, MAX_PORTS_TIMES_DEPTH};
+pub use wires::LinkState;
+pub use words::Vectors;

@@ -1,0 +1,142 @@
+//! The wires of every link, stored as planes of lanes.
+
+use multiplus_message::Packet;
+use multiplus_rtl::{Lanes, Wide};
+
+use crate::layout::{Layout, Place, Wiring};
+
+/// The wires of one link in one cycle.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct LinkState {
+    /// The sender offers `packet`.
+    pub valid: bool,
+    /// The data and parity wires.
+    pub packet: Packet,
+    /// The receiver takes what is offered.
+    pub ready: bool,
+}
+
+impl LinkState {
+    /// Whether the packet crosses at the end of this cycle.
+    #[inline]
+    pub fn crosses(self) -> bool {
+        self.valid && self.ready
+    }
+}
+
+/// The plane of the `valid` wires.
+pub(crate) const VALID: usize = 0;
+/// The plane of the `ready` wires.
+pub(crate) const READY: usize = 1;
+/// The plane of data bit 0. The other data bits follow, and then parity.
+pub(crate) const DATA: usize = 2;
+
+#[derive(Clone, Debug)]
+pub(crate) struct Wires {
+    /// By plane, then port, then row.
+    rows: Vec<u64>,
+    /// Rows for each port of each plane.
+    stride: usize,
+    rows_per_stage: usize,
+    /// Data and parity planes.
+    pub packet_wires: usize,
+}
+
+impl Wires {
+    pub fn new(layout: Layout, packet_wires: usize) -> Self {
+        let rows_per_stage = layout.rows_per_stage;
+        // An odd number of cache lines keeps the planes in different cache sets.
+        let stride = ((layout.words() + rows_per_stage.div_ceil(Wide::ROWS)) | 1) * Wide::ROWS;
+        Self { rows: vec![0; (DATA + packet_wires) * 2 * stride], stride, rows_per_stage, packet_wires }
+    }
+
+    #[inline(always)]
+    fn index(&self, plane: usize, port: usize, row: usize) -> usize {
+        (plane * 2 + port) * self.stride + row
+    }
+
+    #[inline(always)]
+    pub fn row(&self, plane: usize, port: usize, row: usize) -> u64 {
+        self.rows[self.index(plane, port, row)]
+    }
+
+    #[inline(always)]
+    pub fn set_row(&mut self, plane: usize, port: usize, row: usize, lanes: u64) {
+        let index = self.index(plane, port, row);
+        self.rows[index] = lanes;
+    }
+
+    #[inline(always)]
+    pub fn word(&self, plane: usize, port: usize, first_row: usize) -> Wide {
+        let mut word = Wide::LOW;
+        word.0.copy_from_slice(&self.rows[self.index(plane, port, first_row)..][..Wide::ROWS]);
+        word
+    }
+
+    #[inline(always)]
+    pub fn set_word(&mut self, plane: usize, port: usize, first_row: usize, word: Wide) {
+        let index = self.index(plane, port, first_row);
+        self.rows[index..][..Wide::ROWS].copy_from_slice(&word.0);
+    }
+
+    /// Drives one wire of the links after the word that starts at `first_row`.
+    #[inline(always)]
+    pub fn send(&mut self, plane: usize, first_row: usize, wiring: &Wiring, outputs: [Wide; 2]) {
+        let outputs = wiring.exchange(outputs);
+        for (port, lanes) in outputs.into_iter().enumerate() {
+            if wiring.crosses_rows {
+                for (&(row, port), lanes) in wiring.targets[port].iter().zip(lanes.0) {
+                    self.set_row(plane, port, row, lanes);
+                }
+            } else {
+                self.set_word(plane, port, first_row + self.rows_per_stage, lanes);
+            }
+        }
+    }
+
+    /// The `ready` wires of the links after a word, in that word's order.
+    #[inline(always)]
+    pub fn ready_after(&self, first_row: usize, wiring: &Wiring) -> [Wide; 2] {
+        let mut ready = [Wide::LOW; 2];
+        for (port, ready) in ready.iter_mut().enumerate() {
+            *ready = if wiring.crosses_rows {
+                Wide(wiring.targets[port].map(|(row, port)| self.row(READY, port, row)))
+            } else {
+                self.word(READY, port, first_row + self.rows_per_stage)
+            };
+        }
+        wiring.exchange(ready)
+    }
+
+    /// The bit of [`Packet::raw`] that a data or parity plane carries.
+    #[inline(always)]
+    pub fn raw_bit(&self, wire: usize) -> usize {
+        if wire + 1 == self.packet_wires { 15 } else { wire }
+    }
+
+    #[inline]
+    pub fn level(&self, plane: usize, place: Place) -> bool {
+        self.row(plane, place.port, place.row) >> place.lane & 1 == 1
+    }
+
+    #[inline]
+    pub fn set_level(&mut self, plane: usize, place: Place, high: bool) {
+        let others = self.row(plane, place.port, place.row) & !(1 << place.lane);
+        self.set_row(plane, place.port, place.row, others | u64::from(high) << place.lane);
+    }
+
+    #[inline]
+    pub fn link(&self, place: Place) -> LinkState {
+        let wire = |wire: usize| u16::from(self.level(DATA + wire, place)) << self.raw_bit(wire);
+        let packet = Packet::from_raw((0..self.packet_wires).map(wire).sum());
+        LinkState { valid: self.level(VALID, place), packet, ready: self.level(READY, place) }
+    }
+
+    pub fn set_link(&mut self, place: Place, state: LinkState) {
+        self.set_level(VALID, place, state.valid);
+        self.set_level(READY, place, state.ready);
+        for wire in 0..self.packet_wires {
+            self.set_level(DATA + wire, place, state.packet.raw() >> self.raw_bit(wire) & 1 == 1);
+        }
+    }
+}

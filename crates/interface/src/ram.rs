@@ -1,0 +1,68 @@
+//! The memories of an interface.
+//!
+//! Each location has one writer, and registers keep its reader away until the cycle after the
+//! write. So the order in which the state machines are evaluated cannot matter.
+
+use std::collections::VecDeque;
+
+use multiplus_message::{Burst, Header, MAX_BURST, PREAMBLE_PACKETS, Word};
+
+use crate::SLOTS;
+
+/// What follows a transaction's header: the address word, and any data.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Body(pub [u8; PREAMBLE_PACKETS + MAX_BURST]);
+
+impl Body {
+    pub const EMPTY: Self = Self([0; PREAMBLE_PACKETS + MAX_BURST]);
+
+    pub fn word(&self) -> Word {
+        Word(u64::from_be_bytes(std::array::from_fn(|index| self.0[index])))
+    }
+
+    pub fn set_word(&mut self, word: Word) {
+        self.0[..PREAMBLE_PACKETS].copy_from_slice(&word.0.to_be_bytes());
+    }
+
+    pub fn data_mut(&mut self) -> &mut [u8] {
+        &mut self.0[PREAMBLE_PACKETS..]
+    }
+}
+
+/// A slot of the receive memory.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Received {
+    pub header: Header,
+    pub damaged: bool,
+    pub body: Body,
+}
+
+/// The reply that the server has made.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Reply {
+    pub header: Header,
+    pub data: Burst,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct Ram {
+    /// Each module's transaction, from the acceptor to the serialiser.
+    pub transmit: [Body; SLOTS],
+    /// The data that each module has read, from the deserialiser to the acceptor.
+    pub replies: [Burst; SLOTS],
+    /// From the deserialiser, at the back, to the server. It grows as slots are first used.
+    pub receive: VecDeque<Received>,
+    /// From the server to the serialiser.
+    pub reply: Reply,
+}
+
+impl Ram {
+    pub fn new() -> Self {
+        Self {
+            transmit: [Body::EMPTY; SLOTS],
+            replies: [[0; MAX_BURST]; SLOTS],
+            receive: VecDeque::new(),
+            reply: Reply { header: Header::default(), data: [0; MAX_BURST] },
+        }
+    }
+}

@@ -1,0 +1,138 @@
+//! Messages out: one packet in each cycle that the link takes one.
+
+use multiplus_message::{HEADER_PACKETS, Header, Packet};
+use multiplus_rtl::{Probe, bit, named, ones};
+
+use crate::ram::Ram;
+use crate::{SLOTS, Slot};
+
+named! {
+    /// What is on the outgoing link.
+    pub enum SenderState {
+        /// Nothing.
+        Idle = "IDLE",
+        /// A module's transaction.
+        Transaction = "TRANSACTION",
+        /// The server's reply.
+        Reply = "REPLY",
+    }
+}
+
+/// The queued modules in the order accepted, as a list of 4-bit ids with the oldest lowest.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+struct SendOrder {
+    ids: u64,
+    listed: u16,
+}
+
+impl SendOrder {
+    /// Drops the modules that are no longer `queued`, and appends the new one.
+    #[inline]
+    fn following(self, queued: u16) -> Self {
+        if queued == self.listed {
+            return self;
+        }
+        let listed = (0..self.listed.count_ones()).map(|place| (self.ids >> (4 * place) & 0xf) as usize);
+        let order = listed.filter(|&module| bit(queued, module)).chain(ones(queued & !self.listed));
+        Self {
+            ids: order.enumerate().map(|(place, module)| (module as u64) << (4 * place)).sum(),
+            listed: queued,
+        }
+    }
+
+    fn oldest(self) -> Option<usize> {
+        (self.listed != 0).then_some(self.ids as usize & 0xf)
+    }
+}
+
+pub(crate) struct SerialiserInputs<'a> {
+    pub tx_ready: bool,
+    pub slots: &'a [Slot; SLOTS],
+    /// The slots that are queued, as a mask.
+    pub queued: u16,
+    /// How many replies the server has made.
+    pub served: u16,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(crate) struct Serialiser {
+    pub state: SenderState,
+    pub header: Header,
+    /// The place in the message of `packet`.
+    index: u8,
+    packet: Packet,
+    /// Whose turn it is when both a reply and a transaction wait.
+    transaction_first: bool,
+    /// How many replies have left.
+    pub replied: u16,
+    order: SendOrder,
+}
+
+impl Serialiser {
+    #[inline]
+    pub fn tx(&self) -> Option<Packet> {
+        (self.state != SenderState::Idle).then_some(self.packet)
+    }
+
+    /// The module whose transaction is on the link, as a mask.
+    #[inline]
+    pub fn sending(&self) -> u16 {
+        u16::from(self.state == SenderState::Transaction) << self.header.tag.module
+    }
+
+    #[inline(always)]
+    pub fn next(&self, inputs: &SerialiserInputs<'_>, ram: &Ram) -> Self {
+        use SenderState::*;
+        let ordered = Self { order: self.order.following(inputs.queued), ..*self };
+        let begin = |state, header: Header| Self {
+            state,
+            header,
+            index: 0,
+            packet: header.packets()[0],
+            transaction_first: state == Reply,
+            ..ordered
+        };
+        let index = usize::from(self.index) + 1;
+        match self.state {
+            Idle => match (ordered.order.oldest(), inputs.served != self.replied) {
+                (Some(module), has_reply) if self.transaction_first || !has_reply => {
+                    begin(Transaction, inputs.slots[module].header(module))
+                }
+                (_, true) => begin(Reply, ram.reply.header),
+                (_, false) => ordered,
+            },
+            _ if !inputs.tx_ready => ordered,
+            _ if index < self.header.size.packets() => {
+                Self { index: index as u8, packet: self.packet_at(index, ram), ..ordered }
+            }
+            _ => Self {
+                state: Idle,
+                packet: Packet::default(),
+                replied: self.replied.wrapping_add((self.state == Reply).into()),
+                ..ordered
+            },
+        }
+    }
+
+    #[inline]
+    fn packet_at(&self, index: usize, ram: &Ram) -> Packet {
+        match (index.checked_sub(HEADER_PACKETS), self.state) {
+            (None, _) => self.header.packets()[index],
+            (Some(index), SenderState::Reply) => Packet::new(ram.reply.data[index]),
+            (Some(index), _) => Packet::new(ram.transmit[usize::from(self.header.tag.module)].0[index]),
+        }
+    }
+
+    pub fn probe(&self, probe: &mut Probe) {
+        // `packet` is the interface's `tx_data`.
+        let Self { state, header, index, packet: _, transaction_first, replied, order } = *self;
+        let SendOrder { ids, listed } = order;
+        probe.named("state", state);
+        header.probe(probe);
+        probe.count("index", 8, index);
+        probe.bit("transaction_first", transaction_first);
+        probe.count("replied", 16, replied);
+        probe.hex("order", 4 * SLOTS as u32, ids);
+        probe.mask("queued", SLOTS as u32, listed);
+    }
+}

@@ -1,0 +1,86 @@
+//! The interface as a master: it performs received transactions, and makes their replies.
+
+use multiplus_bus::{INTERFACE_MODULE, Master, MasterInputs, Status, Timing};
+use multiplus_message::{Header, Kind, Tag, Word};
+use multiplus_rtl::{Cycle, Probe, named};
+
+use crate::ram::{Ram, Received};
+
+named! {
+    /// What the server is doing.
+    pub enum ServerState {
+        /// Waiting for a transaction, and for room for its reply.
+        Idle = "IDLE",
+        /// Performing the oldest transaction on the bus.
+        Access = "ACCESS",
+    }
+}
+
+pub(crate) struct ServerInputs<'a> {
+    pub bus: &'a MasterInputs,
+    /// How many transactions the deserialiser has stored.
+    pub received: u16,
+    /// How many replies the serialiser has sent.
+    pub replied: u16,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(crate) struct Server {
+    pub state: ServerState,
+    /// How many transactions it has answered.
+    pub served: u16,
+    word: Word,
+    pub master: Master,
+}
+
+impl Server {
+    #[inline(always)]
+    pub fn next(&self, now: Cycle, inputs: &ServerInputs<'_>, ram: &mut Ram, timing: &Timing) -> Self {
+        let access = (self.state == ServerState::Access).then_some(self.word);
+        let burst = match ram.receive.front_mut() {
+            Some(transaction) if !self.word.is_read() => transaction.body.data_mut(),
+            _ => &mut ram.reply.data,
+        };
+        let next = Self { master: self.master.next(now, access, inputs.bus, burst, timing), ..*self };
+        let response = self.master.response();
+        let can_serve = inputs.received != self.served && inputs.replied == self.served;
+        match (self.state, ram.receive.front()) {
+            (ServerState::Idle, Some(transaction)) if can_serve => match is_sound(transaction) {
+                true => Self {
+                    state: ServerState::Access,
+                    word: transaction.body.word().by(INTERFACE_MODULE),
+                    ..next
+                },
+                false => next.answering(transaction.header, Kind::Damaged, ram),
+            },
+            (ServerState::Access, Some(&Received { header, .. })) if response.done => {
+                let kind =
+                    if response.status == Status::Ok { header.tag.kind.reply() } else { Kind::Refused };
+                next.answering(header, kind, ram)
+            }
+            _ => next,
+        }
+    }
+
+    /// Completes the reply to the oldest transaction, and frees that transaction's slot.
+    fn answering(self, transaction: Header, kind: Kind, ram: &mut Ram) -> Self {
+        let tag = Tag { kind, ..transaction.tag };
+        ram.reply.header = Header { peer: transaction.peer, size: kind.size(self.word.bytes()), tag };
+        ram.receive.pop_front();
+        Self { state: ServerState::Idle, served: self.served.wrapping_add(1), ..self }
+    }
+
+    pub fn probe(&self, bus: &MasterInputs, probe: &mut Probe) {
+        let Self { state, served, word, master } = *self;
+        probe.named("state", state);
+        probe.count("served", 16, served);
+        probe.hex("word", 64, word.0);
+        probe.scope("master", |probe| master.probe(bus, probe));
+    }
+}
+
+/// Whether a transaction has good parity, and a header that agrees with its preamble.
+fn is_sound(Received { header, damaged, body }: &Received) -> bool {
+    let (kind, word) = (header.tag.kind, body.word());
+    !damaged && word.is_read() == (kind == Kind::Read) && header.size.packets() == kind.packets(word.bytes())
+}

@@ -1,0 +1,160 @@
+//! A node's memory: one block with three ports.
+
+use multiplus_bus::{Answer, Response, Slave, SlaveInputs, Status, Transfer, WaitStates};
+use multiplus_message::{Burst, Word};
+use multiplus_rtl::{Cycle, NEVER, Probe, named};
+
+use crate::Side;
+use crate::storage::Storage;
+
+/// A way into a memory. Transfers of one cycle are committed in this order.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum MemoryPort {
+    /// From its own node, without a bus.
+    Node,
+    /// From a bus.
+    Bus(Side),
+}
+
+impl MemoryPort {
+    pub(crate) const ALL: [Self; 3] = [Self::Node, Self::Bus(Side::Data), Self::Bus(Side::Instruction)];
+}
+
+named! {
+    /// What a memory's node port is doing.
+    pub enum NodePortState {
+        /// Waiting for an access.
+        Idle = "IDLE",
+        /// Moving a beat in each cycle, after any wait states.
+        Busy = "BUSY",
+        /// Leaving a beat unanswered until the watchdog fires.
+        Silent = "SILENT",
+        /// Giving the outcome, for one cycle.
+        Done = "DONE",
+    }
+}
+
+pub(crate) struct MemoryInputs {
+    /// The access that its own node holds.
+    pub access: Option<Word>,
+    pub buses: [SlaveInputs; 2],
+    pub wait: WaitStates,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+struct NodePort {
+    state: NodePortState,
+    beat: u8,
+    status: Status,
+    deadline: Cycle,
+}
+
+impl NodePort {
+    fn alarm(&self) -> Cycle {
+        if matches!(self.state, NodePortState::Busy | NodePortState::Silent) { self.deadline } else { NEVER }
+    }
+
+    /// `perform` commits a beat of the node's access.
+    #[inline]
+    fn next(
+        &self,
+        now: Cycle,
+        inputs: &MemoryInputs,
+        watchdog: Cycle,
+        perform: impl FnOnce(Word, u8),
+    ) -> Self {
+        use NodePortState::*;
+        let begin = |beat| {
+            let (state, wait) = match inputs.wait {
+                WaitStates::None => (Busy, 0),
+                WaitStates::Cycles(cycles) => (Busy, cycles),
+                WaitStates::Endless => (Silent, watchdog),
+            };
+            Self { state, beat, status: Status::Ok, deadline: now + 1 + wait }
+        };
+        match (self.state, inputs.access) {
+            (Idle, Some(_)) => begin(0),
+            (Busy, Some(word)) if now >= self.deadline => {
+                perform(word, self.beat);
+                if word.is_last(self.beat) { Self { state: Done, ..*self } } else { begin(self.beat + 1) }
+            }
+            (Silent, _) if now >= self.deadline => Self { state: Done, status: Status::BusError, ..*self },
+            (Done, _) => Self { state: Idle, ..*self },
+            _ => *self,
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(crate) struct Memory {
+    node: NodePort,
+    pub slaves: [Slave; 2],
+    /// What each port committed at the last clock edge: the witness of the order of transfers.
+    pub commits: [Option<Transfer>; 3],
+}
+
+impl Memory {
+    #[inline]
+    pub fn response(&self) -> Response {
+        match self.node.state {
+            NodePortState::Done => Response { done: true, status: self.node.status, retries: 0 },
+            _ => Response::default(),
+        }
+    }
+
+    #[inline]
+    pub fn alarm(&self) -> Cycle {
+        self.node.alarm().min(self.slaves[0].alarm()).min(self.slaves[1].alarm())
+    }
+
+    /// `burst` is the node's RAM for the bytes of its access.
+    #[inline]
+    pub fn next(
+        &self,
+        now: Cycle,
+        inputs: &MemoryInputs,
+        storage: &mut Storage,
+        burst: &mut Burst,
+        watchdog: Cycle,
+    ) -> Self {
+        let mut next = Self { commits: [None; 3], ..*self };
+        next.node = self.node.next(now, inputs, watchdog, |word, beat| {
+            let commit = storage.perform(Transfer { word, beat, data: word.load(burst, beat) });
+            word.store(burst, beat, commit.data);
+            next.commits[0] = Some(commit);
+        });
+        for side in 0..2 {
+            next.slaves[side] = self.slaves[side].next(now, &inputs.buses[side], inputs.wait, |transfer| {
+                Answer::data(next.commits[1 + side].insert(storage.perform(transfer)).data)
+            });
+        }
+        next
+    }
+
+    pub fn probe(&self, inputs: &MemoryInputs, probe: &mut Probe) {
+        let Self { node: NodePort { state, beat, status, deadline }, slaves, commits } = *self;
+        let probe_commit = |commit: Option<Transfer>, probe: &mut Probe| {
+            let Transfer { word, beat, data } = commit.unwrap_or_default();
+            probe.bit("commit", commit.is_some());
+            probe.hex("commit_word", 64, word.0);
+            probe.count("commit_beat", 4, beat);
+            probe.hex("commit_data", 64, data);
+        };
+        probe.count("wait_states", 32, if let WaitStates::Cycles(cycles) = inputs.wait { cycles } else { 0 });
+        probe.bit("dead", inputs.wait == WaitStates::Endless);
+        probe.scope("node_port", |probe| {
+            probe.named("state", state);
+            probe.bit("request", inputs.access.is_some());
+            probe.count("beat", 4, beat);
+            probe.named("status", status);
+            probe.count("deadline", 64, deadline);
+            probe_commit(commits[0], probe);
+        });
+        for (index, side) in Side::BOTH.into_iter().enumerate() {
+            probe.scope(format_args!("{}_port", side.name()), |probe| {
+                slaves[index].probe(&inputs.buses[index], probe);
+                probe_commit(commits[1 + index], probe);
+            });
+        }
+    }
+}

@@ -1,0 +1,277 @@
+//! The clock: every awake block takes its next state from the wires, then publishes its outputs.
+
+use multiplus_bus::{
+    Backplane, DMA_MODULE, DMA_SLAVE, INTERFACE_MODULE, INTERFACE_SLAVE, MEMBERS, Response, Stirred,
+};
+use multiplus_message::NODES_PER_CLUSTER;
+use multiplus_rtl::{Cycle, Schedule, bit, latch, ones};
+
+use crate::machine::{Bank, Machine, master_at, master_index};
+use crate::{BusId, MasterId, MemoryPort, Side};
+
+impl Machine {
+    /// The clock edge that ends this cycle.
+    pub fn tick(&mut self) {
+        self.evaluate();
+        self.now += 1;
+        self.publish();
+        self.ring();
+    }
+
+    /// Has every block evaluated at the next tick. Results are the same as when blocks sleep,
+    /// which is what this is for showing.
+    pub fn wake_all(&mut self) {
+        self.schedules_mut().into_iter().for_each(Schedule::wake_all);
+        self.interfaces.blocks.iter_mut().for_each(|interface| interface.wake_all());
+        self.wiring.networks.iter_mut().for_each(|network| network.wake_all());
+    }
+
+    /// The first cycle, from this one on, in which the machine does anything by itself; or
+    /// `limit` if that is earlier.
+    #[inline]
+    pub fn next_event(&self, limit: Cycle) -> Cycle {
+        let schedules = [
+            &self.wiring.buses.schedule,
+            &self.masters.schedule,
+            &self.interfaces.schedule,
+            &self.arbiters.schedule,
+            &self.memories.schedule,
+            &self.processors.schedule,
+            &self.dmas.schedule,
+        ];
+        let awake = schedules.iter().any(|schedule| !schedule.awake().is_empty());
+        if awake || self.wiring.networks.iter().any(|network| !network.is_asleep()) {
+            return self.now;
+        }
+        schedules.iter().fold(limit, |limit, schedule| schedule.next_event(self.now, limit))
+    }
+
+    /// Passes over the cycles in which nothing happens, up to `limit`.
+    #[inline]
+    pub fn skip_idle(&mut self, limit: Cycle) {
+        let next = self.next_event(limit);
+        if next > self.now {
+            self.now = next;
+            self.ring();
+        }
+    }
+
+    fn schedules_mut(&mut self) -> [&mut Schedule; 7] {
+        [
+            &mut self.masters.schedule,
+            &mut self.memories.schedule,
+            &mut self.interfaces.schedule,
+            &mut self.dmas.schedule,
+            &mut self.processors.schedule,
+            &mut self.arbiters.schedule,
+            &mut self.wiring.buses.schedule,
+        ]
+    }
+
+    #[inline]
+    fn ring(&mut self) {
+        let now = self.now;
+        self.schedules_mut().into_iter().for_each(|schedule| schedule.ring(now));
+    }
+
+    /// The first phase. No wire changes here, so the order of the banks is of no account.
+    fn evaluate(&mut self) {
+        let Self { config, wiring, bursts, storage, .. } = self;
+        let (now, timing) = (self.now, &config.timing);
+        self.processors.evaluate(|index, processor| {
+            let inputs = &mut wiring.processors[index].inputs;
+            let next = processor.next(MasterId::from_index(index), inputs);
+            inputs.start = None;
+            latch(processor, next)
+        });
+        self.masters.evaluate(|index, master| {
+            let (id, side) = master_at(index);
+            let access = wiring.processors[id.index()].published.access(MemoryPort::Bus(side));
+            let bus = wiring.bus(id.cluster(), side).master_inputs(id.module());
+            latch(master, master.next(now, access, &bus, &mut bursts[id.index()], timing))
+        });
+        self.arbiters.evaluate(|index, arbiter| {
+            latch(arbiter, arbiter.next(wiring.buses.blocks[index].seen_requests()))
+        });
+        self.memories.evaluate(|node, memory| {
+            let burst = &mut bursts[MasterId::node(node).index()];
+            latch(
+                memory,
+                memory.next(now, &wiring.memory_inputs(node), &mut storage[node], burst, timing.watchdog),
+            )
+        });
+        self.interfaces.evaluate(|index, interface| {
+            interface.clock(now, &wiring.interface_inputs(BusId::from_index(index)))
+        });
+        self.dmas.evaluate(|cluster, dma| dma.clock(now, &wiring.dma_inputs(cluster)));
+        wiring.buses.evaluate(|_, bus| bus.clock());
+        // Last, because a network publishes its own wires as it ticks.
+        wiring.networks.iter_mut().for_each(|network| network.tick());
+    }
+
+    /// The second phase: blocks that changed drive their wires, and wake those that read them.
+    fn publish(&mut self) {
+        self.driven.evaluate(|_| false);
+        self.publish_synchronisers();
+        self.publish_processors();
+        self.publish_masters();
+        self.publish_arbiters();
+        self.publish_memories();
+        self.publish_interfaces();
+        self.publish_dmas();
+        for &bus in self.driven.awake() {
+            self.wiring.buses.schedule.wake(bus as usize);
+        }
+        for side in Side::BOTH {
+            self.wiring.networks[side as usize].settle();
+            self.wake_linked_interfaces(side);
+        }
+    }
+
+    fn publish_synchronisers(&mut self) {
+        for position in 0..self.wiring.buses.schedule.changed().len() {
+            let index = self.wiring.buses.schedule.changed()[position] as usize;
+            let stirred = self.wiring.buses.blocks[index].publish();
+            if stirred.any() {
+                self.wake_receivers(BusId::from_index(index), stirred);
+            }
+        }
+    }
+
+    /// Bundled lines wake nobody: a receiver reads them only on the edge of their strobe.
+    #[inline(always)]
+    fn wake_receivers(&mut self, bus: BusId, stirred: Stirred) {
+        let (masters, slaves) = (stirred.masters(), stirred.slaves());
+        for module in ones(masters % (1 << MEMBERS)) {
+            self.masters.schedule.wake(master_index(MasterId::new(bus.cluster, module), bus.side));
+        }
+        for position in ones(slaves % (1 << NODES_PER_CLUSTER)) {
+            self.memories.schedule.wake(bus.cluster * NODES_PER_CLUSTER + position);
+        }
+        self.arbiters.schedule.wake_if(bus.index(), stirred.arbiter());
+        self.interfaces
+            .schedule
+            .wake_if(bus.index(), bit(slaves, INTERFACE_SLAVE) | bit(masters, INTERFACE_MODULE));
+        self.dmas.schedule.wake_if(bus.cluster, bit(slaves, DMA_SLAVE) | bit(masters, DMA_MODULE));
+    }
+
+    fn publish_processors(&mut self) {
+        self.processors.publish(|index, processor, _| {
+            let id = MasterId::from_index(index);
+            let old = std::mem::replace(&mut self.wiring.processors[index].published, *processor);
+            for port in MemoryPort::ALL.into_iter().filter(|&port| old.access(port) != processor.access(port))
+            {
+                match port {
+                    MemoryPort::Node => {
+                        self.memories.schedule.wake(id.cluster() * NODES_PER_CLUSTER + id.module())
+                    }
+                    MemoryPort::Bus(side) => self.masters.schedule.wake(master_index(id, side)),
+                }
+            }
+        });
+    }
+
+    fn publish_masters(&mut self) {
+        self.masters.publish(|index, master, schedule| {
+            let (id, side) = master_at(index);
+            schedule.set_alarm(index, master.alarm(), self.now);
+            drive(&mut self.wiring.buses, &mut self.driven, id.cluster(), side)
+                .drive_master(id.module(), &master.outputs());
+            let wires = &mut self.wiring.processors[id.index()].inputs.masters[side as usize];
+            respond(wires, master.response(), id, &mut self.processors.schedule);
+        });
+    }
+
+    fn publish_arbiters(&mut self) {
+        self.arbiters.publish(|index, arbiter, _| {
+            let BusId { cluster, side } = BusId::from_index(index);
+            drive(&mut self.wiring.buses, &mut self.driven, cluster, side).drive_grant(arbiter.grant());
+        });
+    }
+
+    fn publish_memories(&mut self) {
+        self.memories.publish(|node, memory, schedule| {
+            let id = MasterId::node(node);
+            schedule.set_alarm(node, memory.alarm(), self.now);
+            for (side, slave) in Side::BOTH.into_iter().zip(&memory.slaves) {
+                let outputs = slave.outputs();
+                // A slave that is not selected drives nothing.
+                if outputs.selected || bit(self.wiring.bus(id.cluster(), side).wires().selected, id.module())
+                {
+                    drive(&mut self.wiring.buses, &mut self.driven, id.cluster(), side)
+                        .drive_slave(id.module(), &outputs);
+                }
+            }
+            let wires = &mut self.wiring.processors[id.index()].inputs.memory;
+            respond(wires, memory.response(), id, &mut self.processors.schedule);
+        });
+    }
+
+    fn publish_interfaces(&mut self) {
+        self.interfaces.publish(|index, interface, schedule| {
+            let BusId { cluster, side } = BusId::from_index(index);
+            schedule.set_alarm(index, interface.alarm(), self.now);
+            let bus = drive(&mut self.wiring.buses, &mut self.driven, cluster, side);
+            bus.drive_slave(INTERFACE_SLAVE, &interface.slave_outputs());
+            bus.drive_master(INTERFACE_MODULE, &interface.master_outputs());
+            bus.drive_completions(interface.completions());
+            let network = &mut self.wiring.networks[side as usize];
+            network.offer(cluster, interface.tx());
+            network.accept(cluster, interface.rx_ready());
+        });
+    }
+
+    fn publish_dmas(&mut self) {
+        self.dmas.publish(|cluster, dma, schedule| {
+            schedule.set_alarm(cluster, dma.alarm(), self.now);
+            let (buses, driven) = (&mut self.wiring.buses, &mut self.driven);
+            drive(buses, driven, cluster, Side::Data).drive_slave(DMA_SLAVE, &dma.slave_outputs());
+            drive(buses, driven, cluster, Side::Instruction).drive_master(DMA_MODULE, &dma.master_outputs());
+        });
+    }
+
+    #[inline]
+    pub(crate) fn wake_linked_interfaces(&mut self, side: Side) {
+        self.wiring.networks[side as usize].take_stirred_ports(|cluster| {
+            // The ports beyond the last cluster discard.
+            if cluster < self.config.clusters {
+                self.interfaces.schedule.wake(BusId { cluster, side }.index());
+            }
+        });
+    }
+}
+
+impl<B> Bank<B> {
+    #[inline(always)]
+    fn evaluate(&mut self, mut clock: impl FnMut(usize, &mut B) -> bool) {
+        self.schedule.evaluate(|index| clock(index, &mut self.blocks[index]));
+    }
+
+    #[inline(always)]
+    fn publish(&mut self, mut publish: impl FnMut(usize, &B, &mut Schedule)) {
+        for position in 0..self.schedule.changed().len() {
+            let index = self.schedule.changed()[position] as usize;
+            publish(index, &self.blocks[index], &mut self.schedule);
+        }
+    }
+}
+
+/// A bus on which a block is about to drive its lines.
+#[inline(always)]
+fn drive<'a>(
+    buses: &'a mut Bank<Backplane>,
+    driven: &mut Schedule,
+    cluster: usize,
+    side: Side,
+) -> &'a mut Backplane {
+    let index = BusId { cluster, side }.index();
+    driven.wake(index);
+    &mut buses.blocks[index]
+}
+
+#[inline(always)]
+fn respond(wires: &mut Response, response: Response, processor: MasterId, processors: &mut Schedule) {
+    if latch(wires, response) {
+        processors.wake(processor.index());
+    }
+}

@@ -1,0 +1,52 @@
+//! The 4-bit size of a message, and the vote on its four copies.
+
+use multiplus_rtl::{Bits, Lanes};
+
+/// The length in packets of each size code.
+pub const LENGTHS: [u8; 16] = [4, 5, 6, 8, 12, 13, 14, 16, 20, 28, 36, 44, 68, 76, 132, 140];
+
+/// Votes on the two size packets. A bit is 1 where at least three of its four copies are.
+#[inline(always)]
+pub fn vote<L: Lanes>(first: &Bits<L, 8>, second: &Bits<L, 8>) -> Bits<L, 4> {
+    Bits::from_fn(|bit| {
+        let (a, b, c, d) = (first.0[bit], first.0[bit + 4], second.0[bit], second.0[bit + 4]);
+        a & b & (c | d) | c & d & (a | b)
+    })
+}
+
+/// An index into [`LENGTHS`].
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub struct SizeCode(u8);
+
+impl SizeCode {
+    /// The code of a message of `packets`, if one can be that long.
+    #[inline]
+    pub fn of(packets: usize) -> Option<Self> {
+        LENGTHS.iter().position(|&length| usize::from(length) == packets).map(|code| Self(code as u8))
+    }
+
+    /// The outcome of [`vote`] on the data of two size packets.
+    #[inline]
+    pub fn vote(first: u8, second: u8) -> Self {
+        let [first, second] = [first, second].map(|byte| Bits::<bool, 8>::splat(byte.into()));
+        Self(vote(&first, &second).lane(0) as u8)
+    }
+
+    /// The 4-bit code.
+    #[inline]
+    pub fn code(self) -> u8 {
+        self.0
+    }
+
+    /// The message's length, header included.
+    #[inline]
+    pub fn packets(self) -> usize {
+        LENGTHS[usize::from(self.0)].into()
+    }
+
+    /// The data of a size packet: the code, twice.
+    #[inline]
+    pub fn byte(self) -> u8 {
+        self.0 * 0x11
+    }
+}

@@ -1,0 +1,193 @@
+//! Reading the ports and registers of a block by name.
+
+/// The names of an enumeration's values, as a waveform shows them.
+#[derive(Debug, PartialEq, Eq)]
+pub struct Names {
+    /// The enumeration's own name.
+    pub of: &'static str,
+    /// The name of each value, by its code.
+    pub values: &'static [&'static str],
+}
+
+/// An enumeration that waveforms show by name. [`named!`](crate::named) implements it.
+pub trait Named: Copy {
+    /// The names of its values.
+    const NAMES: &'static Names;
+
+    /// The number that stands for this value on wires.
+    fn code(self) -> u8;
+
+    /// The name of this value.
+    fn name(self) -> &'static str {
+        Self::NAMES.values[usize::from(self.code())]
+    }
+}
+
+/// Declares an enumeration whose values are numbered from 0 and have names for waveforms.
+/// The first value is the reset value.
+#[macro_export]
+macro_rules! named {
+    ($(#[$doc:meta])* $visibility:vis enum $name:ident {
+        $($(#[$value_doc:meta])* $value:ident = $label:literal,)+
+    }) => {
+        $(#[$doc])*
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+        $visibility enum $name {
+            $($(#[$value_doc])* $value,)+
+        }
+
+        impl $name {
+            /// Every value, by its code.
+            $visibility const ALL: [Self; [$($label),+].len()] = [$(Self::$value),+];
+        }
+
+        impl Default for $name {
+            fn default() -> Self {
+                Self::ALL[0]
+            }
+        }
+
+        impl $crate::Named for $name {
+            const NAMES: &'static $crate::Names =
+                &$crate::Names { of: stringify!($name), values: &[$($label),+] };
+
+            #[inline]
+            fn code(self) -> u8 {
+                self as u8
+            }
+        }
+    };
+}
+
+/// How a signal's value reads best.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Format {
+    /// Separate wires.
+    Binary,
+    /// Data or an address.
+    Hex,
+    /// A count.
+    Decimal,
+    /// A state or a code.
+    Named(&'static Names),
+}
+
+/// The description of one signal of a block.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Signal {
+    /// Its name within the block, with a dot after each inner scope.
+    pub name: String,
+    /// Its width in bits, from 1 to 64.
+    pub width: u32,
+    /// How it reads best.
+    pub format: Format,
+}
+
+/// Collects the values of a block's signals, and on request their descriptions.
+///
+/// A block gives the same signals in the same order every time.
+#[derive(Debug, Default)]
+pub struct Probe {
+    values: Vec<u64>,
+    signals: Option<Vec<Signal>>,
+    prefix: String,
+}
+
+impl Probe {
+    /// A probe that collects descriptions as well as values.
+    pub fn describing() -> Self {
+        Self { signals: Some(Vec::new()), ..Self::default() }
+    }
+
+    /// Forgets what was collected.
+    #[inline]
+    pub fn clear(&mut self) {
+        self.values.clear();
+        if let Some(signals) = &mut self.signals {
+            signals.clear();
+        }
+    }
+
+    /// The values collected.
+    #[inline]
+    pub fn values(&self) -> &[u64] {
+        &self.values
+    }
+
+    /// The descriptions collected.
+    pub fn signals(&self) -> &[Signal] {
+        self.signals.as_deref().unwrap_or_default()
+    }
+
+    /// One signal. Its name is formatted only when descriptions are collected.
+    #[inline(always)]
+    pub fn signal(&mut self, name: impl std::fmt::Display, width: u32, format: Format, value: u64) {
+        self.values.push(value);
+        if self.signals.is_some() {
+            self.describe(&name, width, format);
+        }
+    }
+
+    #[cold]
+    fn describe(&mut self, name: &dyn std::fmt::Display, width: u32, format: Format) {
+        let name = format!("{}{name}", self.prefix);
+        self.signals.get_or_insert_default().push(Signal { name, width, format });
+    }
+
+    /// A single wire.
+    #[inline(always)]
+    pub fn bit(&mut self, name: impl std::fmt::Display, high: bool) {
+        self.signal(name, 1, Format::Binary, high.into());
+    }
+
+    /// Data or an address.
+    #[inline(always)]
+    pub fn hex(&mut self, name: impl std::fmt::Display, width: u32, value: impl Into<u64>) {
+        self.signal(name, width, Format::Hex, value.into());
+    }
+
+    /// A count.
+    #[inline(always)]
+    pub fn count(&mut self, name: impl std::fmt::Display, width: u32, value: impl Into<u64>) {
+        self.signal(name, width, Format::Decimal, value.into());
+    }
+
+    /// A group of like wires.
+    #[inline(always)]
+    pub fn mask(&mut self, name: impl std::fmt::Display, width: u32, value: impl Into<u64>) {
+        self.signal(name, width, Format::Binary, value.into());
+    }
+
+    /// A state or a code.
+    #[inline(always)]
+    pub fn named<N: Named>(&mut self, name: impl std::fmt::Display, value: N) {
+        let width = N::NAMES.values.len().next_power_of_two().ilog2();
+        self.signal(name, width, Format::Named(N::NAMES), value.code().into());
+    }
+
+    /// The signals that `inner` gives, in a scope of their own.
+    #[inline(always)]
+    pub fn scope(&mut self, name: impl std::fmt::Display, inner: impl FnOnce(&mut Self)) {
+        let outer = self.prefix.len();
+        if self.signals.is_some() {
+            self.prefix += &format!("{name}.");
+        }
+        inner(self);
+        self.prefix.truncate(outer);
+    }
+}
+
+/// Hardware whose blocks, numbered from 0, can be probed.
+pub trait Design {
+    /// How many blocks it has.
+    fn blocks(&self) -> usize;
+
+    /// A block's place in the hierarchy, with dots between the levels.
+    fn path(&self, block: usize) -> String;
+
+    /// Gives a block's ports and registers, as they are in this cycle.
+    fn probe(&self, block: usize, probe: &mut Probe);
+
+    /// Visits at least every block whose signals differ from the last cycle's.
+    fn visit_active(&self, visit: &mut dyn FnMut(usize));
+}

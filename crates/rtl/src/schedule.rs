@@ -1,0 +1,115 @@
+//! Which blocks are awake.
+
+use crate::{Alarms, Cycle, NEVER};
+
+/// Stores a block's next state, and returns whether it differs from the last.
+#[inline(always)]
+pub fn latch<T: PartialEq>(registers: &mut T, next: T) -> bool {
+    let changed = *registers != next;
+    *registers = next;
+    changed
+}
+
+#[derive(Clone, Debug)]
+struct AwakeList {
+    /// One entry longer than there are blocks, so that `wake` can write without a branch.
+    ids: Vec<u32>,
+    len: usize,
+    listed: Vec<bool>,
+}
+
+impl AwakeList {
+    #[inline(always)]
+    fn wake_if(&mut self, id: usize, woken: bool) {
+        self.ids[self.len] = id as u32;
+        self.len += usize::from(woken & !self.listed[id]);
+        self.listed[id] |= woken;
+    }
+}
+
+/// The sleep and alarms of a bank of like blocks, numbered from 0.
+///
+/// A block stays awake while its state changes. Whoever changes one of its inputs wakes it.
+#[derive(Clone, Debug)]
+pub struct Schedule {
+    awake: AwakeList,
+    /// The first `changed` entries of the list changed state in the last evaluation.
+    changed: usize,
+    alarms: Alarms,
+}
+
+impl Schedule {
+    /// A bank of `blocks`, all awake.
+    pub fn new(blocks: usize) -> Self {
+        let awake = AwakeList { ids: vec![0; blocks + 1], len: 0, listed: vec![false; blocks] };
+        let mut schedule = Self { awake, changed: 0, alarms: Alarms::new(blocks) };
+        schedule.wake_all();
+        schedule
+    }
+
+    /// Has a block evaluated at the next clock edge.
+    #[inline(always)]
+    pub fn wake(&mut self, id: usize) {
+        self.awake.wake_if(id, true);
+    }
+
+    /// Wakes a block if `woken`, without a branch for the processor to mispredict.
+    #[inline(always)]
+    pub fn wake_if(&mut self, id: usize, woken: bool) {
+        self.awake.wake_if(id, woken);
+    }
+
+    /// Wakes every block.
+    pub fn wake_all(&mut self) {
+        for id in 0..self.awake.listed.len() {
+            self.wake(id);
+        }
+    }
+
+    /// The blocks whose registers or inputs may differ from the last cycle's.
+    #[inline]
+    pub fn awake(&self) -> &[u32] {
+        &self.awake.ids[..self.awake.len]
+    }
+
+    /// The blocks whose registers changed at the last clock edge.
+    #[inline]
+    pub fn changed(&self) -> &[u32] {
+        &self.awake.ids[..self.changed]
+    }
+
+    /// Clocks each awake block with `clock`, which returns whether its state changed. The
+    /// others go to sleep.
+    #[inline(always)]
+    pub fn evaluate(&mut self, mut clock: impl FnMut(usize) -> bool) {
+        let list = &mut self.awake;
+        let mut kept = 0;
+        for index in 0..list.len {
+            let id = list.ids[index];
+            let changed = clock(id as usize);
+            list.listed[id as usize] = changed;
+            list.ids[kept] = id;
+            kept += usize::from(changed);
+        }
+        list.len = kept;
+        self.changed = kept;
+    }
+
+    /// Sets the alarm of a block that is awake in cycle `now`, and so needs none until later.
+    #[inline]
+    pub fn set_alarm(&mut self, id: usize, due: Cycle, now: Cycle) {
+        self.alarms.set(id, if due > now { due } else { NEVER });
+    }
+
+    /// Wakes the blocks whose alarm is set for `now`.
+    #[inline]
+    pub fn ring(&mut self, now: Cycle) {
+        self.alarms.ring(now, |id| self.awake.wake_if(id, true));
+    }
+
+    /// The first cycle from `now` on in which a block is awake, or `limit` if that is earlier.
+    #[inline]
+    pub fn next_event(&self, now: Cycle, limit: Cycle) -> Cycle {
+        if self.awake.len > 0 { now } else { self.alarms.earliest(now, limit) }
+    }
+}

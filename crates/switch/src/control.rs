@@ -1,0 +1,114 @@
+//! The state machine of one output: who owns it, and where the message ends.
+
+use multiplus_message::{LENGTHS, vote};
+use multiplus_rtl::{Bits, Lanes, Probe, named};
+
+named! {
+    /// The packet that an output takes next.
+    pub enum OutputState {
+        /// None: it has no owner.
+        Idle = "IDLE",
+        /// The route packet.
+        Route = "ROUTE",
+        /// The first size packet.
+        FirstSize = "SIZE_1",
+        /// The second size packet.
+        SecondSize = "SIZE_2",
+        /// The tag, or a packet after it.
+        Body = "BODY",
+    }
+}
+
+/// The packets that follow the second size packet, by size code.
+const AFTER_SIZE: [u8; 16] = {
+    let mut table = LENGTHS;
+    let mut code = 0;
+    while code < table.len() {
+        table[code] -= 3;
+        code += 1;
+    }
+    table
+};
+
+/// The state is one-hot, with all four flip-flops low in [`OutputState::Idle`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) struct Control<L> {
+    route: L,
+    first_size: L,
+    second_size: L,
+    body: L,
+    owner: L,
+    prefer: L,
+    /// The first size packet, kept for the vote.
+    size_copy: Bits<L, 8>,
+    remaining: Bits<L, 8>,
+}
+
+impl<L: Lanes> Control<L> {
+    pub(crate) const RESET: Self = Self {
+        route: L::LOW,
+        first_size: L::LOW,
+        second_size: L::LOW,
+        body: L::LOW,
+        owner: L::LOW,
+        prefer: L::LOW,
+        size_copy: Bits::ZERO,
+        remaining: Bits::ZERO,
+    };
+
+    #[inline(always)]
+    pub(crate) fn owned(&self) -> L {
+        self.route | self.first_size | self.second_size | self.body
+    }
+
+    /// The input that owns the output, or last did.
+    #[inline(always)]
+    pub(crate) fn owner(&self) -> L {
+        self.owner
+    }
+
+    #[inline(always)]
+    pub(crate) fn owned_by(&self, input: usize) -> L {
+        self.owned() & (self.owner ^ L::splat(input == 0))
+    }
+
+    #[inline(always)]
+    pub(crate) fn at_route(&self) -> L {
+        self.route
+    }
+
+    #[inline(always)]
+    pub(crate) fn grants(&self, asks: [L; 2]) -> L {
+        !self.owned() & (asks[0] | asks[1])
+    }
+
+    /// `crosses` is high when the owner's `packet` enters the FIFO.
+    #[inline(always)]
+    pub(crate) fn next(&self, asks: [L; 2], crosses: L, packet: &Bits<L, 8>) -> Self {
+        let grant = self.grants(asks);
+        let winner = asks[1] & (!asks[0] | self.prefer);
+        let more = self.body & !self.remaining.equals(1);
+        let length = vote(&self.size_copy, packet).look_up(&AFTER_SIZE);
+        let counted = self.remaining.decrement(crosses & self.body);
+        Self {
+            route: grant | self.route & !crosses,
+            first_size: crosses.mux(self.route, self.first_size),
+            second_size: crosses.mux(self.first_size, self.second_size),
+            body: crosses.mux(self.second_size | more, self.body),
+            owner: grant.mux(winner, self.owner),
+            prefer: grant.mux(!winner, self.prefer),
+            size_copy: Bits::mux(crosses & self.first_size, packet, &self.size_copy),
+            remaining: Bits::mux(crosses & self.second_size, &length, &counted),
+        }
+    }
+
+    pub(crate) fn probe(&self, lane: usize, probe: &mut Probe) {
+        let Self { route, first_size, second_size, body, owner, prefer, size_copy, remaining } = self;
+        let hot = [route, first_size, second_size, body].iter().position(|flop| flop.lane(lane));
+        probe.named("state", OutputState::ALL[hot.map_or(0, |flop| flop + 1)]);
+        probe.bit("owner", owner.lane(lane));
+        probe.bit("prefer", prefer.lane(lane));
+        probe.hex("size_copy", 8, size_copy.lane(lane));
+        probe.count("remaining", 8, remaining.lane(lane));
+    }
+}

@@ -1,0 +1,144 @@
+//! The 2×2 wormhole switch of Multiplus, with a FIFO on each output.
+//!
+//! ```text
+//! in_0 ──┬──▶ control 0 ──▶ FIFO ──▶ out_0
+//!        ╳
+//! in_1 ──┴──▶ control 1 ──▶ FIFO ──▶ out_1
+//! ```
+//!
+//! It is written once, as Boolean equations over [`Lanes`]: `Switch<bool, 9>` is one switch,
+//! and `Switch<Wide, 9>` is 512 of them.
+//!
+//! ```
+//! use multiplus_rtl::Bits;
+//! use multiplus_switch::{Inputs, Switch};
+//!
+//! let mut switch = Switch::<bool, 9>::new(16, 8);
+//! let route = Bits::splat(0b0_0000_0001); // to output 1
+//! let inputs = Inputs { valid: [false, true], data: [Bits::ZERO, route], ready: [true; 2] };
+//! switch.clock(&inputs); // the output is granted
+//! assert_eq!(switch.ready(), [false, true]);
+//! switch.clock(&inputs); // the route packet crosses, and takes the input's number with it
+//! assert!(switch.valid(1));
+//! assert_eq!(switch.data(1).lane(0), 0b0_1000_0000);
+//! ```
+
+mod control;
+
+use multiplus_route::shift_route;
+use multiplus_rtl::{Bits, Fifo, Lanes, Probe};
+
+use control::Control;
+pub use control::OutputState;
+
+/// The wires into a switch. Of a packet's `N` wires, the last is parity.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Inputs<L, const N: usize> {
+    /// `in_0_valid` and `in_1_valid`.
+    pub valid: [L; 2],
+    /// `in_0_data` and `in_1_data`.
+    pub data: [Bits<L, N>; 2],
+    /// `out_0_ready` and `out_1_ready`.
+    pub ready: [L; 2],
+}
+
+/// The registers and FIFOs of one switch in each lane.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Switch<L: Lanes, const N: usize> {
+    controls: [Control<L>; 2],
+    fifos: [Fifo<L, N>; 2],
+    width: usize,
+}
+
+impl<L: Lanes, const N: usize> Switch<L, N> {
+    /// A switch at reset, with FIFOs of `depth` packets of `width` data bits.
+    ///
+    /// # Panics
+    /// If `depth` is zero, or `width` is not from 8 to `N - 1`.
+    pub fn new(depth: usize, width: usize) -> Self {
+        assert!((8..N).contains(&width), "{N} wires cannot carry {width} bits and parity");
+        Self { controls: [Control::RESET; 2], fifos: [Fifo::new(depth), Fifo::new(depth)], width }
+    }
+
+    /// `out_N_valid`: the output's FIFO is not empty.
+    #[inline(always)]
+    pub fn valid(&self, output: usize) -> L {
+        self.fifos[output].valid()
+    }
+
+    /// `out_N_data`: the output's oldest packet, or zero.
+    #[inline(always)]
+    pub fn data(&self, output: usize) -> &Bits<L, N> {
+        self.fifos[output].head()
+    }
+
+    /// Whether the output's FIFO is full.
+    #[inline(always)]
+    pub fn full(&self, output: usize) -> L {
+        self.fifos[output].full()
+    }
+
+    /// Whether `input` owns `output`.
+    #[inline(always)]
+    pub fn owns(&self, input: usize, output: usize) -> L {
+        self.controls[output].owned_by(input)
+    }
+
+    /// `in_0_ready` and `in_1_ready`: the input owns an output whose FIFO is not full.
+    #[inline(always)]
+    pub fn ready(&self) -> [L; 2] {
+        let room = [!self.full(0), !self.full(1)];
+        [
+            self.owns(0, 0) & room[0] | self.owns(0, 1) & room[1],
+            self.owns(1, 0) & room[0] | self.owns(1, 1) & room[1],
+        ]
+    }
+
+    /// A clock edge. Returns the lanes in which a register or FIFO was written.
+    #[inline(always)]
+    pub fn clock(&mut self, inputs: &Inputs<L, N>) -> L {
+        let asking = [
+            inputs.valid[0] & !(self.owns(0, 0) | self.owns(0, 1)),
+            inputs.valid[1] & !(self.owns(1, 0) | self.owns(1, 1)),
+        ];
+        let mut written = L::LOW;
+        for output in 0..2 {
+            let (control, fifo) = (&mut self.controls[output], &mut self.fifos[output]);
+            let elsewhere = L::splat(output == 0);
+            let asks = [
+                asking[0] & (inputs.data[0].0[0] ^ elsewhere),
+                asking[1] & (inputs.data[1].0[0] ^ elsewhere),
+            ];
+            let owner = control.owner();
+            let push = control.owned() & owner.mux(inputs.valid[1], inputs.valid[0]) & !fifo.full();
+            let pop = fifo.valid() & inputs.ready[output];
+            let packet = Bits::mux(owner, &inputs.data[1], &inputs.data[0]);
+            let stored = Bits::mux(control.at_route(), &shift_route(&packet, owner, self.width), &packet);
+
+            written = written | control.grants(asks) | push | pop;
+            *control = control.next(asks, push, &packet.slice(0));
+            fifo.clock(push, &stored, pop);
+        }
+        written
+    }
+
+    /// Gives a waveform the registers and FIFOs of the switch in `lane`.
+    pub fn probe(&self, lane: usize, probe: &mut Probe) {
+        let Self { controls, fifos, width } = self;
+        let width = *width as u32;
+        let on_wires = |entry: u64| entry & ((1 << width) - 1) | entry >> (N - 1) << width;
+        for (output, (control, fifo)) in controls.iter().zip(fifos).enumerate() {
+            probe.scope(format_args!("output_{output}"), |probe| {
+                control.probe(lane, probe);
+                let mut entries = fifo.entries(lane).fuse();
+                let mut count = 0_u64;
+                for slot in 0..fifo.depth() {
+                    let entry = entries.next().inspect(|_| count += 1);
+                    probe.hex(format_args!("fifo_{slot}"), width + 1, entry.map_or(0, on_wires));
+                }
+                probe.count("fifo_count", fifo.depth().ilog2() + 1, count);
+                probe.bit("fifo_full", fifo.full().lane(lane));
+            });
+        }
+    }
+}
