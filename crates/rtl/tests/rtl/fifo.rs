@@ -1,0 +1,121 @@
+//! The FIFO, against a queue.
+
+use std::collections::VecDeque;
+use std::hash::{BuildHasher, RandomState};
+
+use multiplus_rtl::{Bits, Fifo, Lanes, Wide};
+
+use crate::lanes::random;
+use crate::rigs::{Dice, Model, Rule, Searched, ensure, search};
+
+#[derive(Clone, PartialEq, Eq, Hash)]
+struct Queue {
+    entries: VecDeque<u64>,
+    depth: usize,
+}
+
+impl Queue {
+    fn new(depth: usize) -> Self {
+        Self { entries: VecDeque::new(), depth }
+    }
+
+    fn clock(&mut self, push: bool, data: u64, pop: bool) {
+        if pop {
+            self.entries.pop_front();
+        }
+        if push && self.entries.len() < self.depth {
+            self.entries.push_back(data);
+        }
+    }
+
+    fn check<L: Lanes, const N: usize>(&self, fifo: &Fifo<L, N>, lane: usize) -> Result<(), Rule> {
+        ensure(fifo.entries(lane).eq(self.entries.iter().copied()), "entries keep their order")?;
+        ensure(fifo.valid().lane(lane) != self.entries.is_empty(), "valid means not empty")?;
+        ensure(fifo.full().lane(lane) == (self.entries.len() == self.depth), "full means depth entries")?;
+        ensure(fifo.head().lane(lane) == *self.entries.front().unwrap_or(&0), "the head is oldest, or zero")
+    }
+}
+
+/// A FIFO of 2-bit entries under any push and pop, also those that overflow and underflow.
+#[derive(Clone, PartialEq, Eq, Hash)]
+struct Pair(Fifo<bool, 2>, Queue);
+
+impl Model for Pair {
+    type Key = Self;
+
+    fn key(&self) -> Self {
+        self.clone()
+    }
+
+    fn successors(&self, next: &mut Vec<Self>) -> Result<(), Rule> {
+        self.1.check(&self.0, 0)?;
+        for choice in 0..16 {
+            let (push, pop, data) = (choice & 4 != 0, choice & 8 != 0, choice & 3);
+            let Self(mut fifo, mut queue) = self.clone();
+            fifo.clock(push, &Bits::splat(data), pop);
+            queue.clock(push, data, pop);
+            next.push(Self(fifo, queue));
+        }
+        Ok(())
+    }
+
+    fn is_at_rest(&self) -> bool {
+        !self.0.valid()
+    }
+}
+
+#[test]
+fn every_reachable_state_of_a_fifo_is_that_of_a_queue() {
+    for depth in 1..=5 {
+        // One state for each sequence of up to `depth` entries, so history leaves no trace.
+        let states = (0..=depth as u32).map(|length| 4_usize.pow(length)).sum();
+        let expected = Searched { states, transitions: 16 * states };
+        assert_eq!(search(Pair(Fifo::new(depth), Queue::new(depth))), Ok(expected));
+    }
+}
+
+#[test]
+fn the_search_finds_a_fifo_that_is_one_slot_short() {
+    assert_eq!(search(Pair(Fifo::new(2), Queue::new(3))), Err("full means depth entries"));
+}
+
+#[test]
+fn each_lane_is_a_queue_of_its_own() {
+    for depth in [1, 2, 7, 16] {
+        let mut dice = Dice(3);
+        let (mut fifo, mut queues) = (Fifo::<Wide, 3>::new(depth), vec![Queue::new(depth); 512]);
+        assert_eq!(fifo.depth(), depth);
+        for cycle in 0..8 * depth {
+            let [often, seldom] =
+                [random(&mut dice) | random(&mut dice), random(&mut dice) & random(&mut dice)];
+            let (push, pop) = if cycle < 4 * depth { (often, seldom) } else { (seldom, often) };
+            let data = Bits::from_fn(|_| random(&mut dice));
+            fifo.clock(push, &data, pop);
+            for (lane, queue) in queues.iter_mut().enumerate().step_by(7) {
+                queue.clock(push.lane(lane), data.lane(lane), pop.lane(lane));
+                assert_eq!(queue.check(&fifo, lane), Ok(()), "depth {depth}, cycle {cycle}, lane {lane}");
+            }
+        }
+    }
+}
+
+#[test]
+fn fifos_compare_and_hash_by_depth_and_entries() {
+    let holding = |depth: usize, entry: u64| {
+        let mut fifo = Fifo::<bool, 2>::new(depth);
+        fifo.clock(true, &Bits::splat(entry), false);
+        fifo
+    };
+    let hasher = RandomState::new();
+    assert_eq!(holding(2, 1), holding(2, 1));
+    for other in [holding(2, 3), holding(3, 1), Fifo::new(2)] {
+        assert_ne!(holding(2, 1), other);
+        assert_ne!(hasher.hash_one(holding(2, 1)), hasher.hash_one(other));
+    }
+}
+
+#[test]
+#[should_panic(expected = "at least one slot")]
+fn depth_zero_is_refused() {
+    Fifo::<bool, 9>::new(0);
+}

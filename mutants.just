@@ -1,0 +1,21 @@
+# Mutate the hardware crates, each against its own tests. Fails if one has under 95% caught
+mutants *crates="rtl message route switch fabric bus interface machine":
+    #!/usr/bin/env bash
+    set -euo pipefail
+    ulimit -v 8000000 # A mutant can allocate without end.
+    mkdir -p target/mutants
+    short=0
+    for crate in {{ crates }}; do
+        # The mutated crate is rebuilt each time, so it alone goes unoptimised.
+        # Exit codes 2 and 3 mean survivors and hangs, which are counted below.
+        cargo mutants --package "multiplus-$crate" --output "target/mutants/$crate" \
+            --cargo-arg "--test=$crate" \
+            --cargo-arg "--config=profile.dev.package.multiplus-$crate.opt-level=0" \
+            || [[ $? == [23] ]]
+        results="target/mutants/$crate/mutants.out"
+        caught=$(cat "$results/caught.txt" "$results/timeout.txt" | wc -l)
+        viable=$((caught + $(wc -l < "$results/missed.txt")))
+        echo "$crate: $caught of $viable mutants caught"
+        ((viable > 0 && 100 * caught >= 95 * viable)) || short=1
+    done
+    exit $short
