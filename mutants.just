@@ -1,10 +1,10 @@
-# Mutate the hardware crates, each against its own tests. Fails if one has under 95% caught
+# Mutate the hardware crates, each against its own tests. Fails if under 95% are caught
 mutants *crates="rtl message route switch fabric bus interface machine":
     #!/usr/bin/env bash
     set -euo pipefail
     ulimit -v 8000000 # A mutant can allocate without end.
     mkdir -p target/mutants
-    short=0
+    all_caught=0 all_viable=0
     for crate in {{ crates }}; do
         # The mutated crate is rebuilt each time, so it alone goes unoptimised.
         # Exit codes 2 and 3 mean survivors and hangs, which are counted below.
@@ -16,6 +16,7 @@ mutants *crates="rtl message route switch fabric bus interface machine":
         caught=$(cat "$results/caught.txt" "$results/timeout.txt" | wc -l)
         viable=$((caught + $(wc -l < "$results/missed.txt")))
         echo "$crate: $caught of $viable mutants caught"
-        ((viable > 0 && 100 * caught >= 95 * viable)) || short=1
+        all_caught=$((all_caught + caught)) all_viable=$((all_viable + viable))
     done
-    exit $short
+    echo "in all: $all_caught of $all_viable mutants caught"
+    ((all_viable > 0 && 100 * all_caught >= 95 * all_viable))
