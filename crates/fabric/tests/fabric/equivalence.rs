@@ -1,0 +1,217 @@
+//! The fabric against a plain network, wire for wire; and asleep against awake.
+
+use std::collections::{BTreeSet, VecDeque};
+
+use multiplus_fabric::{Disturbance, Fabric, LinkState, Vectors};
+use multiplus_message::Packet;
+use multiplus_route::{Cube, Link};
+use multiplus_rtl::Design;
+
+use crate::fabric;
+use crate::plain::Plain;
+use crate::rigs::{Dice, Watcher, values};
+use crate::traffic::Message;
+
+/// Sources that pause, sinks that refuse, and links that come and go bad.
+struct Stimulus {
+    dice: Dice,
+    cube: Cube,
+    /// The ports in use, with what each has yet to send. Few leave most of a large fabric asleep.
+    sources: Vec<(usize, VecDeque<Packet>)>,
+    disturbed: Vec<Link>,
+    /// The packets that sinks have taken.
+    delivered: usize,
+}
+
+#[derive(Clone, Copy)]
+enum Change {
+    Offer(usize, Option<Packet>),
+    Accept(usize, bool),
+    Disturb(Link, Disturbance),
+}
+
+impl Stimulus {
+    fn new(cube: Cube, busy_ports: usize) -> Self {
+        let mut dice = Dice((cube.ports() + busy_ports) as u64);
+        let spacing = cube.ports() / busy_ports;
+        let sources = (0..busy_ports).map(|n| (n * spacing + dice.below(spacing), VecDeque::new())).collect();
+        Self { dice, cube, sources, disturbed: Vec::new(), delivered: 0 }
+    }
+
+    /// Changes are rare in the second half of every 64 cycles, so that words fall asleep.
+    fn changes(&mut self, now: u64) -> Vec<Change> {
+        let ports: Vec<_> = self.sources.iter().map(|(port, _)| *port).collect();
+        let (dice, is_lively, mut changes) = (&mut self.dice, now % 64 < 32, Vec::new());
+        for (from, source) in &mut self.sources {
+            if source.is_empty() && is_lively && dice.one_in(4) {
+                let (to, packets) = (dice.pick(&ports), dice.pick(&[4, 5, 8]));
+                source.extend(Message { at: now, from: *from, to, packets }.wires(self.cube));
+            }
+            changes.push(Change::Offer(
+                *from,
+                source.front().copied().filter(|_| !is_lively || !dice.one_in(8)),
+            ));
+            if dice.one_in(if is_lively { 4 } else { 8 * ports.len() }) {
+                changes.push(Change::Accept(*from, !dice.one_in(3)));
+            }
+        }
+        if dice.one_in(if is_lively { 2 } else { 8 }) {
+            changes.push(self.disturbance(&ports));
+        }
+        changes
+    }
+
+    fn disturbance(&mut self, ports: &[usize]) -> Change {
+        let Self { dice, cube, disturbed, .. } = self;
+        if disturbed.len() > 2 {
+            return Change::Disturb(disturbed.remove(0), Disturbance::default());
+        }
+        let hop = cube.path(dice.pick(ports), dice.pick(ports)).nth(dice.below(cube.stages())).unwrap();
+        disturbed.push(dice.pick(&[hop.switch.input(hop.input), hop.switch.output(hop.output)]));
+        let flips = dice.pick(&[0, 1]) << dice.below(cube.packet_width() as usize + 1);
+        let [valid, ready] =
+            [(); 2].map(|()| dice.pick(&[None, None, None, Some(false), Some(false), Some(true)]));
+        let flips = Packet::from_wires(flips, cube.packet_width());
+        Change::Disturb(disturbed[disturbed.len() - 1], Disturbance { flips, valid, ready })
+    }
+
+    fn observe(&mut self, fabric: &Fabric) {
+        for (port, source) in &mut self.sources {
+            if fabric.sent(Link { level: 0, line: *port }).crosses() {
+                source.pop_front();
+            }
+        }
+        fabric.visit_leaving(|_, _| self.delivered += 1);
+    }
+}
+
+/// Links are disturbed after `settle` in odd cycles, and before it in even ones.
+fn apply(fabric: &mut Fabric, changes: &[Change], now: u64) {
+    for &change in changes {
+        match change {
+            Change::Offer(port, packet) => fabric.offer(port, packet),
+            Change::Accept(port, ready) => fabric.accept(port, ready),
+            Change::Disturb(link, disturbance) if now % 2 == 1 => {
+                fabric.settle();
+                return fabric.disturb(link, disturbance);
+            }
+            Change::Disturb(link, disturbance) => fabric.disturb(link, disturbance),
+        }
+    }
+    fabric.settle();
+}
+
+fn check_links(fabric: &Fabric, wires: &[[LinkState; 2]], now: u64) {
+    let (cube, mut valid) = (fabric.cube(), Vec::new());
+    for (number, ends) in wires.iter().enumerate() {
+        let link = Link { level: number / cube.ports(), line: number % cube.ports() };
+        assert_eq!([fabric.sent(link), fabric.received(link)], *ends, "{link} of {cube:?} in cycle {now}");
+        valid.extend((ends[0].valid || ends[1].valid).then_some(link));
+    }
+    let mut visited = Vec::new();
+    fabric.visit_valid_links(|link| visited.push(link));
+    visited.sort();
+    assert_eq!(visited, valid);
+}
+
+/// Returns what the source and the sink of each port see.
+fn check_ports(fabric: &Fabric, wires: &[[LinkState; 2]]) -> Vec<(bool, Option<Packet>)> {
+    let ports = fabric.cube().ports();
+    let (mut entering, mut leaving) = (vec![None; ports], vec![None; ports]);
+    fabric.visit_entering(|port, packet| entering[port] = Some(packet));
+    fabric.visit_leaving(|port, packet| leaving[port] = Some(packet));
+    let check = |port: usize| {
+        let (source, sink) = (wires[port][0], wires[wires.len() - ports + port][1]);
+        let crossing = [source, sink].map(|link| (link.valid && link.ready).then_some(link.packet));
+        assert_eq!([entering[port], leaving[port]], crossing);
+        let seen = (fabric.source_ready(port), fabric.arriving(port));
+        assert_eq!(seen, (source.ready, sink.valid.then_some(sink.packet)));
+        seen
+    };
+    (0..ports).map(check).collect()
+}
+
+fn check_switches(fabric: &Fabric, plain: &Plain, now: u64) {
+    for (block, (id, switch)) in plain.switches.iter().enumerate() {
+        for port in 0..2 {
+            assert_eq!(fabric.is_full(*id, port), switch.full(port));
+            assert_eq!(fabric.owned_output(*id, port), (0..2).find(|&output| switch.owns(port, output)));
+        }
+        if (block as u64 + now).is_multiple_of(16) {
+            assert!(
+                values(|probe| fabric.probe(block, probe)).ends_with(&values(|probe| switch.probe(0, probe)))
+            );
+        }
+    }
+}
+
+pub fn check_against_plain(ports: usize, depth: usize, busy_ports: usize, cycles: u64) {
+    let mut fabric = fabric(ports, depth);
+    let cube = fabric.cube();
+    let (mut plain, mut stimulus) = (Plain::new(cube, depth), Stimulus::new(cube, busy_ports));
+    let mut last_seen = vec![(false, None); ports];
+    for now in 0..cycles {
+        let changes = stimulus.changes(now);
+        apply(&mut fabric, &changes, now);
+        for change in changes {
+            match change {
+                Change::Offer(port, packet) => plain.offers[port] = packet,
+                Change::Accept(port, ready) => plain.accepts[port] = ready,
+                Change::Disturb(link, disturbance) => {
+                    plain.disturbances[cube.link_number(link)] = disturbance
+                }
+            }
+        }
+        let wires = plain.wires();
+        check_links(&fabric, &wires, now);
+        check_switches(&fabric, &plain, now);
+        let (seen, mut stirred) = (check_ports(&fabric, &wires), BTreeSet::new());
+        fabric.take_stirred_ports(|port| _ = stirred.insert(port));
+        assert!((0..ports).all(|port| seen[port] == last_seen[port] || stirred.contains(&port)));
+        last_seen = seen;
+        stimulus.observe(&fabric);
+        plain.tick(&wires);
+        fabric.tick();
+    }
+    assert!(stimulus.delivered > busy_ports, "only {} packets arrived", stimulus.delivered);
+}
+
+/// Compares every probed signal with that of a twin, which `prepare` sets before each tick.
+pub fn check_against_twin(ports: usize, busy_ports: usize, cycles: u64, prepare: fn(&mut Fabric)) {
+    let mut fabrics = [(); 2].map(|()| fabric(ports, 2));
+    let mut watchers = <[Watcher; 2]>::default();
+    let mut stimulus = Stimulus::new(fabrics[0].cube(), busy_ports);
+    for now in 0..cycles {
+        let changes = stimulus.changes(now);
+        for (fabric, watcher) in fabrics.iter_mut().zip(&mut watchers) {
+            apply(fabric, &changes, now);
+            watcher.sample(fabric);
+        }
+        assert!(watchers[0].values == watchers[1].values, "{ports} ports differ in cycle {now}");
+        stimulus.observe(&fabrics[0]);
+        prepare(&mut fabrics[1]);
+        fabrics.iter_mut().for_each(Fabric::tick);
+    }
+    assert!(stimulus.delivered > busy_ports, "only {} packets arrived", stimulus.delivered);
+}
+
+pub fn use_portable(fabric: &mut Fabric) {
+    fabric.use_vectors(Vectors::Portable);
+}
+
+#[test]
+fn a_small_fabric_equals_a_plain_network() {
+    check_against_plain(2, 1, 2, 200);
+    check_against_plain(8, 3, 8, 200);
+}
+
+#[test]
+fn a_small_fabric_equals_its_twin_that_is_awake_or_portable() {
+    check_against_twin(4, 2, 130, Fabric::wake_all);
+    check_against_twin(4, 4, 40, use_portable);
+}
+
+#[test]
+fn two_words_equal_a_plain_network() {
+    check_against_plain(256, 2, 32, 30);
+}

@@ -1,0 +1,17 @@
+//! The fabric alone.
+
+mod delivery;
+mod equivalence;
+mod plain;
+#[path = "../../../rtl/tests/rigs/mod.rs"]
+mod rigs;
+mod sweep;
+mod traffic;
+mod wires;
+
+use multiplus_fabric::Fabric;
+use multiplus_route::Cube;
+
+fn fabric(ports: usize, depth: usize) -> Fabric {
+    Fabric::new(Cube::new(ports).unwrap(), depth)
+}
