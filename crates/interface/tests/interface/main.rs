@@ -1,0 +1,15 @@
+//! The network interface and the DMA controller, each alone.
+
+mod accepting;
+mod config;
+mod dma;
+mod pins;
+mod receiving;
+mod rig;
+#[path = "../../../rtl/tests/rigs/mod.rs"]
+mod rigs;
+mod search;
+mod serving;
+mod slot;
+mod sweep;
+mod timers;
