@@ -102,6 +102,18 @@ fn done_reaches_its_master_and_done_ack_the_interface() {
 }
 
 #[test]
+fn a_receiver_is_stirred_by_two_lines_at_once() {
+    let (mut bus, mut completions) = (bus(), Completions::default());
+    bus.drive_grant(1);
+    stirred(&mut bus);
+    completions.set(0, Some(Status::Ok));
+    bus.drive_completions(completions);
+    bus.drive_slave(8, &SlaveOutputs { selected: true, ack: true, ..Default::default() });
+    bus.drive_master(0, &MasterOutputs { data_strobe: true, done_ack: true, ..Default::default() });
+    assert_eq!(stirred(&mut bus), (false, 1, 1 << 8));
+}
+
+#[test]
 fn ad_is_the_or_of_its_drivers_and_status_belongs_to_the_slave_that_acknowledges() {
     let mut bus = bus();
     for (module, ad) in [(0, 0b0_0011), (15, 0b0_0110)] {

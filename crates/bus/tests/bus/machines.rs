@@ -123,4 +123,6 @@ fn a_slave_follows_its_table() {
         assert_eq!((&*shown, slave.alarm()), (expected, alarm), "after cycle {now}");
     }
     assert_eq!(slave.word(), word);
+    let strobe = SlaveInputs { address_strobe: true, ..SlaveInputs::default() };
+    assert_eq!(slave.next(99, &strobe, None, |_| ok).state(), SlaveState::AddressAck);
 }

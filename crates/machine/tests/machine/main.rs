@@ -1,0 +1,11 @@
+//! Whole machines, with no testbench.
+
+mod accesses;
+mod faults;
+mod memory;
+mod names;
+mod rig;
+#[path = "../../../rtl/tests/rigs/mod.rs"]
+mod rigs;
+mod sleeping;
+mod sweep;

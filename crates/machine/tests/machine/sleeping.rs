@@ -1,0 +1,178 @@
+//! Sleeping and skipping, against the same machine with everything awake.
+
+use std::collections::BTreeSet;
+
+use multiplus_bus::{Status, Wires};
+use multiplus_fabric::{Disturbance, Vectors};
+use multiplus_interface::Descriptor;
+use multiplus_machine::{BusId, Config, Machine, MasterId, Side};
+use multiplus_message::{Address, Packet, Word};
+use multiplus_route::Link;
+use multiplus_rtl::{Cycle, Design, NEVER};
+
+use crate::rig::*;
+use crate::rigs::{Dice, Watcher};
+
+/// Random accesses and faults come in the first part of each period, and drain in the rest.
+const PERIOD: Cycle = 1000;
+const LIVELY: Cycle = 250;
+
+#[derive(Clone)]
+struct Programs {
+    dice: Dice,
+    idle: BTreeSet<MasterId>,
+    outcomes: Vec<(Cycle, MasterId, Status, Vec<u8>)>,
+}
+
+impl Programs {
+    fn address(&mut self, config: &Config, cluster: usize) -> Address {
+        let absent = usize::from(self.dice.one_in(8) && config.nodes_per_cluster < 8);
+        Address::new(
+            8 * cluster + self.dice.below(config.nodes_per_cluster) + absent,
+            self.dice.below(64) as u32,
+        )
+    }
+
+    fn start(&mut self, machine: &mut Machine, master: MasterId) {
+        let (config, cluster) = (*machine.config(), self.dice.below(machine.config().clusters));
+        let (near, far) = (self.address(&config, master.cluster()), self.address(&config, cluster));
+        let (side, bytes) = (self.dice.pick(&Side::BOTH), self.dice.pick(&[1, 4, 8, 32]));
+        let descriptor = Descriptor { source: near.bits(), destination: far.bits(), length: 3 };
+        match self.dice.below(6) {
+            0 => {
+                machine.start(master, Side::Data, Descriptor::word(master.cluster()), &descriptor.to_bytes())
+            }
+            1 | 2 => machine.start(master, side, Word::read(far, bytes), &[]),
+            _ => machine.start(master, side, Word::write(far, bytes), &self.dice.bytes(bytes)),
+        }
+    }
+
+    /// Stalls and parity errors, which leave framing intact.
+    fn upset(&mut self, machine: &mut Machine) {
+        let (dice, config) = (&mut self.dice, *machine.config());
+        let link = Link { level: dice.below(config.cube().stages() + 1), line: dice.below(config.clusters) };
+        let sound = Disturbance::default();
+        let stall = Disturbance { valid: Some(false), ready: Some(false), ..sound };
+        let flip = Disturbance { flips: Packet::from_wires(0x100, 8), ..sound };
+        machine.disturb(
+            dice.pick(&Side::BOTH),
+            link,
+            dice.pick(&[stall, flip, sound, sound, sound, sound, sound]),
+        );
+        machine.set_wait_states(8 * dice.below(config.clusters), dice.pick(&[0, 0, 1, 9, 999]));
+    }
+
+    fn drive(&mut self, machine: &mut Machine) {
+        if machine.now() % PERIOD < LIVELY {
+            for master in self.idle.clone() {
+                if self.dice.one_in(8) {
+                    self.idle.remove(&master);
+                    self.start(machine, master);
+                }
+            }
+            if self.dice.one_in(40) {
+                self.upset(machine);
+            }
+        }
+        let mut finished: Vec<_> = machine.finished().collect();
+        finished.sort_by_key(|(master, _)| *master);
+        for (master, response) in finished {
+            self.outcomes.push((machine.now(), master, response.status, machine.burst(master).to_vec()));
+            self.idle.insert(master);
+        }
+    }
+}
+
+/// Returns the statuses that accesses had, and how many cycles were skipped.
+pub fn check_against_awake(config: &Config, seed: u64, cycles: Cycle) -> (BTreeSet<Status>, Cycle) {
+    let [mut sleeper, mut awake] = [(); 2].map(|()| Machine::new(config));
+    awake.use_vectors(Vectors::Portable);
+    let programs = Programs { dice: Dice(seed), idle: config.masters().collect(), outcomes: Vec::new() };
+    let (mut programs, mut watchers) = ([programs.clone(), programs], <[Watcher; 2]>::default());
+    let (mut lines, mut skipped) = (vec![Wires::default(); 2 * config.clusters], 0);
+    for now in 0..cycles {
+        if sleeper.now() == now {
+            programs[0].drive(&mut sleeper);
+            watchers[0].sample(&sleeper);
+            for (index, last) in lines.iter_mut().enumerate() {
+                let (id, wires) = (BusId::from_index(index), sleeper.bus(BusId::from_index(index)).wires());
+                assert!(
+                    std::mem::replace(last, *wires) == *wires || sleeper.driven_buses().any(|bus| bus == id)
+                );
+            }
+            sleeper.tick();
+            if sleeper.now() % PERIOD >= LIVELY {
+                sleeper.skip_idle(sleeper.now().next_multiple_of(PERIOD));
+            }
+        } else {
+            skipped += 1;
+        }
+        programs[1].drive(&mut awake);
+        awake.wake_all();
+        watchers[1].sample(&awake);
+        awake.tick();
+        let differing =
+            (0..awake.blocks()).find(|&block| watchers[0].values[block] != watchers[1].values[block]);
+        assert_eq!(differing.map(|block| awake.path(block)), None, "seed {seed}, cycle {now}");
+    }
+    assert_eq!(programs[0].outcomes, programs[1].outcomes);
+    (programs[0].outcomes.iter().map(|outcome| outcome.2).collect(), skipped)
+}
+
+pub fn small(clusters: usize) -> Config {
+    let mut config = Config::new(clusters);
+    (config.nodes_per_cluster, config.io_per_cluster, config.fifo_depth) = (2, 1, 2);
+    (config.timeout, config.timing.watchdog) = (Some(300), 40);
+    config
+}
+
+#[test]
+fn a_small_machine_that_sleeps_equals_one_that_is_awake() {
+    let (statuses, skipped) = check_against_awake(&small(3), 1, 1000);
+    assert!(statuses.len() > 1 && skipped > 0, "{statuses:?}, {skipped} skipped");
+}
+
+#[test]
+fn an_idle_machine_has_no_event_until_it_is_woken() {
+    let mut machine = machine(2, |_| {});
+    access(&mut machine, MasterId::node(0), Side::Data, write(8, 0, 8));
+    (0..5).for_each(|_| machine.tick());
+    let (mut active, now) = (BTreeSet::new(), machine.now());
+    machine.visit_active(&mut |block| _ = active.insert(block));
+    assert_eq!((machine.next_event(NEVER), active.len(), machine.driven_buses().count()), (NEVER, 0, 0));
+    machine.skip_idle(now - 1);
+    assert_eq!(machine.now(), now, "time never goes back");
+    machine.skip_idle(1 << 40);
+    machine.wake_all();
+    machine.visit_active(&mut |block| _ = active.insert(block));
+    // An I/O processor has no memory.
+    assert_eq!((machine.next_event(NEVER), active.len()), (1 << 40, machine.blocks() - 2 * 2));
+}
+
+#[test]
+fn a_waiting_machine_skips_to_its_alarm() {
+    for (node, side, deadline) in [(1, Side::Data, 202), (0, Side::Data, 222), (0, Side::Instruction, 222)] {
+        let mut machine = machine(1, |_| {});
+        machine.set_wait_states(1, 200);
+        machine.start(MasterId::node(node), side, read(1, 0, 8), &[]);
+        (0..30).for_each(|_| machine.tick());
+        machine.skip_idle(NEVER);
+        assert_eq!(machine.now(), deadline);
+        machine.tick();
+        assert_eq!(machine.commits().count(), 1);
+    }
+}
+
+#[test]
+fn only_the_interfaces_and_controllers_at_work_are_listed_as_changed() {
+    let (mut machine, mut interfaces, mut controllers) =
+        (machine(4, |_| {}), BTreeSet::new(), BTreeSet::new());
+    let descriptor = Descriptor { source: 2 << 29, destination: 3 << 29, length: 1 };
+    machine.start(MasterId::node(16), Side::Data, Descriptor::word(2), &descriptor.to_bytes());
+    for _ in 0..250 {
+        machine.tick();
+        interfaces.extend(machine.changed_interfaces().map(BusId::index));
+        controllers.extend(machine.changed_dmas().map(|(cluster, dma)| (cluster, dma.response().done)));
+    }
+    assert_eq!((interfaces, controllers), ([5, 7].into(), [(2, false), (2, true)].into()));
+}
