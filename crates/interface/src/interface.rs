@@ -127,6 +127,15 @@ impl Interface {
         [self.deserialiser.received, self.server.served, self.serialiser.replied]
     }
 
+    /// Whether it will take no packet until one leaves: its receive memory is full, and the
+    /// server has no room for another reply.
+    pub fn waits_on_its_link(&self) -> bool {
+        let [received, served, replied] = self.progress();
+        !self.rx_ready()
+            && usize::from(received.wrapping_sub(served)) >= self.config.receive_slots
+            && served != replied
+    }
+
     /// What it has seen go wrong.
     pub fn counters(&self) -> Counters {
         self.deserialiser.counters

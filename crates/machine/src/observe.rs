@@ -3,7 +3,7 @@
 use multiplus_bus::{Backplane, Response, Transfer};
 use multiplus_fabric::Fabric;
 use multiplus_interface::{Dma, Interface};
-use multiplus_message::Burst;
+use multiplus_message::{Burst, Word};
 use multiplus_rtl::Cycle;
 
 use crate::{BusId, Config, Machine, MasterId, MemoryPort, Side};
@@ -19,6 +19,15 @@ impl Machine {
     #[inline]
     pub fn config(&self) -> &Config {
         &self.config
+    }
+
+    /// The processors whose `start` is high in this cycle, each with its bus and address word.
+    #[inline]
+    pub fn starting(&self) -> impl Iterator<Item = (MasterId, Side, Word)> {
+        self.processors.schedule.awake().iter().filter_map(|&index| {
+            let (side, word) = self.wiring.processors[index as usize].inputs.start?;
+            Some((MasterId::from_index(index as usize), side, word))
+        })
     }
 
     /// The processors whose access ends in this cycle, in no set order.

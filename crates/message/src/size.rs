@@ -1,5 +1,7 @@
 //! The 4-bit size of a message, and the vote on its four copies.
 
+use std::ops::{BitAnd, BitOr};
+
 use multiplus_rtl::{Bits, Lanes};
 
 /// The length in packets of each size code.
@@ -8,10 +10,12 @@ pub const LENGTHS: [u8; 16] = [4, 5, 6, 8, 12, 13, 14, 16, 20, 28, 36, 44, 68, 7
 /// Votes on the two size packets. A bit is 1 where at least three of its four copies are.
 #[inline(always)]
 pub fn vote<L: Lanes>(first: &Bits<L, 8>, second: &Bits<L, 8>) -> Bits<L, 4> {
-    Bits::from_fn(|bit| {
-        let (a, b, c, d) = (first.0[bit], first.0[bit + 4], second.0[bit], second.0[bit + 4]);
-        a & b & (c | d) | c & d & (a | b)
-    })
+    Bits::from_fn(|bit| three_of_four([first.0[bit], first.0[bit + 4], second.0[bit], second.0[bit + 4]]))
+}
+
+#[inline(always)]
+fn three_of_four<T: Copy + BitAnd<Output = T> + BitOr<Output = T>>([a, b, c, d]: [T; 4]) -> T {
+    a & b & (c | d) | c & d & (a | b)
 }
 
 /// An index into [`LENGTHS`].
@@ -28,8 +32,7 @@ impl SizeCode {
     /// The outcome of [`vote`] on the data of two size packets.
     #[inline]
     pub fn vote(first: u8, second: u8) -> Self {
-        let [first, second] = [first, second].map(|byte| Bits::<bool, 8>::splat(byte.into()));
-        Self(vote(&first, &second).lane(0) as u8)
+        Self(three_of_four([first, first >> 4, second, second >> 4]) & 0xf)
     }
 
     /// The 4-bit code.
@@ -41,7 +44,7 @@ impl SizeCode {
     /// The message's length, header included.
     #[inline]
     pub fn packets(self) -> usize {
-        LENGTHS[usize::from(self.0)].into()
+        LENGTHS[usize::from(self.0 & 0xf)].into()
     }
 
     /// The data of a size packet: the code, twice.

@@ -1,0 +1,137 @@
+//! What users type.
+
+use std::path::PathBuf;
+
+use clap::{Args, Parser, Subcommand, ValueEnum};
+use multiplus::{Checks, Cycle, Error, Options, Scenario};
+
+/// A cycle-accurate model of the Multiplus multiprocessor's interconnect.
+#[derive(Debug, Parser)]
+#[command(name = "multiplus", version)]
+#[command(
+    after_help = "Exit status: 0 passed; 1 a check failed, or the cycle limit or a deadlock ended the run; \
+                        2 bad input or an I/O error.\n\nStart with: multiplus view remote-read"
+)]
+pub struct Cli {
+    #[command(subcommand)]
+    pub command: Command,
+}
+
+#[derive(Debug, Subcommand)]
+pub enum Command {
+    /// List the built-in scenarios
+    List,
+    /// Print a built-in scenario, as a start for your own
+    Show {
+        /// A name from `multiplus list`
+        name: String,
+    },
+    /// Run a scenario, and print a summary
+    Run(RunArgs),
+    /// Run a scenario, then open GTKWave on a ready view
+    View(RunArgs),
+    /// List the signals that a scenario can trace
+    Signals {
+        #[command(flatten)]
+        scenario: ScenarioArgs,
+        /// List only what these globs match
+        #[arg(value_name = "GLOB")]
+        globs: Vec<String>,
+    },
+    /// List the rules that monitors check
+    Invariants,
+    /// Merge the files of `run --coverage`, and print what is missed
+    Coverage {
+        /// The files to merge
+        #[arg(required = true, value_name = "FILE")]
+        files: Vec<PathBuf>,
+        /// Exit with 1 unless every point is covered
+        #[arg(long)]
+        require_all: bool,
+    },
+    /// Print a shell's completion script
+    Completions {
+        /// The shell
+        shell: clap_complete::Shell,
+    },
+}
+
+#[derive(Debug, Args)]
+pub struct ScenarioArgs {
+    /// A built-in scenario, or a scenario file
+    #[arg(value_name = "NAME|FILE.toml")]
+    pub scenario: PathBuf,
+    /// Override a key of the scenario, as in fabric.fifo_depth=4 or fault.0.bit=3
+    #[arg(long, value_name = "KEY=VALUE")]
+    pub set: Vec<String>,
+    /// Override the scenario's seed
+    #[arg(long, value_name = "N")]
+    pub seed: Option<u64>,
+}
+
+impl ScenarioArgs {
+    pub fn open(&self) -> Result<Scenario, Error> {
+        let settings: Vec<String> =
+            self.set.iter().cloned().chain(self.seed.map(|seed| format!("seed={seed}"))).collect();
+        Scenario::open(&self.scenario, &settings)
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, ValueEnum)]
+pub enum CheckLevel {
+    /// Every monitor but those that watch each link
+    Default,
+    /// Every monitor
+    Full,
+}
+
+#[derive(Debug, Args)]
+pub struct RunArgs {
+    #[command(flatten)]
+    pub scenario: ScenarioArgs,
+    /// Print the results as one JSON object
+    #[arg(long)]
+    pub json: bool,
+    /// Write a row for each op or message
+    #[arg(long, value_name = "FILE.csv")]
+    pub log: Option<PathBuf>,
+    /// Which monitors run
+    #[arg(long, value_name = "LEVEL", default_value = "default")]
+    pub check: CheckLevel,
+    /// Print functional coverage, and with FILE save it for `multiplus coverage`
+    #[arg(long, value_name = "FILE", num_args = 0..=1)]
+    pub coverage: Option<Option<PathBuf>>,
+    #[command(flatten)]
+    pub waveform: WaveformArgs,
+}
+
+impl RunArgs {
+    pub fn options(&self) -> Options {
+        let mut options = Options::default();
+        options.checks = if self.check == CheckLevel::Full { Checks::Full } else { Checks::Default };
+        options
+    }
+}
+
+#[derive(Debug, Args)]
+#[command(next_help_heading = "Waveforms")]
+pub struct WaveformArgs {
+    /// Write a VCD waveform, with views beside it for GTKWave (.gtkw) and Surfer (.sucl)
+    #[arg(long, value_name = "FILE")]
+    pub vcd: Option<PathBuf>,
+    /// Write an FST waveform, with views beside it
+    #[arg(long, value_name = "FILE")]
+    pub fst: Option<PathBuf>,
+    /// Trace the signals and scopes that match, in place of the scenario's story
+    #[arg(long, value_name = "GLOB")]
+    pub trace: Vec<String>,
+    /// The first cycle to trace
+    #[arg(long, value_name = "CYCLE")]
+    pub from: Option<Cycle>,
+    /// The last cycle to trace
+    #[arg(long, value_name = "CYCLE")]
+    pub to: Option<Cycle>,
+    /// Name files in the view by relative paths, so that it can be committed
+    #[arg(long)]
+    pub relative_view: bool,
+}

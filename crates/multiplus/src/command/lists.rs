@@ -1,0 +1,57 @@
+//! The commands that only print.
+
+use std::io::{self, BufWriter, Write};
+use std::ops::ControlFlow;
+use std::path::PathBuf;
+
+use multiplus::wave::{Selection, visit_signals};
+use multiplus::{Builtin, Coverage, Error, Rule, Testbench};
+use multiplus_rtl::{Format, Signal};
+
+use crate::args::ScenarioArgs;
+use crate::console::{Failure, Verdict, print};
+
+pub fn scenarios() -> Result<(), Failure> {
+    Builtin::all()
+        .iter()
+        .try_for_each(|builtin| print(format_args!("{:<18} {}", builtin.name(), builtin.about())))
+}
+
+pub fn invariants() -> Result<(), Failure> {
+    Rule::all().iter().try_for_each(|rule| {
+        let level = if rule.needs_full_checks() { " (--check full)" } else { "" };
+        print(format_args!("{rule:<18} {:<10} {}{level}", rule.group(), rule.statement()))
+    })
+}
+
+/// A line for each signal: its name, and its width or the names of its values.
+pub fn signals(scenario: &ScenarioArgs, globs: &[String]) -> Result<(), Failure> {
+    let bench = Testbench::new(&scenario.open()?);
+    let mut out = BufWriter::new(io::stdout().lock());
+    let mut line = |Signal { name, width, format }: &Signal| match format {
+        Format::Named(names) => writeln!(out, "{name} {}", names.values.join("|")),
+        _ => writeln!(out, "{name} {width}"),
+    };
+    let written = if globs.is_empty() {
+        let flow = visit_signals(&bench, |signal| {
+            line(&signal).map_or_else(ControlFlow::Break, ControlFlow::Continue)
+        });
+        flow.break_value().map_or(Ok(()), Err)
+    } else {
+        Selection::matching(&bench, globs)
+            .map_err(|error| Error::new("signals", error))?
+            .signals()
+            .iter()
+            .try_for_each(line)
+    };
+    written.and_then(|()| out.flush()).map_err(|error| Failure::writing("standard output", &error))
+}
+
+pub fn coverage(files: &[PathBuf], require_all: bool) -> Result<Verdict, Failure> {
+    let mut merged = Coverage::default();
+    for file in files {
+        merged.merge(Coverage::load(file)?);
+    }
+    print(&merged)?;
+    Ok(Verdict::of(!require_all || merged.missed().is_empty() && merged.unplanned().is_empty()))
+}

@@ -1,0 +1,100 @@
+//! `multiplus run`.
+
+use std::time::Instant;
+
+use multiplus::{CoverageWatch, Cycle, Log, Report, Scenario, Testbench, Violation};
+use multiplus_rtl::NEVER;
+
+use crate::args::RunArgs;
+use crate::console::{self, Failure, Progress, Verdict, note, print, shell_word};
+use crate::outputs::{Outputs, TextOutput};
+use crate::waveforms::Waveforms;
+
+/// A replay's waveform begins this many cycles before the violation.
+const LEAD_UP: Cycle = 300;
+
+pub fn run(args: &RunArgs) -> Result<Verdict, Failure> {
+    let started = Instant::now();
+    let scenario = args.scenario.open()?;
+    let mut bench = Testbench::with_options(&scenario, args.options());
+    console::catch_interrupts();
+
+    let mut outputs = Outputs::new(scenario.inputs());
+    let log_failure = |error| Failure::writing(args.log.clone().unwrap_or_default().display(), &error);
+    let log_file = args.log.as_ref().map(|path| outputs.create(path)).transpose()?;
+    let coverage_file =
+        args.coverage.clone().flatten().map(|path| TextOutput::create(path, &mut outputs)).transpose()?;
+    let mut waveforms = Waveforms::start(&args.waveform, &bench, &mut outputs)?;
+    let mut log = log_file.map(|file| Log::new(file, &bench)).transpose().map_err(log_failure)?;
+    let mut coverage = args.coverage.is_some().then(|| CoverageWatch::new(&bench));
+
+    let mut progress = Progress::new();
+    while let Some(limit) = waveforms.as_mut().map_or(Some(NEVER), |waveforms| waveforms.sample(&bench)) {
+        log.iter_mut().try_for_each(|log| log.record(&bench)).map_err(log_failure)?;
+        coverage.iter_mut().for_each(|coverage| coverage.sample(&bench));
+        progress.update(|| (bench.progress(), format!("cycle {}", bench.cycle())));
+        if console::is_interrupted() || !bench.advance(limit) {
+            break;
+        }
+    }
+    drop(progress);
+
+    let report = bench.report();
+    let traced =
+        waveforms.map(|waveforms| waveforms.finish(&bench, report.violation().is_some())).transpose()?;
+    log.into_iter().try_for_each(|log| log.finish(&bench)).map_err(log_failure)?;
+    let coverage = coverage.map(CoverageWatch::finish);
+    coverage.iter().zip(coverage_file).try_for_each(|(coverage, file)| file.write(&coverage.to_text()))?;
+    outputs.commit()?;
+
+    let replay =
+        report.violation().map(|violation| format!("replay: {}", replay_command(&scenario, violation)));
+    print_results(
+        &report,
+        args.json,
+        replay.into_iter().chain(coverage.map(|coverage| format!("\n{coverage}"))),
+    )?;
+    traced.into_iter().for_each(note);
+    let seconds = started.elapsed().as_secs_f64();
+    note(format_args!("{seconds:.2} s of wall time, {:.0} cycles/s", report.cycles() as f64 / seconds));
+    Ok(Verdict::of(report.passed()))
+}
+
+/// With `json`, standard output has the object alone, and the `remarks` go to standard error.
+fn print_results(
+    report: &Report,
+    json: bool,
+    mut remarks: impl Iterator<Item = String>,
+) -> Result<(), Failure> {
+    if json {
+        print(report.to_json())?;
+        remarks.for_each(note);
+        return Ok(());
+    }
+    print(report)?;
+    remarks.try_for_each(print)
+}
+
+/// The command that shows a violation again, with a waveform of its block and the cycles before it.
+fn replay_command(scenario: &Scenario, violation: &Violation) -> String {
+    let name = if scenario.name().starts_with('-') {
+        format!("./{}", scenario.name())
+    } else {
+        scenario.name().into()
+    };
+    let mut words = vec!["multiplus".into(), "run".into(), name];
+    words.extend(scenario.settings().iter().flat_map(|setting| ["--set".into(), setting.clone()]));
+    if violation.rule.needs_full_checks() {
+        words.extend(["--check".into(), "full".into()]);
+    }
+    let cluster =
+        violation.block.split_once('.').map(|(scope, _)| scope).filter(|scope| scope.starts_with("cluster_"));
+    for scope in [violation.block.as_str(), "testbench"].into_iter().chain(cluster) {
+        words.extend(["--trace".into(), scope.into()]);
+    }
+    let (from, to) = (violation.cycle.saturating_sub(LEAD_UP), violation.cycle);
+    words.extend(
+        ["--vcd", "replay.vcd", "--from", &from.to_string(), "--to", &to.to_string()].map(String::from),
+    );
+    words.iter().map(|word| shell_word(word)).collect::<Vec<_>>().join(" ")
+}

@@ -1,0 +1,36 @@
+//! A cycle-accurate, RTL-style model of the Multiplus multiprocessor's interconnect.
+//!
+//! Build a machine, give it programs, tick, and look at any signal:
+//!
+//! ```
+//! use multiplus::{Op, Scenario, Testbench};
+//!
+//! let program = [Op::write(1023, 0x100, b"hi"), Op::read(1023, 0x100, 2).expect(b"hi")];
+//! let mut bench = Testbench::new(&Scenario::machine(128).node(0, program).build()?);
+//! let status = bench.signal("cluster_0.data_bus.status")?;
+//! while bench.read(status) != "RELINQUISH_RETRY" {
+//!     assert!(bench.tick(), "the run ended before any Relinquish&Retry");
+//! }
+//! println!("the read leaves the bus in cycle {}", bench.cycle());
+//! let report = bench.run();
+//! assert!(report.passed(), "{report}");
+//! # Ok::<(), multiplus::Error>(())
+//! ```
+//!
+//! A [`Scenario`] can also come from a TOML file, or be built in. Every run is checked against
+//! the [`Rule`]s, and [`strategies`] generates scenarios for property tests. The blocks
+//! themselves are in the crates `multiplus-switch`, `multiplus-route`, `multiplus-bus` and
+//! `multiplus-interface`, each usable alone.
+
+pub use multiplus_machine::{MasterId, Side};
+pub use multiplus_message::Address;
+pub use multiplus_rtl::{CYCLE_NS, Cycle};
+pub use multiplus_testbench::{
+    AccessStats, Builtin, Checks, Class, Completion, Coverage, CoverageWatch, Delivery, Ending, Error,
+    FaultAccount, Latency, Log, MessageCounts, Op, OpKind, Options, Outcome, Report, Rule, Scenario,
+    ScenarioBuilder, SignalHandle, Story, Testbench, Value, Violation, strategies,
+};
+/// Waveforms of a [`Testbench`].
+pub use multiplus_wave as wave;
+/// The version of proptest that [`strategies`] is written for.
+pub use proptest;

@@ -1,0 +1,310 @@
+//! A bare fabric, with a source and an always-ready sink on each port.
+
+use std::sync::Arc;
+
+use multiplus_fabric::{Disturbance, Fabric};
+use multiplus_machine::{BusId, Side};
+use multiplus_message::{HEADER_PACKETS, Packet};
+use multiplus_route::Link;
+use multiplus_rtl::{Alarms, Cycle, NEVER};
+
+use super::{Bench, Checks, Options};
+use crate::faults::Injector;
+use crate::monitor::Checked;
+use crate::monitor::network::{Condition, Names, NetworkWatch};
+use crate::report::FabricResults;
+use crate::scenario::fabric::{FabricPlan, Load, Message};
+use crate::traffic::random::Random;
+
+/// A message that has crossed a bare fabric.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Delivery {
+    /// Its row in the message file, from 0; for random traffic, its place among its source's.
+    pub number: usize,
+    /// The cycle from which its source could offer it.
+    pub at: Cycle,
+    /// Its source.
+    pub from: usize,
+    /// Its destination.
+    pub to: usize,
+    /// Its length.
+    pub packets: usize,
+    /// The cycle in which its first packet crossed level 0.
+    pub injected: Cycle,
+    /// The cycle in which its last packet crossed the last level.
+    pub delivered: Cycle,
+}
+
+#[derive(Clone, Copy, Debug, Default)]
+struct Numbered {
+    message: Message,
+    number: u32,
+}
+
+/// The message that a source offers or waits with.
+#[derive(Clone, Copy, Debug, Default)]
+struct Source {
+    /// The route packet, the two size packets, and the tag.
+    header: [Packet; HEADER_PACKETS],
+    index: u8,
+    length: u8,
+    next: Option<Numbered>,
+}
+
+impl Source {
+    /// The packets after the size count up from the message's number, so waveforms tell them apart.
+    #[inline(always)]
+    fn packet(&self) -> Packet {
+        let index = usize::from(self.index);
+        let body = Packet::new(self.header[3].byte().wrapping_add(self.index).wrapping_sub(3));
+        std::hint::select_unpredictable(index < HEADER_PACKETS, self.header[index % HEADER_PACKETS], body)
+    }
+}
+
+/// Gives each source its messages in order.
+#[derive(Debug)]
+enum Supply {
+    /// The rows of each source lie together in `order`, and `ranges` holds what is left of them.
+    Listed {
+        order: Vec<u32>,
+        ranges: Vec<std::ops::Range<usize>>,
+    },
+    Random(Vec<Random>),
+}
+
+impl Supply {
+    fn new(plan: &FabricPlan, seed: u64) -> Self {
+        let ports = plan.cube.ports();
+        let Load::Listed(messages) = &plan.load else {
+            return Self::Random((0..ports).map(|port| Random::new(seed, port)).collect());
+        };
+        let mut ranges = vec![0..0; ports];
+        messages.iter().for_each(|message| ranges[usize::from(message.from)].end += 1);
+        let mut start = 0;
+        for range in &mut ranges {
+            (*range, start) = (start..start, start + range.end);
+        }
+        let mut order = vec![0; messages.len()];
+        for (row, message) in (0..).zip(messages) {
+            let range = &mut ranges[usize::from(message.from)];
+            order[range.end] = row;
+            range.end += 1;
+        }
+        if !messages.is_sorted_by_key(|message| message.at) {
+            ranges
+                .iter()
+                .for_each(|range| order[range.clone()].sort_by_key(|&row| messages[row as usize].at));
+        }
+        Self::Listed { order, ranges }
+    }
+
+    #[inline]
+    fn after(&mut self, load: &Load, port: usize, last: Option<Numbered>) -> Option<Numbered> {
+        match (self, load) {
+            (Self::Listed { order, ranges }, Load::Listed(messages)) => {
+                let number = order[ranges[port].next()?];
+                Some(Numbered { message: messages[number as usize], number })
+            }
+            (Self::Random(streams), Load::Random(traffic)) => {
+                let message =
+                    traffic.next(port, last.map_or(0, |last| last.message.at + 1), &mut streams[port])?;
+                Some(Numbered { message, number: last.map_or(0, |last| last.number.wrapping_add(1)) })
+            }
+            _ => None,
+        }
+    }
+}
+
+#[derive(Debug)]
+pub(crate) struct FabricBench {
+    pub plan: Arc<FabricPlan>,
+    pub fabric: Fabric,
+    now: Cycle,
+    sources: Vec<Source>,
+    supply: Supply,
+    /// When each waiting source begins.
+    alarms: Alarms,
+    /// How many sources have a message.
+    busy: usize,
+    due: Vec<usize>,
+    watch: NetworkWatch<Numbered>,
+    disturbances: Vec<(Link, Disturbance)>,
+    pub deliveries: Vec<Delivery>,
+    results: FabricResults,
+}
+
+impl FabricBench {
+    pub(super) fn new(plan: &Arc<FabricPlan>, seed: u64, options: Options, injector: &Injector) -> Self {
+        let (cube, ports) = (plan.cube, plan.cube.ports());
+        let every_link = options.checks == Checks::Full || injector.touches(Side::Data);
+        let mut bench = Self {
+            plan: Arc::clone(plan),
+            fabric: Fabric::new(cube, plan.depth),
+            now: 0,
+            sources: vec![Source::default(); ports],
+            supply: Supply::new(plan, seed),
+            alarms: Alarms::new(ports),
+            busy: ports,
+            due: Vec::new(),
+            watch: NetworkWatch::new(Names { cube, machine: None }, plan.depth, every_link),
+            disturbances: Vec::new(),
+            deliveries: Vec::new(),
+            results: FabricResults {
+                cube,
+                depth: plan.depth,
+                packets: 0,
+                damaged: 0,
+                latency: Default::default(),
+                network_latency: Default::default(),
+            },
+        };
+        bench.fabric.use_vectors(options.vectors());
+        (0..ports).for_each(|port| bench.load(port));
+        bench.fabric.settle();
+        bench
+    }
+
+    /// Gives a source its next message, to begin in this cycle or wait with.
+    #[inline]
+    fn load(&mut self, port: usize) {
+        let source = &mut self.sources[port];
+        source.next = self.supply.after(&self.plan.load, port, source.next);
+        match source.next {
+            Some(next) if next.message.at <= self.now => return self.begin(port),
+            Some(next) => self.alarms.set(port, next.message.at),
+            None => self.busy -= 1,
+        }
+        self.fabric.offer(port, None);
+    }
+
+    #[inline]
+    fn begin(&mut self, port: usize) {
+        let source = &mut self.sources[port];
+        let Some(next @ Numbered { message, number }) = source.next else { return };
+        let size = Packet::new(message.size.byte());
+        source.header = [Packet::new(message.to), size, size, Packet::new((number as u8).wrapping_mul(0x11))];
+        (source.index, source.length) = (0, message.size.packets() as u8);
+        self.fabric.offer(port, Some(source.packet()));
+        self.watch.announce(port, next);
+    }
+
+    #[inline]
+    fn begin_due(&mut self) {
+        self.alarms.ring(self.now, |port| self.due.push(port));
+        while let Some(port) = self.due.pop() {
+            self.begin(port);
+        }
+        self.fabric.settle();
+    }
+
+    /// No message that is still to be delivered has an earlier `at`.
+    pub fn earliest_undelivered(&self) -> Cycle {
+        let waiting = self.sources.iter().filter_map(|source| source.next.as_ref());
+        waiting.chain(self.watch.in_flight()).map(|numbered| numbered.message.at).min().unwrap_or(NEVER)
+    }
+
+    /// The last cycle in which random traffic may make a message.
+    fn last_offering_cycle(&self) -> Cycle {
+        if let Load::Random(traffic) = &self.plan.load { traffic.cycles - 1 } else { 0 }
+    }
+
+    pub(super) fn results(&self) -> FabricResults {
+        self.results.clone()
+    }
+}
+
+impl Bench for FabricBench {
+    #[inline]
+    fn now(&self) -> Cycle {
+        self.now
+    }
+
+    #[inline]
+    fn observe(&mut self, injector: &mut Injector) -> Checked {
+        injector.take_turn(self.now);
+        let has_faults = injector.touches(Side::Data);
+        if let Some(links) = self.watch.links.as_ref().filter(|_| has_faults) {
+            injector.disturbances(Side::Data, &self.fabric, links, self.now, &mut self.disturbances);
+            self.disturbances
+                .drain(..)
+                .for_each(|(link, disturbance)| self.fabric.disturb(link, disturbance));
+        }
+        self.deliveries.clear();
+        self.watch
+            .observe(&self.fabric, self.now)
+            .inspect_err(|_| injector.note_undetected(Side::Data, self.watch.suspect()))?;
+        for arrival in &self.watch.arrivals {
+            let Numbered { message: Message { at, from, to, size }, number } = arrival.origin;
+            let (packets, injected) = (size.packets(), arrival.injected);
+            self.deliveries.push(Delivery {
+                number: number as usize,
+                at,
+                from: from.into(),
+                to: to.into(),
+                packets,
+                injected,
+                delivered: self.now,
+            });
+            self.results.packets += packets as u64;
+            self.results.damaged += u64::from(arrival.condition == Condition::Damaged);
+            self.results.latency.add(self.now - at);
+            self.results.network_latency.add(self.now - injected);
+            if has_faults {
+                injector.note_arrival(
+                    BusId { cluster: arrival.port, side: Side::Data },
+                    arrival.id,
+                    arrival.condition,
+                    false,
+                );
+            }
+        }
+        Ok(())
+    }
+
+    #[inline]
+    fn is_complete(&mut self, injector: &mut Injector) -> Checked<bool> {
+        if self.fabric.is_asleep()
+            && injector.next_turn() == NEVER
+            && self.alarms.earliest(self.now, NEVER) == NEVER
+        {
+            self.watch.require_drained()?;
+        }
+        Ok(self.busy == 0 && self.watch.outstanding == 0 && self.now >= self.last_offering_cycle())
+    }
+
+    #[inline]
+    fn advance(&mut self, limit: Cycle, all_awake: bool) {
+        // The cycle in which all is still is not passed over: `is_complete` must see it.
+        let was_asleep = self.fabric.is_asleep();
+        if all_awake {
+            self.fabric.wake_all();
+        }
+        self.fabric.tick();
+        self.now += 1;
+        for index in 0..self.watch.taken.len() {
+            let port = usize::from(self.watch.taken[index]);
+            let source = &mut self.sources[port];
+            source.index += 1;
+            if source.index < source.length {
+                self.fabric.offer(port, Some(source.packet()));
+            } else {
+                self.load(port);
+            }
+        }
+        if was_asleep && self.watch.taken.is_empty() && limit > self.now {
+            let end = self.last_offering_cycle();
+            self.now = self.alarms.earliest(self.now, if end >= self.now { limit.min(end) } else { limit });
+        }
+        self.begin_due();
+    }
+
+    fn progress(&self) -> (u64, u64) {
+        match &self.plan.load {
+            Load::Listed(messages) => (self.results.latency.count(), messages.len() as u64),
+            Load::Random(traffic) => {
+                (self.earliest_undelivered().min(self.now).min(traffic.cycles), traffic.cycles)
+            }
+        }
+    }
+}

@@ -1,0 +1,153 @@
+//! A machine, with a program or random traffic on each master.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use multiplus_fabric::Disturbance;
+use multiplus_machine::{BusId, Machine, Side};
+use multiplus_route::Link;
+use multiplus_rtl::{Cycle, NEVER};
+
+use super::monitors::Monitors;
+use super::sequencer::Sequencers;
+use super::{Bench, Checks, Options};
+use crate::OpKind;
+use crate::faults::{FaultAccount, Injector};
+use crate::monitor::Checked;
+use crate::report::{AccessStats, Class, MachineResults, MessageCounts};
+use crate::scenario::machine::MachinePlan;
+
+#[derive(Debug)]
+pub(crate) struct MachineBench {
+    plan: Arc<MachinePlan>,
+    pub machine: Machine,
+    pub(super) sequencers: Sequencers,
+    monitors: Monitors,
+    disturbances: Vec<(Link, Disturbance)>,
+    /// By op, then class.
+    stats: [[AccessStats; Class::ALL.len()]; OpKind::ALL.len()],
+}
+
+impl MachineBench {
+    pub(super) fn new(plan: &Arc<MachinePlan>, seed: u64, options: Options, injector: &Injector) -> Self {
+        let mut machine = Machine::new(&plan.config);
+        machine.use_vectors(options.vectors());
+        Self {
+            plan: Arc::clone(plan),
+            machine,
+            sequencers: Sequencers::new(plan, seed),
+            monitors: Monitors::new(&plan.config, options.checks == Checks::Full, injector),
+            disturbances: Vec::new(),
+            stats: Default::default(),
+        }
+    }
+
+    fn inject(&mut self, injector: &mut Injector) {
+        let now = self.machine.now();
+        if injector.take_turn(now) {
+            injector.wait_states(now).for_each(|(node, cycles)| self.machine.set_wait_states(node, cycles));
+        }
+        for side in Side::BOTH {
+            if let Some(links) =
+                self.monitors.networks[side as usize].links.as_ref().filter(|_| injector.touches(side))
+            {
+                injector.disturbances(side, self.machine.network(side), links, now, &mut self.disturbances);
+                self.disturbances
+                    .drain(..)
+                    .for_each(|(link, disturbance)| self.machine.disturb(side, link, disturbance));
+            }
+        }
+    }
+
+    fn buses(&self) -> impl Iterator<Item = BusId> {
+        (0..2 * self.plan.config.clusters).map(BusId::from_index)
+    }
+
+    /// A late edge is a hit that the handshakes have corrected.
+    pub(super) fn jitter_account(&self) -> Option<FaultAccount> {
+        let hits = self.buses().map(|id| self.machine.bus(id).delayed_edges()).sum();
+        self.plan.config.jitter.map(|_| FaultAccount {
+            fault: "jitter".into(),
+            hits,
+            corrected: hits,
+            ..FaultAccount::default()
+        })
+    }
+
+    pub(super) fn results(&self) -> MachineResults {
+        let mut accesses = BTreeMap::new();
+        for (op, row) in OpKind::ALL.into_iter().zip(&self.stats) {
+            let used = Class::ALL.into_iter().zip(row).filter(|(_, stats)| stats.latency.count() > 0);
+            accesses.extend(used.map(|(class, stats)| ((op, class), stats.clone())));
+        }
+        let mut messages = MessageCounts { sent: self.monitors.messages, ..MessageCounts::default() };
+        for counters in self.buses().map(|id| self.machine.interface(id).counters()) {
+            messages.outvoted += u64::from(counters.outvoted);
+            messages.damaged += u64::from(counters.damaged);
+            messages.unmatched += u64::from(counters.unmatched);
+            messages.overflowed += u64::from(counters.overflowed);
+        }
+        let labelled = self.plan.labels.iter().zip(&self.sequencers.labelled);
+        let labelled = labelled.filter_map(|(label, bytes)| Some((label.clone(), bytes.clone()?))).collect();
+        MachineResults { config: self.plan.config, accesses, messages, labelled }
+    }
+}
+
+impl Bench for MachineBench {
+    #[inline]
+    fn now(&self) -> Cycle {
+        self.machine.now()
+    }
+
+    #[inline]
+    fn observe(&mut self, injector: &mut Injector) -> Checked {
+        self.inject(injector);
+        self.sequencers.issue(&mut self.machine);
+        let mut checked = self.monitors.observe(&self.machine, injector);
+        // Every op that ends is logged, also in the cycle of a violation.
+        for (master, response) in self.machine.finished() {
+            checked = checked.and(self.sequencers.finish(master, response, &self.machine));
+        }
+        for completion in &self.sequencers.completions {
+            self.stats[completion.op as usize][Class::of(completion) as usize].add(completion);
+        }
+        checked
+    }
+
+    #[inline]
+    fn is_complete(&mut self, injector: &mut Injector) -> Checked<bool> {
+        if self.sequencers.busy > 0 {
+            return Ok(false);
+        }
+        if self.monitors.is_drained() {
+            return Ok(true);
+        }
+        let is_stuck = self.machine.next_event(injector.next_turn()) == NEVER;
+        if is_stuck && !injector.blocks_for_good() {
+            self.monitors.require_drained()?;
+        }
+        if is_stuck {
+            injector.note_timed_out();
+        }
+        Ok(is_stuck)
+    }
+
+    #[inline]
+    fn advance(&mut self, limit: Cycle, all_awake: bool) {
+        let now = self.machine.now();
+        // The first cycle in which all is still is not passed over: `is_complete` must see it.
+        let was_asleep = self.machine.next_event(now + 1) > now;
+        if all_awake {
+            self.machine.wake_all();
+        }
+        self.machine.tick();
+        if was_asleep && limit > now + 1 {
+            let limit = self.machine.next_event(limit.min(self.monitors.scoreboard.review));
+            self.machine.skip_idle(self.sequencers.alarms.earliest(now + 1, limit));
+        }
+    }
+
+    fn progress(&self) -> (u64, u64) {
+        (self.stats.as_flattened().iter().map(|stats| stats.latency.count()).sum(), self.sequencers.total())
+    }
+}

@@ -1,0 +1,245 @@
+//! A scenario's hardware, with its stimulus, faults and monitors, ticking.
+
+pub(crate) mod fabric;
+pub(crate) mod machine;
+mod monitors;
+mod sequencer;
+mod signals;
+
+use multiplus_fabric::{Fabric, Vectors};
+use multiplus_machine::Machine;
+use multiplus_rtl::{Cycle, NEVER};
+
+pub use fabric::Delivery;
+use fabric::FabricBench;
+use machine::MachineBench;
+pub use sequencer::Completion;
+pub use signals::{SignalHandle, Value};
+
+use crate::faults::Injector;
+use crate::monitor::Checked;
+use crate::report::{Ending, Report};
+use crate::scenario::Hardware;
+use crate::{Scenario, Violation};
+
+/// Which monitors run.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Checks {
+    /// All but those that watch every link. A network that has link faults gets those too.
+    #[default]
+    Default,
+    /// All of them.
+    Full,
+}
+
+/// How a scenario is run. None of these changes a result.
+#[derive(Clone, Copy, Debug, Default)]
+#[non_exhaustive]
+pub struct Options {
+    /// Which monitors run.
+    pub checks: Checks,
+    /// Evaluates every block in every cycle: the slow reference that sleeping is tested against.
+    pub all_awake: bool,
+    /// Uses only the instructions that every processor of the target has.
+    pub portable: bool,
+}
+
+impl Options {
+    /// The default options, with every monitor.
+    pub fn full() -> Self {
+        Self { checks: Checks::Full, ..Self::default() }
+    }
+
+    fn vectors(self) -> Vectors {
+        if self.portable { Vectors::Portable } else { Vectors::Widest }
+    }
+}
+
+/// What the machine's and the bare fabric's testbenches both do.
+trait Bench {
+    fn now(&self) -> Cycle;
+    /// Applies this cycle's stimulus and faults, and checks its wires.
+    fn observe(&mut self, injector: &mut Injector) -> Checked;
+    /// Whether all the stimulus has been given, and all that it caused is over.
+    fn is_complete(&mut self, injector: &mut Injector) -> Checked<bool>;
+    /// A clock edge; then passes over idle cycles, to `limit` at most.
+    fn advance(&mut self, limit: Cycle, all_awake: bool);
+    /// Work done, and all there is.
+    fn progress(&self) -> (u64, u64);
+}
+
+#[derive(Debug)]
+enum Rig {
+    Machine(Box<MachineBench>),
+    Fabric(Box<FabricBench>),
+}
+
+/// A running scenario.
+///
+/// Between ticks the wires show the present [`cycle`](Self::cycle), with its stimulus and faults
+/// applied and its checks made.
+#[derive(Debug)]
+pub struct Testbench {
+    scenario: Scenario,
+    options: Options,
+    rig: Rig,
+    injector: Injector,
+    ending: Option<Ending>,
+}
+
+impl Testbench {
+    /// Builds a scenario's hardware, in cycle 0.
+    pub fn new(scenario: &Scenario) -> Self {
+        Self::with_options(scenario, Options::default())
+    }
+
+    /// The same, with options.
+    pub fn with_options(scenario: &Scenario, options: Options) -> Self {
+        let plan = &scenario.plan;
+        let cube = match &plan.hardware {
+            Hardware::Machine(machine) => machine.config.cube(),
+            Hardware::Fabric(fabric) => fabric.cube,
+        };
+        let injector = Injector::new(&plan.faults, plan.seed, cube.links());
+        let rig = match &plan.hardware {
+            Hardware::Machine(machine) => {
+                Rig::Machine(Box::new(MachineBench::new(machine, plan.seed, options, &injector)))
+            }
+            Hardware::Fabric(fabric) => {
+                Rig::Fabric(Box::new(FabricBench::new(fabric, plan.seed, options, &injector)))
+            }
+        };
+        let mut bench = Self { scenario: scenario.clone(), options, rig, injector, ending: None };
+        bench.step(None);
+        bench
+    }
+
+    /// The scenario.
+    pub fn scenario(&self) -> &Scenario {
+        &self.scenario
+    }
+
+    /// The cycle that the wires show.
+    #[inline]
+    pub fn cycle(&self) -> Cycle {
+        match &self.rig {
+            Rig::Machine(bench) => bench.now(),
+            Rig::Fabric(bench) => bench.now(),
+        }
+    }
+
+    /// Whether this is the run's last cycle.
+    #[inline]
+    pub fn is_done(&self) -> bool {
+        self.ending.is_some()
+    }
+
+    /// Goes on by one cycle. Returns false, and stays, if the run is done.
+    pub fn tick(&mut self) -> bool {
+        self.advance(0)
+    }
+
+    /// Goes on to the next cycle in which anything happens, or to cycle `limit` if that comes
+    /// first; but by one cycle at least. Returns false, and stays, if the run is done.
+    #[inline]
+    pub fn advance(&mut self, limit: Cycle) -> bool {
+        let goes_on = !self.is_done();
+        if goes_on {
+            self.step(Some(limit));
+        }
+        goes_on
+    }
+
+    /// Runs to the end.
+    pub fn run(&mut self) -> Report {
+        while self.advance(NEVER) {}
+        self.report()
+    }
+
+    #[inline]
+    fn step(&mut self, limit: Option<Cycle>) {
+        let last = self.scenario.plan.max_cycles - 1;
+        let limit = limit.map(|limit| limit.min(last).min(self.injector.next_turn()));
+        self.ending = match &mut self.rig {
+            Rig::Machine(bench) => {
+                step(bench.as_mut(), &mut self.injector, limit, last, self.options.all_awake)
+            }
+            Rig::Fabric(bench) => {
+                step(bench.as_mut(), &mut self.injector, limit, last, self.options.all_awake)
+            }
+        };
+    }
+
+    /// The ops or messages that are over, and how many there are; or, for a bare fabric's random
+    /// traffic, cycles.
+    pub fn progress(&self) -> (u64, u64) {
+        match &self.rig {
+            Rig::Machine(bench) => bench.progress(),
+            Rig::Fabric(bench) => bench.progress(),
+        }
+    }
+
+    /// The results so far.
+    pub fn report(&self) -> Report {
+        let mut faults = self.injector.accounts.clone();
+        let results = match &self.rig {
+            Rig::Machine(bench) => {
+                faults.extend(bench.jitter_account());
+                crate::report::Results::Machine(bench.results())
+            }
+            Rig::Fabric(bench) => crate::report::Results::Fabric(bench.results()),
+        };
+        Report::new(
+            &self.scenario,
+            self.cycle() + 1,
+            self.ending.clone().unwrap_or(Ending::Unfinished),
+            results,
+            faults,
+        )
+    }
+
+    /// The ops that end in this cycle, by master.
+    #[inline]
+    pub fn completions(&self) -> &[Completion] {
+        if let Rig::Machine(bench) = &self.rig { &bench.sequencers.completions } else { &[] }
+    }
+
+    /// The messages of a bare fabric that are delivered in this cycle.
+    #[inline]
+    pub fn deliveries(&self) -> &[Delivery] {
+        if let Rig::Fabric(bench) = &self.rig { &bench.deliveries } else { &[] }
+    }
+
+    /// The machine, unless the scenario is a bare fabric.
+    pub fn machine(&self) -> Option<&Machine> {
+        if let Rig::Machine(bench) = &self.rig { Some(&bench.machine) } else { None }
+    }
+
+    /// The bare fabric, if the scenario is one.
+    pub fn fabric(&self) -> Option<&Fabric> {
+        self.fabric_bench().map(|bench| &bench.fabric)
+    }
+
+    pub(crate) fn fabric_bench(&self) -> Option<&FabricBench> {
+        if let Rig::Fabric(bench) = &self.rig { Some(bench) } else { None }
+    }
+}
+
+#[inline]
+fn step(
+    bench: &mut impl Bench,
+    injector: &mut Injector,
+    limit: Option<Cycle>,
+    last: Cycle,
+    all_awake: bool,
+) -> Option<Ending> {
+    if let Some(limit) = limit {
+        bench.advance(if all_awake { 0 } else { limit }, all_awake);
+    }
+    match bench.observe(injector).and_then(|()| bench.is_complete(injector)) {
+        Ok(true) => Some(Ending::Complete),
+        Ok(false) => (bench.now() >= last).then_some(Ending::CycleLimit),
+        Err(violation) => Some(Ending::Violation(Violation { cycle: bench.now(), ..*violation })),
+    }
+}

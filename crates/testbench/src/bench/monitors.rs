@@ -1,0 +1,226 @@
+//! A machine's monitors, each connected to its wires.
+
+use multiplus_bus::{DMA_MODULE, INTERFACE_MODULE, Status};
+use multiplus_interface::{Descriptor, SLOTS, SlotState};
+use multiplus_machine::{BusId, Config, Machine, MasterId, MemoryPort, Side};
+use multiplus_rtl::Cycle;
+
+use super::sequencer::dma_status;
+use crate::faults::Injector;
+use crate::monitor::bus::BusWatch;
+use crate::monitor::dma::DmaWatch;
+use crate::monitor::network::{Names, NetworkWatch};
+use crate::monitor::scoreboard::{Access, Scoreboard};
+use crate::monitor::transactions::{Errand, InterfaceWires, TransactionWatch};
+use crate::monitor::{Checked, deadlock, require};
+
+#[derive(Debug)]
+pub(super) struct Monitors {
+    pub scoreboard: Scoreboard,
+    pub networks: [NetworkWatch<Errand>; 2],
+    /// By [`BusId::index`].
+    buses: Vec<BusWatch>,
+    interfaces: Vec<TransactionWatch>,
+    dmas: Vec<DmaWatch>,
+    /// The interfaces that do not take what their link offers.
+    stalled: Vec<BusId>,
+    pub messages: u64,
+}
+
+/// The longest that an access can take: a round of its bus before its first attempt, the time-out,
+/// and two more for the repeat that just misses the outcome and the one that collects it.
+fn latency_bound(config: &Config, has_slow_memory: bool) -> Cycle {
+    let timing = &config.timing;
+    let tenure = timing.longest_tenure(if has_slow_memory { timing.patience() } else { 0 });
+    config.interface().timeout + 3 * ((SLOTS as Cycle + 1) * tenure + timing.retry_wait)
+}
+
+impl Monitors {
+    pub fn new(config: &Config, every_link: bool, injector: &Injector) -> Self {
+        let network = |side: Side| {
+            let names = Names { cube: config.cube(), machine: Some((side, config.clusters)) };
+            NetworkWatch::new(names, config.fifo_depth, every_link || injector.touches(side))
+        };
+        Self {
+            scoreboard: Scoreboard::new(
+                config.clusters,
+                latency_bound(config, injector.wait_states(0).count() > 0),
+            ),
+            networks: Side::BOTH.map(network),
+            buses: vec![BusWatch::default(); 2 * config.clusters],
+            interfaces: vec![TransactionWatch::default(); 2 * config.clusters],
+            dmas: vec![DmaWatch::default(); config.clusters],
+            stalled: Vec::new(),
+            messages: 0,
+        }
+    }
+
+    /// Whether no message is under way, and no interface owes a reply.
+    pub fn is_drained(&self) -> bool {
+        self.networks.iter().all(|network| network.outstanding == 0)
+            && self.interfaces.iter().all(TransactionWatch::is_clear)
+    }
+
+    /// For when nothing will ever move again.
+    pub fn require_drained(&self) -> Checked {
+        self.networks.iter().try_for_each(NetworkWatch::require_drained)?;
+        for (index, interface) in self.interfaces.iter().enumerate() {
+            require!(
+                interface.is_clear(),
+                OneReply,
+                BusId::from_index(index).interface_path(),
+                "it will never send a reply that it owes"
+            );
+        }
+        Ok(())
+    }
+
+    #[inline]
+    pub fn observe(&mut self, machine: &Machine, injector: &mut Injector) -> Checked {
+        let (now, timing) = (machine.now(), &machine.config().timing);
+        for id in machine.driven_buses() {
+            self.buses[id.index()].observe(id, machine.bus(id).wires(), now, timing)?;
+        }
+        self.observe_commits(machine, injector)?;
+        self.observe_interfaces(machine, injector)?;
+        self.observe_processors(machine, injector)?;
+        self.observe_dmas(machine, injector)?;
+        for side in Side::BOTH {
+            self.observe_network(side, machine, injector)?;
+        }
+        self.stalled.retain(|&id| !machine.interface(id).rx_ready());
+        for &id in &self.stalled {
+            deadlock::search(machine, id, self.networks[id.side as usize].names)?;
+        }
+        self.scoreboard.observe(now)
+    }
+
+    #[inline]
+    fn observe_commits(&mut self, machine: &Machine, injector: &mut Injector) -> Checked {
+        for (node, port, transfer) in machine.commits() {
+            let cluster = MasterId::node(node).cluster();
+            match (port, transfer.word.module()) {
+                (MemoryPort::Bus(side), INTERFACE_MODULE) => {
+                    let id = BusId { cluster, side };
+                    self.interfaces[id.index()].commit(id, node, transfer, &mut self.scoreboard)?;
+                }
+                (_, module) => self.scoreboard.commit(MasterId::new(cluster, module), node, transfer)?,
+            }
+            injector.note_memory(node, machine.now(), machine.now(), true);
+        }
+        Ok(())
+    }
+
+    #[inline]
+    fn observe_interfaces(&mut self, machine: &Machine, injector: &mut Injector) -> Checked {
+        for id in machine.changed_interfaces() {
+            let (interface, watch) = (machine.interface(id), &mut self.interfaces[id.index()]);
+            let begun = watch.observe(id, InterfaceWires::of(interface), &mut self.scoreboard);
+            if let Some(errand) = begun.inspect_err(|_| injector.note_mistaken(id))? {
+                self.networks[id.side as usize].announce(id.cluster, errand);
+                self.messages += 1;
+            }
+            if !interface.rx_ready()
+                && let Err(place) = self.stalled.binary_search_by_key(&id.index(), |id| id.index())
+            {
+                self.stalled.insert(place, id);
+            }
+        }
+        Ok(())
+    }
+
+    #[inline]
+    fn observe_processors(&mut self, machine: &Machine, injector: &mut Injector) -> Checked {
+        for (master, side, word) in machine.starting() {
+            self.start(machine, master, side, word, machine.burst(master))?;
+            if word.is_control() && !word.is_read() {
+                let descriptor = Descriptor::from_bytes(&machine.burst(master).as_chunks().0[0]);
+                self.dmas[master.cluster()].program(master.module(), descriptor);
+            }
+        }
+        for (master, response) in machine.finished() {
+            let access = self.end(machine, master, response.status, machine.burst(master), injector)?;
+            if access.word.is_control() && access.word.is_read() && response.status == Status::Ok {
+                self.dmas[master.cluster()].report(master, dma_status(access.bytes()))?;
+            }
+        }
+        Ok(())
+    }
+
+    #[inline]
+    fn observe_dmas(&mut self, machine: &Machine, injector: &mut Injector) -> Checked {
+        for (cluster, dma) in machine.changed_dmas() {
+            let (master, response) = (MasterId::new(cluster, DMA_MODULE), dma.response());
+            if response.done {
+                let access = self.end(machine, master, response.status, dma.burst(), injector)?;
+                self.dmas[cluster].end(&access, response.status);
+            } else if let (None, Some((member, word))) = (self.dmas[cluster].member, dma.access()) {
+                let access = self.start(machine, master, Side::Instruction, word, dma.burst())?;
+                self.dmas[cluster].start(member, &access)?;
+            }
+        }
+        Ok(())
+    }
+
+    fn start(
+        &mut self,
+        machine: &Machine,
+        master: MasterId,
+        side: Side,
+        word: multiplus_message::Word,
+        burst: &[u8],
+    ) -> Checked<Access> {
+        for side in Side::BOTH {
+            let id = BusId { cluster: master.cluster(), side };
+            let is_free = machine.interface(id).slots()[master.module()].state() == SlotState::Free;
+            require!(
+                is_free,
+                OnePending,
+                id.interface_path(),
+                "it still holds an access of master {master}, which starts another"
+            );
+        }
+        self.scoreboard.start(master, side, word, burst, machine.now())
+    }
+
+    fn end(
+        &mut self,
+        machine: &Machine,
+        master: MasterId,
+        status: Status,
+        burst: &[u8],
+        injector: &mut Injector,
+    ) -> Checked<Access> {
+        let access = self.scoreboard.end(master, status, burst)?;
+        if status == Status::BusError && !access.word.is_control() {
+            injector.note_memory(access.word.address().node(), access.start, machine.now(), false);
+        }
+        Ok(access)
+    }
+
+    #[inline]
+    fn observe_network(&mut self, side: Side, machine: &Machine, injector: &mut Injector) -> Checked {
+        let (watch, network) = (&mut self.networks[side as usize], machine.network(side));
+        if network.is_asleep() {
+            return Ok(());
+        }
+        watch
+            .observe(network, machine.now())
+            .inspect_err(|_| injector.note_undetected(side, watch.suspect()))?;
+        for arrival in &watch.arrivals {
+            let id = BusId { cluster: arrival.port, side };
+            if injector.touches(side) {
+                injector.note_arrival(
+                    id,
+                    arrival.id,
+                    arrival.condition,
+                    !self.scoreboard.awaits(&arrival.origin.access),
+                );
+            }
+            if let Some(interface) = self.interfaces.get_mut(id.index()) {
+                interface.arrived = Some(arrival.origin);
+            }
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,259 @@
+//! The software of each master: it turns a program's ops into accesses.
+
+use std::sync::Arc;
+
+use multiplus_bus::{MEMBERS, Response, Status};
+use multiplus_interface::{Descriptor, DmaStatus};
+use multiplus_machine::{Machine, MasterId, Side};
+use multiplus_message::{Address, Burst, Word};
+use multiplus_rtl::{Alarms, Cycle};
+
+use crate::monitor::{Checked, require};
+use crate::scenario::machine::MachinePlan;
+use crate::scenario::op::{Action, Step, hex};
+use crate::traffic::random::Random;
+use crate::{OpKind, Outcome};
+
+/// An op that has ended.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Completion {
+    /// Whose it was.
+    pub master: MasterId,
+    /// Its place in the master's program or traffic, from 0, counting waits.
+    pub number: u64,
+    /// What it did.
+    pub op: OpKind,
+    /// Its first byte; for a DMA, the source.
+    pub address: Address,
+    /// The place that it reached: `address`, or a DMA's destination.
+    pub target: Address,
+    /// Its size in bytes.
+    pub size: usize,
+    /// The cycle in which the master began it.
+    pub start: Cycle,
+    /// The cycle in which the master had the outcome.
+    pub end: Cycle,
+    /// How it ended.
+    pub outcome: Outcome,
+    /// How often the master got Relinquish&Retry.
+    pub retries: u64,
+    data: Option<Burst>,
+}
+
+impl Completion {
+    /// What was written or read. It is empty for a DMA or a failed read.
+    pub fn data(&self) -> &[u8] {
+        self.data.as_ref().map_or(&[], |data| &data[..self.size])
+    }
+}
+
+/// An op that has begun.
+#[derive(Clone, Debug)]
+struct Running {
+    action: Action,
+    start: Cycle,
+    retries: u64,
+    /// A DMA's descriptor has been set.
+    programmed: bool,
+}
+
+#[derive(Clone, Debug)]
+struct Sequencer {
+    /// Its place among the scenario's programs; none for random traffic.
+    program: Option<usize>,
+    /// How many steps it has begun.
+    begun: u64,
+    running: Option<Running>,
+    random: Random,
+}
+
+#[derive(Debug)]
+pub(crate) struct Sequencers {
+    plan: Arc<MachinePlan>,
+    /// By [`MasterId::index`].
+    all: Vec<Sequencer>,
+    /// When each goes on.
+    pub alarms: Alarms,
+    due: Vec<usize>,
+    /// How many have not finished.
+    pub busy: usize,
+    pub completions: Vec<Completion>,
+    /// What each labelled read gave.
+    pub labelled: Vec<Option<Vec<u8>>>,
+}
+
+impl Sequencers {
+    pub fn new(plan: &Arc<MachinePlan>, seed: u64) -> Self {
+        let count = plan.config.clusters * MEMBERS;
+        let sequencer =
+            |index| Sequencer { program: None, begun: 0, running: None, random: Random::new(seed, index) };
+        let mut all: Vec<Sequencer> = (0..count).map(sequencer).collect();
+        plan.programs
+            .iter()
+            .enumerate()
+            .for_each(|(program, (master, _))| all[master.index()].program = Some(program));
+        let mut alarms = Alarms::new(count);
+        let busy = plan.config.masters().inspect(|master| alarms.set(master.index(), 0)).count();
+        let labelled = vec![None; plan.labels.len()];
+        Self { plan: Arc::clone(plan), all, alarms, due: Vec::new(), busy, completions: Vec::new(), labelled }
+    }
+
+    /// How many ops there are, waits apart.
+    pub fn total(&self) -> u64 {
+        let random = (self.plan.config.masters().count() - self.plan.programs.len()) as u64;
+        self.plan.actions().count() as u64
+            + self.plan.traffic.as_ref().map_or(0, |traffic| traffic.accesses * random)
+    }
+
+    /// Starts the accesses that are due in this cycle.
+    #[inline]
+    pub fn issue(&mut self, machine: &mut Machine) {
+        self.completions.clear();
+        self.alarms.ring(machine.now(), |index| self.due.push(index));
+        while let Some(index) = self.due.pop() {
+            self.go_on(MasterId::from_index(index), machine);
+        }
+    }
+
+    fn go_on(&mut self, master: MasterId, machine: &mut Machine) {
+        let (sequencer, now) = (&mut self.all[master.index()], machine.now());
+        let running = loop {
+            if let Some(running) = &sequencer.running {
+                break running;
+            }
+            match sequencer.next_step(master, &self.plan) {
+                Some(Step::Act(action)) => {
+                    sequencer.running = Some(Running { action, start: now, retries: 0, programmed: false })
+                }
+                Some(Step::Wait(least, most)) => {
+                    let cycles = least + sequencer.random.below((most - least) as usize + 1) as Cycle;
+                    if cycles > 0 {
+                        return self.alarms.set(master.index(), now + cycles);
+                    }
+                }
+                None => return self.busy -= 1,
+            }
+        };
+        let Action { kind, address, target, size, .. } = running.action;
+        match kind {
+            OpKind::Write => machine.start(
+                master,
+                Side::Data,
+                Word::write(address, size),
+                running.action.bytes().unwrap_or_default(),
+            ),
+            OpKind::Read | OpKind::Poll => machine.start(master, Side::Data, Word::read(address, size), &[]),
+            OpKind::Fetch => machine.start(master, Side::Instruction, Word::read(address, size), &[]),
+            OpKind::Dma if running.programmed => {
+                machine.start(master, Side::Data, DmaStatus::word(master.cluster()), &[])
+            }
+            OpKind::Dma => {
+                let descriptor =
+                    Descriptor { source: address.bits(), destination: target.bits(), length: size as u64 };
+                machine.start(master, Side::Data, Descriptor::word(master.cluster()), &descriptor.to_bytes());
+            }
+        }
+    }
+
+    /// Takes the end of a master's access, which may end its op.
+    pub fn finish(&mut self, master: MasterId, response: Response, machine: &Machine) -> Checked {
+        let (sequencer, burst, now) = (&mut self.all[master.index()], machine.burst(master), machine.now());
+        let Some(running) = &mut sequencer.running else { return Ok(()) };
+        running.retries += u64::from(response.retries);
+        let status = match (running.action.kind, response.status) {
+            (OpKind::Poll, Status::Ok) if running.action.bytes() != Some(&burst[..running.action.size]) => {
+                Err(0)
+            }
+            (OpKind::Dma, Status::Ok) if !std::mem::replace(&mut running.programmed, true) => Err(0),
+            (OpKind::Dma, Status::Ok) => match dma_status(burst) {
+                DmaStatus::Busy => Err(machine.config().timing.retry_wait),
+                DmaStatus::Ended(status) => Ok(status),
+            },
+            (_, status) => Ok(status),
+        };
+        self.alarms.set(master.index(), now + 1 + status.err().unwrap_or(0));
+        let (Ok(status), Some(Running { action, start, retries, .. })) =
+            (status, sequencer.running.take_if(|_| status.is_ok()))
+        else {
+            return Ok(());
+        };
+
+        let Action { kind: op, address, target, size, .. } = action;
+        let (outcome, number) = (Outcome::of(status), sequencer.begun - 1);
+        let data = (op == OpKind::Write || op != OpKind::Dma && outcome == Outcome::Ok).then_some(*burst);
+        let completion =
+            Completion { master, number, op, address, target, size, start, end: now, outcome, retries, data };
+        let place = self.completions.partition_point(|other| other.master < master);
+        self.completions.insert(place, completion);
+        if sequencer.is_finished(&self.plan) {
+            self.alarms.set(master.index(), multiplus_rtl::NEVER);
+            self.busy -= 1;
+        }
+        self.check(place, &action)
+    }
+
+    /// Holds an op that has ended to what the scenario expects of it.
+    fn check(&mut self, place: usize, action: &Action) -> Checked {
+        let completion @ Completion { master, number, op, address, outcome, .. } = &self.completions[place];
+        let (block, op) = (|| format!("{}.processor", master.path()), op.name());
+        if let Some(due) = action.status {
+            require!(
+                *outcome == due,
+                ExpectedStatus,
+                block(),
+                "master {master}, op {number}, {op} of {address}: expected {due}, but it ends with {outcome}"
+            );
+        }
+        let got = completion.data();
+        if let Some(due) = action.bytes().filter(|_| *outcome == Outcome::Ok) {
+            require!(
+                got == due,
+                ExpectedData,
+                block(),
+                "master {master}, op {number}, {op} of {address}: expected {}, but it gets {}",
+                hex(due),
+                hex(got)
+            );
+        }
+        let Some(label) = action.label.filter(|_| *outcome == Outcome::Ok) else { return Ok(()) };
+        self.labelled[label] = Some(got.to_vec());
+        for forbidden in &self.plan.forbidden {
+            let values = || {
+                forbidden
+                    .iter()
+                    .map(|(label, bytes)| format!("{} = {}", self.plan.labels[*label], hex(bytes)))
+                    .collect::<Vec<_>>()
+            };
+            let occurs = forbidden.iter().all(|(label, bytes)| self.labelled[*label].as_ref() == Some(bytes));
+            require!(!occurs, ForbiddenOutcome, block(), "the reads give {}", values().join(", "));
+        }
+        Ok(())
+    }
+}
+
+/// The status that a read of the DMA controller's register has given.
+pub(super) fn dma_status(burst: &[u8]) -> DmaStatus {
+    DmaStatus::from_bits(u64::from_be_bytes(burst.as_chunks().0[0]))
+}
+
+impl Sequencer {
+    fn is_finished(&self, plan: &MachinePlan) -> bool {
+        let steps = match self.program {
+            Some(program) => plan.programs[program].1.len() as u64,
+            None => plan.traffic.as_ref().map_or(0, |traffic| traffic.accesses),
+        };
+        self.begun == steps
+    }
+
+    fn next_step(&mut self, master: MasterId, plan: &MachinePlan) -> Option<Step> {
+        if self.is_finished(plan) {
+            return None;
+        }
+        self.begun += 1;
+        match self.program {
+            Some(program) => Some(plan.programs[program].1[self.begun as usize - 1].clone()),
+            None => Some(Step::Act(plan.traffic.as_ref()?.next(master, &mut self.random))),
+        }
+    }
+}

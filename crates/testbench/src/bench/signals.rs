@@ -1,0 +1,123 @@
+//! A testbench's signals, by name.
+
+use std::fmt;
+
+use multiplus_rtl::{Design, Format, Probe};
+
+use super::{Rig, Testbench};
+use crate::Error;
+
+/// A signal that has been looked up once, to be read in every cycle.
+#[derive(Clone, Copy, Debug)]
+pub struct SignalHandle {
+    block: usize,
+    index: usize,
+    format: Format,
+}
+
+/// The value of a signal. It compares with a number, or with a state's name.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Value {
+    bits: u64,
+    name: Option<&'static str>,
+}
+
+impl Value {
+    /// The wires, or a state's code.
+    pub fn bits(self) -> u64 {
+        self.bits
+    }
+
+    /// The name, if the signal is a state or a code.
+    pub fn name(self) -> Option<&'static str> {
+        self.name
+    }
+}
+
+impl PartialEq<u64> for Value {
+    fn eq(&self, bits: &u64) -> bool {
+        self.bits == *bits
+    }
+}
+
+impl PartialEq<&str> for Value {
+    fn eq(&self, name: &&str) -> bool {
+        self.name == Some(name)
+    }
+}
+
+impl fmt::Display for Value {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self.name {
+            Some(name) => formatter.pad(name),
+            None => write!(formatter, "{:#x}", self.bits),
+        }
+    }
+}
+
+impl Testbench {
+    /// Looks up a signal, by a name that `multiplus signals` lists.
+    pub fn signal(&self, name: &str) -> Result<SignalHandle, Error> {
+        let (block, index, signal) = multiplus_wave::find_signal(self, name)
+            .map_err(|error| Error::new(self.scenario.name(), error))?;
+        Ok(SignalHandle { block, index, format: signal.format })
+    }
+
+    /// A signal's value in this cycle.
+    ///
+    /// # Panics
+    /// It may, if the handle came from a testbench with other hardware.
+    pub fn read(&self, signal: SignalHandle) -> Value {
+        let mut probe = Probe::default();
+        self.probe(signal.block, &mut probe);
+        let bits = probe.values()[signal.index];
+        Value {
+            bits,
+            name: if let Format::Named(names) = signal.format {
+                Some(names.values[bits as usize])
+            } else {
+                None
+            },
+        }
+    }
+
+    /// The hardware's blocks, and after them one for the testbench itself.
+    pub fn design(&self) -> &dyn Design {
+        self
+    }
+
+    #[inline]
+    fn hardware(&self) -> &dyn Design {
+        match &self.rig {
+            Rig::Machine(bench) => &bench.machine,
+            Rig::Fabric(bench) => &bench.fabric,
+        }
+    }
+}
+
+impl Design for Testbench {
+    fn blocks(&self) -> usize {
+        self.hardware().blocks() + 1
+    }
+
+    fn path(&self, block: usize) -> String {
+        match &self.rig {
+            _ if block == self.hardware().blocks() => "testbench".into(),
+            Rig::Machine(bench) => bench.machine.path(block),
+            Rig::Fabric(bench) => format!("fabric.{}", bench.fabric.path(block)),
+        }
+    }
+
+    fn probe(&self, block: usize, probe: &mut Probe) {
+        if block < self.hardware().blocks() {
+            return self.hardware().probe(block, probe);
+        }
+        probe.bit("violation", matches!(self.ending, Some(crate::Ending::Violation(_))));
+        self.injector.probe(self.cycle(), probe);
+    }
+
+    fn visit_active(&self, visit: &mut dyn FnMut(usize)) {
+        self.hardware().visit_active(visit);
+        visit(self.hardware().blocks());
+    }
+}

@@ -1,0 +1,186 @@
+//! Tables in CSV, as spreadsheets and people write them.
+
+use std::fmt::Display;
+use std::ops::RangeInclusive;
+
+use csv::{ByteRecord, Reader, ReaderBuilder};
+
+use crate::Error;
+use crate::error::quoted;
+
+/// The header must be among a file's first lines.
+const TITLE_LINES: usize = 100;
+const DELIMITERS: [u8; 5] = [b',', b';', b'\t', b'|', b' '];
+
+/// The rows under a header that has `N` wanted columns, in any order and among any others.
+pub(crate) struct Rows<'a, const N: usize> {
+    file: &'a str,
+    /// The text from the header on, and the lines before it.
+    text: &'a str,
+    title_lines: usize,
+    reader: Reader<&'a [u8]>,
+    record: ByteRecord,
+    delimiter: u8,
+    names: [&'static str; N],
+    columns: [usize; N],
+    width: usize,
+}
+
+fn reader(text: &str, delimiter: u8) -> Reader<&[u8]> {
+    ReaderBuilder::new().has_headers(false).flexible(true).delimiter(delimiter).from_reader(text.as_bytes())
+}
+
+/// A cell without the spaces around it, or the quotes that those spaces hid from the CSV reader.
+#[inline]
+fn bare(cell: &[u8]) -> &[u8] {
+    match cell.trim_ascii() {
+        [b'"', inner @ .., b'"'] => inner.trim_ascii(),
+        cell => cell,
+    }
+}
+
+impl<'a, const N: usize> Rows<'a, N> {
+    /// Finds the header: the first line that has every one of `names`.
+    pub fn new(file: &'a str, text: &'a str, names: [&'static str; N]) -> Result<Self, Error> {
+        let mut nearest = (0, names.to_vec());
+        let mut start = 0;
+        for (title_lines, line) in text.split_inclusive('\n').take(TITLE_LINES).enumerate() {
+            for delimiter in DELIMITERS {
+                let (reader, record) = (reader(line, delimiter), ByteRecord::new());
+                let text = &text[start..];
+                let mut rows = Self {
+                    file,
+                    text,
+                    title_lines,
+                    reader,
+                    record,
+                    delimiter,
+                    names,
+                    columns: [0; N],
+                    width: 0,
+                };
+                rows.read()?;
+                let places = names.map(|name| rows.columns_called(name));
+                let missing: Vec<_> = names
+                    .into_iter()
+                    .zip(&places)
+                    .filter(|(_, at)| at.is_empty())
+                    .map(|(name, _)| name)
+                    .collect();
+                if missing.is_empty() {
+                    if let Some(twice) = places.iter().position(|at| at.len() > 1) {
+                        return Err(rows.error(format_args!("two columns are called `{}`", names[twice])));
+                    }
+                    (rows.columns, rows.width) = (places.map(|at| at[0]), rows.record.len());
+                    rows.reader = self::reader(text, delimiter);
+                    rows.read()?;
+                    return Ok(rows);
+                }
+                if missing.len() < nearest.1.len() {
+                    nearest = (title_lines, missing);
+                }
+            }
+            start += line.len();
+        }
+        let cause = format!(
+            "the header needs the columns {}; it lacks `{}`",
+            names.join(", "),
+            nearest.1.join("`, `")
+        );
+        Err(Error::new(format_args!("{file}:{}", nearest.0 + 1), cause))
+    }
+
+    fn columns_called(&self, name: &str) -> Vec<usize> {
+        let is_called =
+            |cell: &[u8]| bare(cell.strip_prefix(b"#").unwrap_or(cell)).eq_ignore_ascii_case(name.as_bytes());
+        self.record.iter().enumerate().filter(|(_, cell)| is_called(cell)).map(|(column, _)| column).collect()
+    }
+
+    #[inline]
+    fn read(&mut self) -> Result<bool, Error> {
+        let more =
+            self.reader.read_byte_record(&mut self.record).map_err(|error| Error::new(self.file, error))?;
+        if self.delimiter == b' ' {
+            let position = self.record.position().cloned();
+            self.record = self.record.iter().filter(|cell| !cell.is_empty()).collect();
+            self.record.set_position(position);
+        }
+        Ok(more)
+    }
+
+    /// Moves to the next row that is not blank or a `#` comment. Returns whether there is one.
+    #[inline]
+    pub fn advance(&mut self) -> Result<bool, Error> {
+        while self.read()? {
+            if self.record.as_slice().contains(&b'\n') && self.runs_to_the_end() {
+                return Err(self.error("a quote in this row is never closed"));
+            }
+            let first = self.record.iter().map(bare).enumerate().find(|(_, cell)| !cell.is_empty());
+            if first.is_none_or(|(column, cell)| column == 0 && cell[0] == b'#' && !self.is_whole_row()) {
+                continue;
+            }
+            if self.record.iter().skip(self.width).any(|cell| !bare(cell).is_empty()) {
+                return Err(
+                    self.error(format_args!("this row has more cells than the header's {}", self.width))
+                );
+            }
+            return Ok(true);
+        }
+        Ok(false)
+    }
+
+    /// Whether a row that begins with `#` does so in an ignored column, and has all its cells.
+    fn is_whole_row(&self) -> bool {
+        !self.columns.contains(&0) && self.record.len() == self.width
+    }
+
+    /// Whether the row has swallowed the rest of the file in an open quote.
+    fn runs_to_the_end(&self) -> bool {
+        let rest = &self.text[self.record.position().map_or(0, |position| position.byte() as usize)..];
+        self.reader.position().byte() as usize == self.text.len() && rest.matches('"').count() % 2 == 1
+    }
+
+    /// The cell of this row in the wanted column number `wanted`.
+    #[inline]
+    pub fn cell(&self, wanted: usize) -> &[u8] {
+        bare(self.record.get(self.columns[wanted]).unwrap_or_default())
+    }
+
+    /// That cell, as a whole number in `range`.
+    #[inline]
+    pub fn number(&self, wanted: usize, range: RangeInclusive<u64>) -> Result<u64, Error> {
+        let cell = self.cell(wanted);
+        whole_number(cell).filter(|number| range.contains(number)).ok_or_else(|| {
+            let found =
+                if cell.is_empty() { "an empty cell".into() } else { quoted(&String::from_utf8_lossy(cell)) };
+            let (name, least, most) = (self.names[wanted], range.start(), range.end());
+            self.error(format_args!(
+                "`{name}` must be a whole number from {least} to {most}, in plain digits, not {found}"
+            ))
+        })
+    }
+
+    /// An error in this row.
+    #[cold]
+    pub fn error(&self, cause: impl Display) -> Error {
+        // The reader's position lies before the blank lines that it passes over.
+        let from = self.record.position().map_or(0, |position| position.byte() as usize);
+        let blank = self.text[from..].len() - self.text[from..].trim_start_matches('\n').len();
+        let line = self.title_lines + self.text[..from + blank].matches('\n').count() + 1;
+        Error::new(format_args!("{}:{line}", self.file), cause)
+    }
+}
+
+/// Digits, or a spreadsheet's `12.0` or `12,00`. `1.000` may mean a thousand, so it is refused.
+#[inline]
+fn whole_number(cell: &[u8]) -> Option<u64> {
+    let cell = cell.strip_prefix(b"+").unwrap_or(cell);
+    let (digits, rest) = cell.split_at(cell.iter().take_while(|byte| byte.is_ascii_digit()).count());
+    let is_whole = match rest {
+        [] => true,
+        [b'.' | b',', zeros @ ..] => zeros.len() != 3 && zeros.iter().all(|&byte| byte == b'0'),
+        _ => false,
+    };
+    let mut digits = (is_whole && !digits.is_empty()).then_some(digits.iter())?;
+    digits.try_fold(0_u64, |number, digit| number.checked_mul(10)?.checked_add((digit - b'0').into()))
+}

@@ -1,0 +1,27 @@
+//! Scenarios, traffic, faults, monitors and reports for the Multiplus model.
+//!
+//! The `multiplus` crate re-exports what testbench authors need, and shows how to use it.
+
+mod bench;
+mod coverage;
+mod error;
+mod faults;
+mod input;
+mod log;
+mod monitor;
+mod report;
+mod scenario;
+mod story;
+pub mod strategies;
+mod traffic;
+
+pub use bench::{Checks, Completion, Delivery, Options, SignalHandle, Testbench, Value};
+pub use coverage::{Coverage, CoverageWatch};
+pub use error::Error;
+pub use faults::FaultAccount;
+pub use log::Log;
+pub use monitor::rule::{Rule, Violation};
+pub use report::{AccessStats, Class, Ending, Latency, MessageCounts, Report};
+pub use scenario::op::{OpKind, Outcome};
+pub use scenario::{Builtin, Op, Scenario, ScenarioBuilder};
+pub use story::Story;

@@ -1,0 +1,40 @@
+//! Cycles of links and buffers that wait on each other.
+//!
+//! A blocked link waits on exactly one other, so the search is a walk. Every cycle passes through
+//! a stalled interface, because the switches alone have none.
+
+use multiplus_machine::{BusId, Machine};
+use multiplus_route::Link;
+
+use super::network::Names;
+use super::{Checked, violation};
+
+/// Checks whether the stalled receiver of `start` waits, in the end, on itself.
+pub(crate) fn search(machine: &Machine, start: BusId, names: Names) -> Checked {
+    let first = Link { level: 0, line: start.cluster };
+    // A walk that misses `first` for this long has entered a cycle that another search finds.
+    let longest = (names.cube.stages() + 1) * machine.config().clusters;
+    let walk = || std::iter::successors(Some(first), |&link| awaited(machine, start, link));
+    let Some(length) = walk().skip(1).take(longest).position(|link| link == first) else { return Ok(()) };
+    let mut detail = String::from("these wait on each other, each on the next:");
+    for link in walk().take(length + 1) {
+        let holds =
+            if link.level == 0 { "receive memory full, and no room for a reply" } else { "FIFO full" };
+        detail += &format!("\n  {}: {holds}; blocked on {link}", names.sender(link));
+    }
+    Err(violation!(NoDeadlock, start.interface_path(), "{detail}"))
+}
+
+/// The link that must move before `link` can, if it is blocked.
+fn awaited(machine: &Machine, bus: BusId, link: Link) -> Option<Link> {
+    let network = machine.network(bus.side);
+    let packet = Some(network.sent(link)).filter(|state| state.valid)?.packet;
+    if link.level < network.cube().stages() {
+        let (switch, input) = link.receiver();
+        let output = network.owned_output(switch, input).unwrap_or(usize::from(packet.data() & 1));
+        return network.is_full(switch, output).then_some(switch.output(output));
+    }
+    let interface = (link.line < machine.config().clusters)
+        .then(|| machine.interface(BusId { cluster: link.line, ..bus }))?;
+    interface.waits_on_its_link().then_some(Link { level: 0, line: link.line })
+}

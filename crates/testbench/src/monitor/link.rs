@@ -1,0 +1,288 @@
+//! Every link of a network, with each packet followed from its source to its sink.
+
+use std::collections::VecDeque;
+
+use multiplus_message::{Packet, SizeCode};
+use multiplus_route::{Cube, Link};
+
+use super::network::{MessageId, Names, Network};
+use super::{Checked, require, violation};
+
+/// A packet that a link's sender owes, and its place in its message.
+#[derive(Clone, Copy, Debug)]
+struct Owed {
+    packet: Packet,
+    message: MessageId,
+    index: u8,
+    /// The message's length, from its first size packet on.
+    length: u8,
+}
+
+#[derive(Clone, Debug, Default)]
+struct Shadow {
+    /// What the FIFO that drives the link must hold.
+    fifo: VecDeque<Owed>,
+    /// The input whose message that FIFO is taking.
+    holder: Option<u8>,
+    /// The input that must come next, as it waited through its rival's message.
+    passed_over: Option<u8>,
+    /// The output that the message on this link goes to.
+    output: u8,
+    /// The first size packet, as the receiver saw it.
+    size_copy: u8,
+}
+
+/// The next packet of a source.
+#[derive(Clone, Copy, Debug, Default)]
+struct Source {
+    serial: u32,
+    index: u8,
+    length: u8,
+}
+
+#[derive(Debug)]
+pub(crate) struct LinkWatch {
+    cube: Cube,
+    depth: usize,
+    names: Names,
+    shadows: Vec<Shadow>,
+    sources: Vec<Source>,
+    /// The message that last crossed into each sink.
+    delivered: Vec<MessageId>,
+    /// How many of the shadow FIFOs hold anything.
+    occupied: usize,
+    /// What was offered and not taken in the last cycle.
+    held: Vec<(Link, Packet)>,
+    /// The outputs whose message ended in the last cycle, with the input that it came by.
+    released: Vec<(Link, usize)>,
+    /// The message last looked at, which a violation is about.
+    pub suspect: MessageId,
+    valid: Vec<Link>,
+    crossing: Vec<(Link, Owed)>,
+}
+
+impl LinkWatch {
+    pub fn new(cube: Cube, depth: usize, names: Names) -> Self {
+        Self {
+            cube,
+            depth,
+            names,
+            shadows: vec![Shadow::default(); cube.links()],
+            sources: vec![Source::default(); cube.ports()],
+            delivered: vec![MessageId::default(); cube.ports()],
+            occupied: 0,
+            held: Vec::new(),
+            released: Vec::new(),
+            suspect: MessageId::default(),
+            valid: Vec::new(),
+            crossing: Vec::new(),
+        }
+    }
+
+    fn shadow(&mut self, link: Link) -> &mut Shadow {
+        &mut self.shadows[self.cube.link_number(link)]
+    }
+
+    /// The message whose packet a link's sender offers, and the packet's place in it.
+    pub fn offered(&self, link: Link) -> Option<(MessageId, u8)> {
+        if link.level == 0 {
+            let Source { serial, index, .. } = self.sources[link.line];
+            return Some((MessageId { source: link.line as u16, serial }, index));
+        }
+        self.shadows[self.cube.link_number(link)].fifo.front().map(|owed| (owed.message, owed.index))
+    }
+
+    /// The message that last crossed into the sink of `port`.
+    pub fn delivered(&mut self, port: usize) -> MessageId {
+        self.suspect = self.delivered[port];
+        self.suspect
+    }
+
+    pub fn observe(&mut self, network: &impl Network) -> Checked {
+        for (link, packet) in self.held.drain(..) {
+            let sent = network.sent(link);
+            require!(
+                sent.valid && sent.packet == packet,
+                LinkHold,
+                self.names.sender(link),
+                "{link} dropped or changed {} before it was taken",
+                self.names.packet(packet)
+            );
+        }
+        self.note_rivals(network);
+        self.valid.clear();
+        network.visit_valid_links(&mut |link| self.valid.push(link));
+        self.crossing.clear();
+        let mut offering = 0;
+        for index in 0..self.valid.len() {
+            let link = self.valid[index];
+            offering += usize::from(self.watch(link, network)? && link.level > 0);
+        }
+        if offering != self.occupied {
+            return self.find_withheld(network);
+        }
+        // A pop in the same cycle makes no room, so every push comes first.
+        for index in 0..self.crossing.len() {
+            self.receive(self.crossing[index].0, self.crossing[index].1)?;
+        }
+        for index in 0..self.crossing.len() {
+            self.retire(self.crossing[index].0, self.crossing[index].1);
+        }
+        Ok(())
+    }
+
+    /// An output is granted in the cycle after it is released: a rival that asks then must win.
+    fn note_rivals(&mut self, network: &impl Network) {
+        while let Some((output, input)) = self.released.pop() {
+            let Some((switch, port)) = output.sender() else { continue };
+            let rival = switch.input(1 - input);
+            let seen = network.received(rival);
+            let asks = seen.valid
+                && self.offered(rival).is_some_and(|(_, index)| index == 0)
+                && usize::from(seen.packet.data() & 1) == port;
+            self.shadow(output).passed_over = asks.then_some(1 - input as u8);
+        }
+    }
+
+    /// Checks one link, and notes what crosses it. Returns whether its sender offers a packet.
+    fn watch(&mut self, link: Link, network: &impl Network) -> Checked<bool> {
+        let (sent, received, names) = (network.sent(link), network.received(link), self.names);
+        self.suspect = self.offered(link).map_or(self.suspect, |(message, _)| message);
+        require!(
+            sent.crosses() == received.crosses(),
+            PacketConserved,
+            names.receiver(link),
+            "{link} {} a packet",
+            if sent.crosses() { "lost" } else { "made up" }
+        );
+        if !sent.valid {
+            return Ok(false);
+        }
+        let owed = if link.level == 0 {
+            let Source { serial, index, length } = self.sources[link.line];
+            let length = if index == 1 {
+                SizeCode::vote(sent.packet.byte(), sent.packet.byte()).packets() as u8
+            } else {
+                length
+            };
+            Owed {
+                packet: sent.packet,
+                message: MessageId { source: link.line as u16, serial },
+                index,
+                length,
+            }
+        } else {
+            let owed = self.shadow(link).fifo.front().copied();
+            owed.ok_or_else(|| {
+                violation!(FifoBounds, names.sender(link), "{link} offers a packet from an empty FIFO")
+            })?
+        };
+        let (offered, due) = (names.packet(sent.packet), names.packet(owed.packet));
+        require!(
+            sent.packet == owed.packet || owed.index > 0,
+            RouteShift,
+            names.sender(link),
+            "{link} offers the route packet {offered}, not {due}"
+        );
+        require!(
+            sent.packet == owed.packet,
+            PacketConserved,
+            names.sender(link),
+            "{link} offers {offered}, but {due} went in"
+        );
+        if sent.ready {
+            self.crossing.push((link, Owed { packet: received.packet, ..owed }));
+        } else {
+            self.held.push((link, sent.packet));
+        }
+        Ok(true)
+    }
+
+    #[cold]
+    fn find_withheld(&self, network: &impl Network) -> Checked {
+        for (number, shadow) in self.shadows.iter().enumerate() {
+            let link = Link { level: number / self.cube.ports(), line: number % self.cube.ports() };
+            require!(
+                shadow.fifo.is_empty() || network.sent(link).valid,
+                PacketConserved,
+                self.names.sender(link),
+                "{link} does not offer a packet that went in"
+            );
+        }
+        Ok(())
+    }
+
+    /// Follows a packet that crosses `link` into the FIFO or sink beyond it.
+    fn receive(&mut self, link: Link, mut owed: Owed) -> Checked {
+        let (cube, depth, names) = (self.cube, self.depth, self.names);
+        self.suspect = owed.message;
+        let shadow = self.shadow(link);
+        match owed.index {
+            0 => shadow.output = owed.packet.byte() & 1,
+            1 => shadow.size_copy = owed.packet.byte(),
+            2 => {
+                let voted = SizeCode::vote(shadow.size_copy, owed.packet.byte()).packets();
+                require!(
+                    voted == usize::from(owed.length),
+                    Framing,
+                    names.receiver(link),
+                    "the size packets on {link} vote for {voted} packets, but the message has {}",
+                    owed.length
+                );
+            }
+            _ => {}
+        }
+        if link.level == cube.stages() {
+            self.delivered[link.line] = owed.message;
+            return Ok(());
+        }
+        let (switch, input) = link.receiver();
+        let output = switch.output(shadow.output.into());
+        let shadow = self.shadow(output);
+        require!(
+            shadow.fifo.len() < depth,
+            FifoBounds,
+            names.receiver(link),
+            "{link} gives a packet to the full FIFO of {output}"
+        );
+        if owed.index == 0 {
+            require!(
+                shadow.holder.is_none(),
+                NoInterleave,
+                names.receiver(link),
+                "{link} begins a message to {output} within another"
+            );
+            require!(
+                shadow.passed_over.is_none_or(|rival| usize::from(rival) == input),
+                SwitchFairness,
+                names.receiver(link),
+                "{link} is granted {output} twice while its rival waits"
+            );
+            shadow.holder = Some(input as u8);
+            owed.packet = cube.shifted(owed.packet, input);
+        }
+        shadow.fifo.push_back(owed);
+        self.occupied += usize::from(self.shadow(output).fifo.len() == 1);
+        Ok(())
+    }
+
+    /// Takes a packet that has crossed `link` from its sender's account.
+    fn retire(&mut self, link: Link, owed: Owed) {
+        let is_last = owed.index > 1 && owed.index + 1 == owed.length;
+        if is_last && link.level < self.cube.stages() {
+            let (switch, input) = link.receiver();
+            let output = switch.output(self.shadow(link).output.into());
+            self.shadow(output).holder = None;
+            self.released.push((output, input));
+        }
+        if link.level == 0 {
+            self.sources[link.line] = match is_last {
+                true => Source { serial: owed.message.serial.wrapping_add(1), index: 0, length: 0 },
+                false => Source { serial: owed.message.serial, index: owed.index + 1, length: owed.length },
+            };
+        } else {
+            self.shadow(link).fifo.pop_front();
+            self.occupied -= usize::from(self.shadow(link).fifo.is_empty());
+        }
+    }
+}

@@ -1,0 +1,326 @@
+//! Both ends of a network: what goes in must come out.
+
+use std::collections::VecDeque;
+use std::fmt::Display;
+
+use multiplus_fabric::{Fabric, LinkState};
+use multiplus_machine::{BusId, Side};
+use multiplus_message::{HEADER_PACKETS, Packet, SizeCode};
+use multiplus_route::{Cube, Link, SwitchId};
+use multiplus_rtl::Cycle;
+
+use super::link::LinkWatch;
+use super::{Checked, require, violation};
+
+/// The wires that monitors read. Their own tests tamper with a [`Fabric`]'s through this.
+pub(crate) trait Network {
+    fn visit_entering(&self, visit: impl FnMut(usize, Packet));
+    fn visit_leaving(&self, visit: impl FnMut(usize, Packet));
+    fn visit_valid_links(&self, visit: &mut dyn FnMut(Link));
+    fn sent(&self, link: Link) -> LinkState;
+    fn received(&self, link: Link) -> LinkState;
+}
+
+impl Network for Fabric {
+    #[inline(always)]
+    fn visit_entering(&self, visit: impl FnMut(usize, Packet)) {
+        self.visit_entering(visit);
+    }
+
+    #[inline(always)]
+    fn visit_leaving(&self, visit: impl FnMut(usize, Packet)) {
+        self.visit_leaving(visit);
+    }
+
+    fn visit_valid_links(&self, visit: &mut dyn FnMut(Link)) {
+        self.visit_valid_links(visit);
+    }
+
+    #[inline]
+    fn sent(&self, link: Link) -> LinkState {
+        self.sent(link)
+    }
+
+    #[inline]
+    fn received(&self, link: Link) -> LinkState {
+        self.received(link)
+    }
+}
+
+/// Names the blocks of one network as a waveform does.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Names {
+    pub cube: Cube,
+    /// Which of a machine's networks, and how many clusters are on it; none for a bare fabric.
+    pub machine: Option<(Side, usize)>,
+}
+
+impl Names {
+    pub fn network(self) -> String {
+        self.machine.map_or_else(|| "fabric".into(), |(side, _)| side.network_path())
+    }
+
+    pub fn switch(self, switch: SwitchId) -> String {
+        format!("{}.{switch}", self.network())
+    }
+
+    /// The interface on `port`, or else the switch beside the port's source or sink.
+    fn end(self, port: usize, stage: usize) -> String {
+        match self.machine {
+            Some((side, clusters)) if port < clusters => BusId { cluster: port, side }.interface_path(),
+            _ => self.switch(SwitchId::on_line(stage, port).0),
+        }
+    }
+
+    pub fn sender(self, link: Link) -> String {
+        link.sender().map_or_else(|| self.end(link.line, 0), |(switch, _)| self.switch(switch))
+    }
+
+    pub fn receiver(self, link: Link) -> String {
+        let last = self.cube.stages() - 1;
+        if link.level > last { self.end(link.line, last) } else { self.switch(link.receiver().0) }
+    }
+
+    pub fn packet(self, packet: Packet) -> impl Display {
+        struct Wires(u16);
+        impl Display for Wires {
+            fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+                write!(formatter, "{:#05x}", self.0)
+            }
+        }
+        Wires(packet.wires(self.cube.packet_width()))
+    }
+}
+
+/// A message, by its source and the number of those that the source sent before it.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub(crate) struct MessageId {
+    pub source: u16,
+    pub serial: u32,
+}
+
+/// A message as it crosses one link.
+#[derive(Clone, Copy, Debug, Default)]
+struct Frame {
+    header: [Packet; HEADER_PACKETS],
+    /// The cycle of the first packet.
+    began: Cycle,
+    /// A hash of the packets after the header, which any change in one of them changes.
+    digest: u32,
+    /// Whether any of them has bad parity.
+    damaged: bool,
+    index: u8,
+}
+
+impl Frame {
+    /// Takes the next packet. Returns whether it is the last.
+    #[inline(always)]
+    fn take(&mut self, packet: Packet, now: Cycle) -> bool {
+        // Without branches: which packet comes next on a link is anybody's guess.
+        let index = usize::from(self.index);
+        let in_body = index >= HEADER_PACKETS;
+        let slot = &mut self.header[index % HEADER_PACKETS];
+        *slot = std::hint::select_unpredictable(in_body, *slot, packet);
+        self.began = std::hint::select_unpredictable(index == 0, now, self.began);
+        self.digest = (self.digest ^ u32::from(packet.raw())).wrapping_mul(0x9e37_79b1) * u32::from(in_body);
+        self.damaged = in_body & (self.damaged | !packet.is_intact());
+        let is_last = index + 1 == self.size().packets();
+        self.index = (self.index + 1) * u8::from(!is_last);
+        is_last
+    }
+
+    #[inline(always)]
+    fn size(&self) -> SizeCode {
+        SizeCode::vote(self.header[1].byte(), self.header[2].byte())
+    }
+
+    fn destination(&self) -> usize {
+        self.header[0].data().into()
+    }
+
+    /// Whether the two have the same length, tag and body.
+    #[inline]
+    fn is_like(&self, other: &Self) -> bool {
+        (self.size(), self.header[3], self.digest) == (other.size(), other.header[3], other.digest)
+    }
+}
+
+#[derive(Clone, Copy, Debug)]
+struct Flight<T> {
+    serial: u32,
+    frame: Frame,
+    origin: T,
+}
+
+/// The state that a message arrives in.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Condition {
+    /// As it was sent, but for any size packet that is outvoted.
+    Sound,
+    /// With bad parity in its route, tag or body.
+    Damaged,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Arrival<T> {
+    pub id: MessageId,
+    pub port: usize,
+    pub injected: Cycle,
+    pub condition: Condition,
+    pub origin: T,
+}
+
+#[derive(Clone, Debug, Default)]
+struct Port<T> {
+    entering: Frame,
+    leaving: Frame,
+    /// How many messages have entered.
+    serial: u32,
+    /// What the testbench knows of the message that is entering.
+    origin: T,
+    flights: VecDeque<Flight<T>>,
+}
+
+/// Follows each message through a network, with a note `T` of what it is for.
+#[derive(Debug)]
+pub(crate) struct NetworkWatch<T> {
+    pub names: Names,
+    ports: Vec<Port<T>>,
+    pub links: Option<LinkWatch>,
+    /// Messages that have been announced and have not arrived.
+    pub outstanding: usize,
+    /// The sources whose packet is taken in this cycle.
+    pub taken: Vec<u16>,
+    ended: Vec<usize>,
+    /// The messages whose last packet is taken in this cycle.
+    pub arrivals: Vec<Arrival<T>>,
+}
+
+impl<T: Copy + Default> NetworkWatch<T> {
+    /// With `every_link`, it also checks each link, and can follow a damaged message.
+    pub fn new(names: Names, depth: usize, every_link: bool) -> Self {
+        Self {
+            names,
+            ports: vec![Port::default(); names.cube.ports()],
+            links: every_link.then(|| LinkWatch::new(names.cube, depth, names)),
+            outstanding: 0,
+            taken: Vec::new(),
+            ended: Vec::new(),
+            arrivals: Vec::new(),
+        }
+    }
+
+    /// Notes what the message that a source begins to offer is for.
+    #[inline]
+    pub fn announce(&mut self, port: usize, origin: T) {
+        self.ports[port].origin = origin;
+        self.outstanding += 1;
+    }
+
+    /// The notes of the messages that have wholly entered and not arrived.
+    pub fn in_flight(&self) -> impl Iterator<Item = &T> {
+        self.ports.iter().flat_map(|port| &port.flights).map(|flight| &flight.origin)
+    }
+
+    #[inline]
+    pub fn observe(&mut self, network: &impl Network, now: Cycle) -> Checked {
+        self.taken.clear();
+        self.arrivals.clear();
+        if let Some(links) = &mut self.links {
+            links.observe(network)?;
+        }
+        network.visit_entering(|index, packet| {
+            self.taken.push(index as u16);
+            let port = &mut self.ports[index];
+            if port.entering.take(packet, now) {
+                port.flights.push_back(Flight {
+                    serial: port.serial,
+                    frame: port.entering,
+                    origin: port.origin,
+                });
+                port.serial = port.serial.wrapping_add(1);
+            }
+        });
+        network.visit_leaving(|port, packet| {
+            if self.ports[port].leaving.take(packet, now) {
+                self.ended.push(port);
+            }
+        });
+        while let Some(port) = self.ended.pop() {
+            self.arrive(port)?;
+        }
+        Ok(())
+    }
+
+    #[inline]
+    fn arrive(&mut self, port: usize) -> Checked {
+        let (names, seen) = (self.names, self.ports[port].leaving);
+        let block = || names.receiver(names.cube.exit(port));
+        let followed = self.links.as_mut().map(|links| links.delivered(port));
+        let claimed_source = names.cube.source_of(seen.header[0]);
+        let source = followed.map_or(claimed_source, |id| id.source.into());
+        let flights = &mut self.ports[source].flights;
+        let place = match followed {
+            Some(id) => flights.iter().position(|flight| flight.serial == id.serial),
+            None => flights.iter().position(|flight| flight.frame.destination() == port),
+        };
+        let flight = place.and_then(|place| flights.remove(place));
+        let flight = flight.ok_or_else(|| {
+            violation!(
+                DeliveredOnce,
+                block(),
+                "port {port} gets a message that port {source} has not sent it"
+            )
+        })?;
+        let sent = &flight.frame;
+
+        let header_shows = !seen.header[0].is_intact() || !seen.header[3].is_intact();
+        let header_is_true =
+            claimed_source == source && sent.destination() == port && seen.header[3] == sent.header[3];
+        let shows = followed.is_some() && (header_shows || header_is_true && seen.damaged);
+        if !shows && (header_shows || !header_is_true || !seen.is_like(sent)) {
+            let is_later =
+                |later: &Flight<T>| later.frame.destination() == port && seen.is_like(&later.frame);
+            require!(
+                followed.is_some() || !flights.iter().any(is_later),
+                PairOrder,
+                block(),
+                "a message from port {source} overtakes an earlier one to port {port}"
+            );
+            let unseen = if followed.is_some() { ", and parity does not show it" } else { "" };
+            return Err(violation!(
+                MessageIntact,
+                block(),
+                "the message from port {source} to port {} that entered in cycle {} arrives changed{unseen}",
+                sent.destination(),
+                sent.began
+            ));
+        }
+        self.outstanding -= 1;
+        self.arrivals.push(Arrival {
+            id: MessageId { source: source as u16, serial: flight.serial },
+            port,
+            injected: sent.began,
+            condition: if shows { Condition::Damaged } else { Condition::Sound },
+            origin: flight.origin,
+        });
+        Ok(())
+    }
+
+    /// The message that a violation is about, if every link is watched.
+    pub fn suspect(&self) -> MessageId {
+        self.links.as_ref().map(|links| links.suspect).unwrap_or_default()
+    }
+
+    /// For when nothing will ever move again.
+    pub fn require_drained(&self) -> Checked {
+        require!(
+            self.outstanding == 0,
+            DeliveredOnce,
+            self.names.network(),
+            "{} messages will never arrive",
+            self.outstanding
+        );
+        Ok(())
+    }
+}

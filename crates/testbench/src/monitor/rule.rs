@@ -1,0 +1,126 @@
+//! The named rules that a run must keep.
+
+use std::fmt;
+
+use multiplus_rtl::Cycle;
+
+macro_rules! rules {
+    ($($group:literal { $($rule:ident $name:literal $statement:literal,)+ })+) => {
+        /// An invariant of the protocol, or an expectation of a scenario.
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+        #[non_exhaustive]
+        pub enum Rule {
+            $($(#[doc = $statement] $rule,)+)+
+        }
+
+        impl Rule {
+            pub(crate) const ALL: [Self; [$($($name),+),+].len()] = [$($(Self::$rule),+),+];
+
+            /// Its name in reports and scenarios.
+            pub fn name(self) -> &'static str {
+                match self { $($(Self::$rule => $name,)+)+ }
+            }
+
+            /// The part of the machine that it is about.
+            pub fn group(self) -> &'static str {
+                match self { $($(Self::$rule => $group,)+)+ }
+            }
+
+            /// What it says.
+            pub fn statement(self) -> &'static str {
+                match self { $($(Self::$rule => $statement,)+)+ }
+            }
+        }
+    };
+}
+
+rules! {
+    "link" {
+        LinkHold "link-hold" "A sender holds `valid` and `data` until the packet is taken.",
+        FifoBounds "fifo-bounds" "No FIFO takes a packet while full, or offers one while empty.",
+        NoInterleave "no-interleave" "The packets of two messages never mix on a link.",
+        PacketConserved "packet-conserved" "Each packet that enters a link or switch leaves it once, unchanged.",
+        RouteShift "route-shift" "Each stage shifts the route packet, puts the input in, and updates parity.",
+        Framing "framing" "Each receiver's vote on the size gives the message's true length.",
+    }
+    "network" {
+        DeliveredOnce "delivered-once" "Each message arrives once, at its destination.",
+        MessageIntact "message-intact" "A message arrives unchanged, or with damage that its receiver can see.",
+        PairOrder "pair-order" "Messages from one source to one destination arrive in the order sent.",
+        SwitchFairness "switch-fairness" "A waiting input is granted within one message of its rival.",
+    }
+    "bus" {
+        OneDriver "one-driver" "One master at most has the grant and the strobes, one slave answers, and one module drives `ad`.",
+        FourPhase "four-phase" "Each handshake takes its four steps in order, and the address phase comes first.",
+        BundledStable "bundled-stable" "Data and status lines do not change while their strobe is high.",
+        BusRelease "bus-release" "A master leaves the bus after Relinquish&Retry, and until `done` after Access-via-Network.",
+        ArbiterFairness "arbiter-fairness" "While a master waits for the bus, no other is granted it twice.",
+    }
+    "interface" {
+        OnePending "one-pending" "A member has one remote access pending at most.",
+        OneReply "one-reply" "Each transaction that is received gets one reply.",
+        RepeatSilent "repeat-silent" "An access sends one message, however often it is repeated.",
+        WriteOnce "write-once" "A write is performed at most once.",
+        NoLateReply "no-late-reply" "The reply that ends an access is the reply to that access.",
+        DmaLocal "dma-local" "Only the cluster's own members reach its DMA controller.",
+    }
+    "memory" {
+        CommitOnce "commit-once" "Each transfer commits once, as asked, within its access; later or never if that timed out.",
+        ReadValue "read-value" "A read gives what the order of commits says.",
+        DmaCopy "dma-copy" "A DMA writes the bytes that it read to the right places, and stops at its end or first error.",
+    }
+    "progress" {
+        BoundedLatency "bounded-latency" "Each access ends within the time-out and three rounds of its bus.",
+        NoDeadlock "no-deadlock" "No links and buffers wait on each other in a cycle.",
+    }
+    "scenario" {
+        ExpectedStatus "expected-status" "An op ends with its `status`.",
+        ExpectedData "expected-data" "A read gives what its `expect` says.",
+        ForbiddenOutcome "forbidden-outcome" "Labelled reads do not give values that `expect.forbid` lists.",
+    }
+}
+
+impl Rule {
+    /// Every rule, group by group.
+    pub fn all() -> &'static [Self] {
+        &Self::ALL
+    }
+
+    /// Whether it watches every link, and so runs only under [`Checks::Full`](crate::Checks::Full).
+    pub fn needs_full_checks(self) -> bool {
+        self.group() == "link" || self == Self::SwitchFairness
+    }
+}
+
+impl fmt::Display for Rule {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.pad(self.name())
+    }
+}
+
+/// A broken rule. The first ends the run.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Violation {
+    /// The rule.
+    pub rule: Rule,
+    /// The cycle whose wires show it.
+    pub cycle: Cycle,
+    /// The block at fault, by its place in a waveform's hierarchy.
+    pub block: String,
+    /// What was seen.
+    pub detail: String,
+}
+
+impl Violation {
+    #[cold]
+    pub(crate) fn boxed(rule: Rule, block: &dyn fmt::Display, detail: fmt::Arguments<'_>) -> Box<Self> {
+        Box::new(Self { rule, cycle: 0, block: block.to_string(), detail: detail.to_string() })
+    }
+}
+
+impl fmt::Display for Violation {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(formatter, "{} at cycle {} in {}: {}", self.rule, self.cycle, self.block, self.detail)
+    }
+}

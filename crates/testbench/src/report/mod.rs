@@ -1,0 +1,153 @@
+//! The results of a run.
+
+mod json;
+mod stats;
+mod summary;
+
+use std::collections::BTreeMap;
+
+use multiplus_machine::Config;
+use multiplus_route::Cube;
+use multiplus_rtl::Cycle;
+
+pub use stats::{AccessStats, Class, Latency, MessageCounts};
+
+use crate::{FaultAccount, OpKind, Rule, Scenario, Violation};
+
+/// Why a run is over.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Ending {
+    /// It is not: it is still going, or was interrupted.
+    Unfinished,
+    /// All its stimulus was given, and all that this caused is over.
+    Complete,
+    /// It reached `max_cycles`.
+    CycleLimit,
+    /// A rule was broken, or the machine deadlocked.
+    Violation(Violation),
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct MachineResults {
+    pub config: Config,
+    pub accesses: BTreeMap<(OpKind, Class), AccessStats>,
+    pub messages: MessageCounts,
+    pub labelled: Vec<(String, Vec<u8>)>,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct FabricResults {
+    pub cube: Cube,
+    pub depth: usize,
+    pub packets: u64,
+    /// Messages that arrived with bad parity.
+    pub damaged: u64,
+    /// From `at` to `delivered`.
+    pub latency: Latency,
+    /// From `injected` to `delivered`.
+    pub network_latency: Latency,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) enum Results {
+    Machine(MachineResults),
+    Fabric(FabricResults),
+}
+
+/// The results of a run. It displays as the summary that `multiplus run` prints.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Report {
+    name: String,
+    seed: u64,
+    cycles: Cycle,
+    ending: Ending,
+    expected: Option<Rule>,
+    results: Results,
+    faults: Vec<FaultAccount>,
+}
+
+impl Report {
+    pub(crate) fn new(
+        scenario: &Scenario,
+        cycles: Cycle,
+        ending: Ending,
+        results: Results,
+        faults: Vec<FaultAccount>,
+    ) -> Self {
+        let plan = &scenario.plan;
+        Self {
+            name: scenario.name().into(),
+            seed: plan.seed,
+            cycles,
+            ending,
+            expected: plan.expected,
+            results,
+            faults,
+        }
+    }
+
+    /// Whether the run was complete, or ended in the violation that its scenario expects.
+    pub fn passed(&self) -> bool {
+        match &self.ending {
+            Ending::Complete => self.expected.is_none(),
+            Ending::Violation(violation) => self.expected == Some(violation.rule),
+            Ending::Unfinished | Ending::CycleLimit => false,
+        }
+    }
+
+    /// How many cycles ran.
+    pub fn cycles(&self) -> Cycle {
+        self.cycles
+    }
+
+    /// Why the run is over.
+    pub fn ending(&self) -> &Ending {
+        &self.ending
+    }
+
+    /// The rule that was broken, expected or not.
+    pub fn violation(&self) -> Option<&Violation> {
+        if let Ending::Violation(violation) = &self.ending { Some(violation) } else { None }
+    }
+
+    /// What came of each fault, in the scenario's order, and then of any jitter.
+    pub fn faults(&self) -> &[FaultAccount] {
+        &self.faults
+    }
+
+    fn machine(&self) -> Option<&MachineResults> {
+        if let Results::Machine(machine) = &self.results { Some(machine) } else { None }
+    }
+
+    /// A machine's ops, by kind and class.
+    pub fn accesses(&self) -> impl Iterator<Item = (OpKind, Class, &AccessStats)> {
+        self.machine()
+            .into_iter()
+            .flat_map(|machine| &machine.accesses)
+            .map(|(&(op, class), stats)| (op, class, stats))
+    }
+
+    /// All of a machine's ops together.
+    pub fn all_accesses(&self) -> AccessStats {
+        self.accesses().fold(AccessStats::default(), |all, (_, _, stats)| all.merged(stats))
+    }
+
+    /// The latency of all of a machine's ops, or of a bare fabric's messages from their `at`.
+    pub fn latency(&self) -> Latency {
+        match &self.results {
+            Results::Machine(_) => self.all_accesses().latency,
+            Results::Fabric(fabric) => fabric.latency.clone(),
+        }
+    }
+
+    /// What a machine's interfaces sent, outvoted and dropped.
+    pub fn messages(&self) -> Option<MessageCounts> {
+        self.machine().map(|machine| machine.messages)
+    }
+
+    /// What the read with this `label` gave.
+    pub fn labelled(&self, label: &str) -> Option<&[u8]> {
+        self.machine()?.labelled.iter().find(|(known, _)| known == label).map(|(_, bytes)| &bytes[..])
+    }
+}

@@ -1,0 +1,161 @@
+//! A report as text.
+
+use std::fmt::{self, Display, Formatter};
+
+use multiplus_rtl::CYCLE_NS;
+
+use super::{AccessStats, Ending, FabricResults, Latency, MachineResults, MessageCounts, Report, Results};
+use crate::error::printable;
+use crate::scenario::op::hex;
+use crate::{Outcome, Rule};
+
+/// Cycles as time at 25 MHz.
+fn time(cycles: f64) -> String {
+    match cycles * CYCLE_NS as f64 {
+        nanoseconds @ ..1e3 => format!("{nanoseconds:.0} ns"),
+        nanoseconds @ ..1e6 => format!("{:.2} µs", nanoseconds / 1e3),
+        nanoseconds @ ..1e9 => format!("{:.2} ms", nanoseconds / 1e6),
+        nanoseconds => format!("{:.2} s", nanoseconds / 1e9),
+    }
+}
+
+fn counted(count: impl TryInto<u64>, one: &str, many: &str) -> String {
+    let count = count.try_into().unwrap_or(u64::MAX);
+    format!("{count} {}", if count == 1 { one } else { many })
+}
+
+fn latency_header(title: &str) -> String {
+    format!("{title:<16}{:>9} {:>8} {:>10} {:>8} {:>11}", "count", "min", "mean", "max", "mean time")
+}
+
+fn latency_row(title: &str, latency: &Latency) -> String {
+    let mean = latency.mean();
+    format!(
+        "{title:<16}{:>9} {:>8} {mean:>10.1} {:>8} {:>11}",
+        latency.count(),
+        latency.min(),
+        latency.max(),
+        time(mean)
+    )
+}
+
+impl Report {
+    /// Millions of `things` in a simulated second.
+    pub(super) fn mega_rate(&self, things: u64) -> f64 {
+        things as f64 * 1e3 / (self.cycles as f64 * CYCLE_NS as f64)
+    }
+
+    fn write_machine(&self, out: &mut Formatter<'_>, machine: &MachineResults) -> fmt::Result {
+        let config = &machine.config;
+        writeln!(
+            out,
+            "{}, {} and {}; {} buses, {} switches",
+            counted(config.clusters, "cluster", "clusters"),
+            counted(config.nodes().count(), "node", "nodes"),
+            counted(config.clusters * config.io_per_cluster, "I/O processor", "I/O processors"),
+            2 * config.clusters,
+            2 * config.cube().switches(),
+        )?;
+        writeln!(out, "\n{} {:>9} {:>7}", latency_header("latency, cycles"), "retries", "errors")?;
+        let mut row = |title: &str, stats: &AccessStats| {
+            writeln!(out, "{} {:>9} {:>7}", latency_row(title, &stats.latency), stats.retries, stats.errors())
+        };
+        self.accesses()
+            .try_for_each(|(op, class, stats)| row(&format!("{:<6}{}", op.name(), class.name()), stats))?;
+        let all = self.all_accesses();
+        row("all", &all)?;
+        let ops = self.mega_rate(all.latency.count());
+        writeln!(out, "\nthroughput: {ops:.3} million ops/s, {:.2} MB/s", self.mega_rate(all.bytes))?;
+        if all.errors() > 0 {
+            let errors = Outcome::ALL[1..].iter().map(|&outcome| format!("{} {outcome}", all.ended(outcome)));
+            writeln!(out, "errors: {}", errors.collect::<Vec<_>>().join(", "))?;
+        }
+        let MessageCounts { sent, outvoted, damaged, unmatched, overflowed } = machine.messages;
+        write!(out, "messages: {sent} sent")?;
+        let troubles = [
+            (outvoted, "with a size outvoted"),
+            (damaged, "dropped for a damaged header"),
+            (unmatched, "dropped as late or unmatched replies"),
+            (overflowed, "dropped at a full receive memory"),
+        ];
+        troubles
+            .iter()
+            .filter(|(count, _)| *count > 0)
+            .try_for_each(|(count, what)| write!(out, ", {count} {what}"))?;
+        writeln!(out)?;
+        if !machine.labelled.is_empty() {
+            let values = machine.labelled.iter().map(|(label, bytes)| format!("{label} = {}", hex(bytes)));
+            writeln!(out, "labelled reads: {}", values.collect::<Vec<_>>().join(", "))?;
+        }
+        Ok(())
+    }
+
+    fn write_fabric(&self, out: &mut Formatter<'_>, fabric: &FabricResults) -> fmt::Result {
+        let (cube, switches) = (fabric.cube, counted(fabric.cube.switches(), "switch", "switches"));
+        writeln!(out, "bare fabric of {} ports; {switches}, FIFO depth {}", cube.ports(), fabric.depth)?;
+        writeln!(out, "\n{}", latency_header("latency, cycles"))?;
+        writeln!(out, "{}", latency_row("from `at`", &fabric.latency))?;
+        writeln!(out, "{}", latency_row("from injection", &fabric.network_latency))?;
+        let (load, rate) = (self.fabric_load(fabric), self.mega_rate(fabric.packets));
+        writeln!(out, "\nthroughput: {load:.4} packets per port per cycle, {rate:.2} million packets/s")?;
+        if fabric.damaged > 0 {
+            writeln!(out, "errors: {} with bad parity", counted(fabric.damaged, "message", "messages"))?;
+        }
+        Ok(())
+    }
+
+    pub(super) fn fabric_load(&self, fabric: &FabricResults) -> f64 {
+        fabric.packets as f64 / (self.cycles as f64 * fabric.cube.ports() as f64)
+    }
+
+    fn write_verdict(&self, out: &mut Formatter<'_>) -> fmt::Result {
+        let verdict = if self.passed() { "PASSED" } else { "FAILED" };
+        write!(
+            out,
+            "\n{verdict} after {} ({})",
+            counted(self.cycles, "cycle", "cycles"),
+            time(self.cycles as f64)
+        )?;
+        match (&self.ending, self.expected) {
+            (Ending::Complete, None) => Ok(()),
+            (Ending::Complete, Some(rule)) => {
+                write!(out, ": the scenario expects a violation of {rule}, and there was none")
+            }
+            (Ending::Unfinished, _) => write!(out, ": the run was stopped before its end"),
+            (Ending::CycleLimit, _) => {
+                write!(out, ": the cycle limit was reached with work left; `max_cycles` sets it")
+            }
+            (Ending::Violation(violation), _) => {
+                let expected = if self.passed() { ", as the scenario expects" } else { "" };
+                let what = if violation.rule == Rule::NoDeadlock { "deadlock" } else { "violation" };
+                write!(out, ": {what}{expected}\n{violation}")
+            }
+        }
+    }
+}
+
+impl Display for Report {
+    fn fmt(&self, out: &mut Formatter<'_>) -> fmt::Result {
+        write!(out, "{}, seed {}: ", printable(&self.name), self.seed)?;
+        match &self.results {
+            Results::Machine(machine) => self.write_machine(out, machine)?,
+            Results::Fabric(fabric) => self.write_fabric(out, fabric)?,
+        }
+        if let Some(width) = self.faults.iter().map(|account| account.fault.len()).max() {
+            writeln!(
+                out,
+                "\n{:<width$} {:>9} {:>10} {:>9} {:>11}",
+                "fault", "hits", "corrected", "reported", "undetected"
+            )?;
+            for account in &self.faults {
+                let (fault, hits, corrected) = (&account.fault, account.hits, account.corrected);
+                writeln!(
+                    out,
+                    "{fault:<width$} {hits:>9} {corrected:>10} {:>9} {:>11}",
+                    account.reported, account.undetected
+                )?;
+            }
+        }
+        self.write_verdict(out)
+    }
+}

@@ -1,0 +1,184 @@
+//! What to build, what to run on it, and what to expect.
+
+mod builder;
+mod builtin;
+pub(crate) mod fabric;
+pub(crate) mod fault;
+pub(crate) mod machine;
+pub(crate) mod op;
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use multiplus_rtl::Cycle;
+
+pub use builder::{Op, ScenarioBuilder};
+pub use builtin::Builtin;
+use fabric::FabricPlan;
+use fault::Fault;
+use machine::MachinePlan;
+
+use crate::input::document::Source;
+use crate::input::fields::{Field, Table};
+use crate::input::text;
+use crate::{Error, Rule};
+
+/// The greatest cycle number or delay that a scenario may name: over a year at 25 MHz.
+pub(crate) const MAX_CYCLE: Cycle = 1_000_000_000_000_000;
+/// The cycle limit of a scenario with a `poll`, which is the only op that can run for ever.
+const POLLING_LIMIT: Cycle = 10_000_000;
+const FILE_LIMIT_MIB: u64 = 16;
+
+#[derive(Debug)]
+pub(crate) enum Hardware {
+    Machine(Arc<MachinePlan>),
+    Fabric(Arc<FabricPlan>),
+}
+
+/// A scenario's keys, checked and with their defaults.
+#[derive(Debug)]
+pub(crate) struct Plan {
+    pub seed: u64,
+    pub max_cycles: Cycle,
+    pub hardware: Hardware,
+    pub faults: Vec<Fault>,
+    /// The violation that is a pass.
+    pub expected: Option<Rule>,
+}
+
+/// A checked description of a machine or a bare fabric, and of what runs on it.
+///
+/// It is written in TOML; `docs/scenarios.md` lists the keys. It is cheap to clone.
+#[derive(Clone, Debug)]
+pub struct Scenario {
+    source: Arc<Source>,
+    /// The file that it was read from.
+    file: Option<PathBuf>,
+    pub(crate) plan: Arc<Plan>,
+}
+
+impl Scenario {
+    /// A scenario from TOML text. Files that it names are relative to the current directory.
+    pub fn from_toml(text: &str) -> Result<Self, Error> {
+        Self::parse(
+            Source { name: "scenario".into(), text: text::tidy(text.into()), settings: Vec::new() },
+            None,
+        )
+    }
+
+    /// A built-in scenario.
+    pub fn builtin(name: &str) -> Result<Self, Error> {
+        Self::parse(Builtin::named(name)?.source(&[]), None)
+    }
+
+    /// The built-in scenario of this name, or else the file, with `KEY=VALUE` settings laid over it.
+    pub fn open(name_or_file: impl AsRef<Path>, settings: &[String]) -> Result<Self, Error> {
+        let path = name_or_file.as_ref();
+        let looks_like_a_name =
+            path.extension().is_none() && path.components().count() <= 1 && !path.is_file();
+        match Builtin::named(&path.to_string_lossy()) {
+            Ok(builtin) => Self::parse(builtin.source(settings), None),
+            Err(error) if looks_like_a_name => Err(error),
+            Err(_) => {
+                let text = text::read(path, FILE_LIMIT_MIB)?;
+                Self::parse(
+                    Source { name: path.display().to_string(), text, settings: settings.to_vec() },
+                    Some(path.into()),
+                )
+            }
+        }
+    }
+
+    /// Begins a scenario for a machine of `clusters`.
+    pub fn machine(clusters: usize) -> ScenarioBuilder {
+        ScenarioBuilder::default().set("machine.clusters", clusters)
+    }
+
+    /// Begins a scenario for a bare fabric of `ports`.
+    pub fn fabric(ports: usize) -> ScenarioBuilder {
+        ScenarioBuilder::default().set("fabric.ports", ports)
+    }
+
+    /// The same scenario with more settings, such as `"fabric.fifo_depth=4"`.
+    pub fn with(&self, settings: impl IntoIterator<Item = impl Into<String>>) -> Result<Self, Error> {
+        let mut source = Source::clone(&self.source);
+        source.settings.extend(settings.into_iter().map(Into::into));
+        Self::parse(source, self.file.clone())
+    }
+
+    /// Its name, or its file's.
+    pub fn name(&self) -> &str {
+        &self.source.name
+    }
+
+    /// Its TOML text, without the [`settings`](Self::settings).
+    pub fn text(&self) -> &str {
+        &self.source.text
+    }
+
+    /// The `KEY=VALUE` settings laid over its text.
+    pub fn settings(&self) -> &[String] {
+        &self.source.settings
+    }
+
+    /// The files that it was read from.
+    pub fn inputs(&self) -> Vec<&Path> {
+        let messages = match &self.plan.hardware {
+            Hardware::Fabric(fabric) => fabric.file.as_deref(),
+            Hardware::Machine(_) => None,
+        };
+        self.file.as_deref().into_iter().chain(messages).collect()
+    }
+
+    fn parse(source: Source, file: Option<PathBuf>) -> Result<Self, Error> {
+        let root = source.parse()?;
+        let folder = file.as_deref().and_then(Path::parent).unwrap_or(Path::new(""));
+        let plan = Plan::read(Field::root(&source, &root).table()?, folder)?;
+        Ok(Self { source: Arc::new(source), file, plan: Arc::new(plan) })
+    }
+}
+
+impl Plan {
+    fn read(root: Table<'_>, folder: &Path) -> Result<Self, Error> {
+        let keys = [
+            "seed",
+            "max_cycles",
+            "machine",
+            "fabric",
+            "bus",
+            "interface",
+            "master",
+            "traffic",
+            "fault",
+            "expect",
+        ];
+        root.only("the scenario", &keys)?;
+        let seed = root.integer("seed", 0..=u64::MAX)?.unwrap_or(1);
+        let expect = root.table("expect")?.only("[expect]", &["violation", "deadlock", "forbid"])?;
+        let hardware = match root.get("machine") {
+            Some(_) => Hardware::Machine(Arc::new(MachinePlan::read(root, seed)?)),
+            None => Hardware::Fabric(Arc::new(FabricPlan::read(root, folder)?)),
+        };
+        let faults = root.tables("fault")?;
+        if let Some(beyond) = faults.get(fault::MAX_FAULTS) {
+            return Err(beyond.error(format_args!("a scenario has at most {} faults", fault::MAX_FAULTS)));
+        }
+        let faults =
+            faults.into_iter().map(|table| Fault::read(table, &hardware)).collect::<Result<_, _>>()?;
+        let default_limit = match &hardware {
+            Hardware::Machine(machine) if machine.polls() => POLLING_LIMIT,
+            _ => 2 * MAX_CYCLE,
+        };
+        let max_cycles = root.integer("max_cycles", 1..=MAX_CYCLE)?.unwrap_or(default_limit);
+        let mut expected =
+            expect.read("violation", |field| field.choice(&Rule::ALL.map(|rule| (rule.name(), rule))))?;
+        if expect.read("deadlock", Field::boolean)? == Some(true) {
+            expect.without(
+                &["violation"],
+                "a run ends at its first violation, and `deadlock` expects one already",
+            )?;
+            expected = Some(Rule::NoDeadlock);
+        }
+        Ok(Self { seed, max_cycles, hardware, faults, expected })
+    }
+}

@@ -1,0 +1,228 @@
+//! Which signals are traced.
+
+use std::fmt;
+use std::ops::ControlFlow;
+
+use bitvec::vec::BitVec;
+use globset::{GlobBuilder, GlobSetBuilder};
+use multiplus_rtl::{Design, Format, Probe, Signal};
+
+/// The outermost scope. Names may be given with or without it.
+pub const TOP: &str = "multiplus";
+
+/// The most signals in one waveform.
+pub const MAX_SIGNALS: usize = 2_000_000;
+
+/// Suggestions are sought among this many names, which is all of the full machine's.
+const SUGGESTION_POOL: usize = 400_000;
+
+/// Why no selection could be made.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum SelectionError {
+    /// A glob is malformed.
+    Malformed {
+        /// The glob.
+        glob: String,
+        /// What is wrong with it.
+        cause: String,
+    },
+    /// A glob matches no signal and no scope.
+    Unmatched {
+        /// The glob.
+        glob: String,
+        /// Names that are like it.
+        near: Vec<String>,
+    },
+    /// More than [`MAX_SIGNALS`] match.
+    TooMany,
+}
+
+impl fmt::Display for SelectionError {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Malformed { glob, cause } => write!(formatter, "the glob {glob:?} is malformed: {cause}"),
+            Self::Unmatched { glob, near } => {
+                write!(formatter, "{glob:?} matches no signal; near names are:")?;
+                near.iter().try_for_each(|name| write!(formatter, "\n  {name}"))
+            }
+            Self::TooMany => {
+                write!(formatter, "a waveform holds at most {MAX_SIGNALS} signals; select fewer")
+            }
+        }
+    }
+}
+
+impl std::error::Error for SelectionError {}
+
+/// The traced signals of one block.
+#[derive(Clone, Debug)]
+pub(crate) struct Traced {
+    pub block: usize,
+    /// Which of the block's signals, in the order that it probes them.
+    pub picked: BitVec,
+    /// The place of the first among [`Selection::signals`].
+    pub first: usize,
+}
+
+/// A choice of signals. The clock is always the first.
+#[derive(Clone, Debug)]
+pub struct Selection {
+    pub(crate) blocks: Vec<Traced>,
+    signals: Vec<Signal>,
+}
+
+impl Selection {
+    /// The signals that any glob matches, and all those in a scope that one matches.
+    /// `*` stands for any run of characters, dots included.
+    pub fn matching(design: &dyn Design, globs: &[String]) -> Result<Self, SelectionError> {
+        let malformed = |glob: &str, error: globset::Error| SelectionError::Malformed {
+            glob: glob.to_owned(),
+            cause: error.kind().to_string(),
+        };
+        let mut builder = GlobSetBuilder::new();
+        for glob in globs {
+            let name = without_range(glob.trim());
+            for pattern in
+                [name.to_owned(), format!("{name}.*"), format!("{TOP}.{name}"), format!("{TOP}.{name}.*")]
+            {
+                let pattern = GlobBuilder::new(&pattern).case_insensitive(true).build();
+                builder.add(pattern.map_err(|error| malformed(glob, error))?);
+            }
+        }
+        let set = builder.build().map_err(|error| malformed(&globs.join(" "), error))?;
+        let (mut used, mut matches) = (vec![false; globs.len()], Vec::new());
+        let mut is_picked = |name: &str| {
+            if used.contains(&false) && set.is_match(name) {
+                set.matches_into(name, &mut matches);
+                matches.iter().for_each(|pattern| used[pattern / 4] = true);
+            }
+            set.is_match(name)
+        };
+        is_picked(&clock().name);
+        let selection = Self::choose(design, |_| true, is_picked)?;
+        match used.iter().position(|used| !used) {
+            Some(unused) => Err(SelectionError::Unmatched {
+                glob: globs[unused].clone(),
+                near: near(design, &globs[unused]),
+            }),
+            None => Ok(selection),
+        }
+    }
+
+    /// Of the blocks whose path `has_block` accepts, the signals whose full name `has_signal` does.
+    pub fn choose(
+        design: &dyn Design,
+        mut has_block: impl FnMut(&str) -> bool,
+        mut has_signal: impl FnMut(&str) -> bool,
+    ) -> Result<Self, SelectionError> {
+        let mut selection = Self { blocks: Vec::new(), signals: vec![clock()] };
+        let mut probe = Probe::describing();
+        for block in 0..design.blocks() {
+            let path = design.path(block);
+            if !has_block(&path) {
+                continue;
+            }
+            let mut traced = Traced { block, picked: BitVec::new(), first: selection.signals.len() };
+            for signal in describe(design, block, &path, &mut probe) {
+                let picked = has_signal(&signal.name);
+                traced.picked.push(picked);
+                selection.signals.extend(picked.then_some(signal));
+            }
+            if selection.signals.len() > MAX_SIGNALS {
+                return Err(SelectionError::TooMany);
+            }
+            selection.blocks.extend(traced.picked.any().then_some(traced));
+        }
+        Ok(selection)
+    }
+
+    /// The signals, under their full names.
+    pub fn signals(&self) -> &[Signal] {
+        &self.signals
+    }
+}
+
+fn clock() -> Signal {
+    Signal { name: format!("{TOP}.clk"), width: 1, format: Format::Binary }
+}
+
+/// A name as a viewer shows it, without the `[8:0]` at its end.
+fn without_range(name: &str) -> &str {
+    name.strip_suffix(":0]").and_then(|name| name.rsplit_once('[')).map_or(name, |(name, _)| name)
+}
+
+fn describe<'a>(
+    design: &dyn Design,
+    block: usize,
+    path: &'a str,
+    probe: &'a mut Probe,
+) -> impl Iterator<Item = Signal> + 'a {
+    probe.clear();
+    design.probe(block, probe);
+    probe.signals().iter().map(move |signal| Signal { name: [TOP, path, &signal.name].join("."), ..*signal })
+}
+
+/// Visits every signal of a design under its full name, the clock first, until `visit` breaks.
+pub fn visit_signals<B>(
+    design: &dyn Design,
+    mut visit: impl FnMut(Signal) -> ControlFlow<B>,
+) -> ControlFlow<B> {
+    visit(clock())?;
+    let mut probe = Probe::describing();
+    (0..design.blocks()).try_for_each(|block| {
+        describe(design, block, &design.path(block), &mut probe).try_for_each(&mut visit)
+    })
+}
+
+/// The signal called `name`: its block, its place in the probe of that block, and its description.
+pub fn find_signal(design: &dyn Design, name: &str) -> Result<(usize, usize, Signal), SelectionError> {
+    let within = name.strip_prefix(TOP).and_then(|name| name.strip_prefix('.')).unwrap_or(name);
+    let mut probe = Probe::describing();
+    for block in 0..design.blocks() {
+        let Some(local) = within.strip_prefix(&design.path(block)).and_then(|name| name.strip_prefix('.'))
+        else {
+            continue;
+        };
+        probe.clear();
+        design.probe(block, &mut probe);
+        if let Some(index) = probe.signals().iter().position(|signal| signal.name == local) {
+            return Ok((block, index, probe.signals()[index].clone()));
+        }
+    }
+    Err(SelectionError::Unmatched { glob: name.to_owned(), near: near(design, name) })
+}
+
+/// The signals and scopes whose levels are most like the words of `glob`.
+fn near(design: &dyn Design, glob: &str) -> Vec<String> {
+    let glob = glob.to_lowercase();
+    let words: Vec<&str> =
+        glob.split(['.', '*', '?', '/']).filter(|word| !word.is_empty() && *word != TOP).take(8).collect();
+    let mut likeness = std::collections::HashMap::<String, Vec<f64>>::new();
+    let mut best: Vec<(f64, String)> = Vec::new();
+    let mut seen = 0;
+    let _ = visit_signals(design, |signal| {
+        let mut scores = vec![0.0; words.len()];
+        let (mut end, mut useful_end) = (TOP.len(), signal.name.len());
+        for level in signal.name.split('.').skip(1) {
+            end += 1 + level.len();
+            if !likeness.contains_key(level) {
+                let like = |word: &&str| strsim::normalized_damerau_levenshtein(word, level);
+                likeness.insert(level.to_owned(), words.iter().map(like).collect());
+            }
+            for (score, &like) in scores.iter_mut().zip(&likeness[level]) {
+                if like > *score {
+                    (*score, useful_end) = (like, end);
+                }
+            }
+        }
+        let (score, name) = (scores.iter().sum::<f64>(), &signal.name[..useful_end]);
+        if best.iter().all(|(_, known)| known != name) {
+            best.insert(best.partition_point(|(better, _)| *better >= score), (score, name.to_owned()));
+            best.truncate(4);
+        }
+        seen += 1;
+        if seen < SUGGESTION_POOL { ControlFlow::Continue(()) } else { ControlFlow::Break(()) }
+    });
+    best.into_iter().map(|(_, name)| name).collect()
+}
