@@ -1,0 +1,3 @@
+//! The protocol, through the library that testbench authors use.
+
+mod vectors;
