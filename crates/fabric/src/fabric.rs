@@ -1,30 +1,18 @@
 //! One network, seen from its ports and links.
 
-use multiplus_message::Packet;
 use multiplus_route::{Cube, Link, SwitchId};
-use multiplus_rtl::{Lanes, Schedule, Wide, latch, ones};
+use multiplus_rtl::{Lanes, Schedule, Wide, ones};
 
-use crate::edge::Packets;
 use crate::layout::{Layout, Place};
-use crate::wires::{READY, VALID, Wires};
-use crate::words::{self, Words};
+use crate::ports::Group;
+use crate::wires::{VALID, Wires};
+use crate::words::{Reset, Words};
 use crate::{Disturbance, LinkState, Vectors};
 
 /// The deepest FIFO.
 pub const MAX_DEPTH: usize = 4096;
 /// The cap on ports × depth, which keeps the FIFOs within about 130 MB.
 pub const MAX_PORTS_TIMES_DEPTH: usize = 1 << 22;
-
-/// The sources and sinks beside one row of the first and of the last stage.
-#[derive(Clone, Debug, Default)]
-struct Edge {
-    offered: Packets,
-    valid: [u64; 2],
-    refusing: [u64; 2],
-    arriving: Packets,
-    /// The sources' `ready` and the sinks' `valid` when the stirred ports were last taken.
-    taken: [(u64, u64); 2],
-}
 
 #[derive(Clone, Copy, Debug)]
 struct Disturbed {
@@ -46,13 +34,13 @@ pub struct Fabric {
     pub(crate) wires: Wires,
     /// The words that read each word's outputs.
     neighbours: Vec<Vec<usize>>,
-    edges: Vec<Edge>,
-    /// The edges with changes that are not yet on the wires.
-    unsettled: Schedule,
+    pub(crate) groups: Vec<Group>,
+    /// The groups with changes that are not yet on the wires.
+    pub(crate) unsettled: Schedule,
     /// Whether a wire may have changed since the last `settle`.
     stirred: bool,
     disturbed: Vec<Disturbed>,
-    vectors: Vectors,
+    depth: usize,
 }
 
 impl Fabric {
@@ -63,18 +51,17 @@ impl Fabric {
     pub fn new(cube: Cube, depth: usize) -> Self {
         assert!(depth <= MAX_DEPTH.min(MAX_PORTS_TIMES_DEPTH / cube.ports()), "depth {depth} is too great");
         let layout = Layout::new(cube);
-        let (words, packet_wires) = words::build(layout, depth);
         let mut fabric = Self {
             layout,
-            words,
+            words: Vectors::default().choose(Reset { layout, depth }),
             schedule: Schedule::new(layout.words()),
-            wires: Wires::new(layout, packet_wires),
+            wires: Wires::new(layout),
             neighbours: neighbours(layout),
-            edges: vec![Edge::default(); layout.rows_per_stage],
+            groups: vec![Group::default(); layout.rows_per_stage],
             unsettled: Schedule::new(layout.rows_per_stage),
             stirred: true,
             disturbed: Vec::new(),
-            vectors: Vectors::default(),
+            depth,
         };
         fabric.settle();
         fabric
@@ -86,30 +73,9 @@ impl Fabric {
         self.layout.cube
     }
 
-    /// Chooses the instructions that clock the switches.
+    /// Chooses the instructions that clock the switches. It resets them, so call it first.
     pub fn use_vectors(&mut self, vectors: Vectors) {
-        self.vectors = vectors;
-    }
-
-    /// Sets what the source of `port` offers, from the next [`settle`](Self::settle) on.
-    #[inline]
-    pub fn offer(&mut self, port: usize, packet: Option<Packet>) {
-        let Place { row, port, lane } = self.layout.place(Link { level: 0, line: port });
-        let edge = &mut self.edges[row];
-        let valid = edge.valid[port] & !(1 << lane) | u64::from(packet.is_some()) << lane;
-        let packet = packet.unwrap_or_default();
-        self.unsettled
-            .wake_if(row, latch(&mut edge.valid[port], valid) | (edge.offered.get(port, lane) != packet));
-        edge.offered.set(port, lane, packet);
-    }
-
-    /// Sets whether the sink of `port` is ready, from the next [`settle`](Self::settle) on.
-    #[inline]
-    pub fn accept(&mut self, port: usize, ready: bool) {
-        let Place { row, port, lane } = self.layout.place(self.cube().exit(port));
-        let row = row - self.layout.switch_rows();
-        let refusing = &mut self.edges[row].refusing[port];
-        self.unsettled.wake_if(row, latch(refusing, *refusing & !(1 << lane) | u64::from(!ready) << lane));
+        self.words = vectors.choose(Reset { layout: self.layout, depth: self.depth });
     }
 
     /// Puts the sources' and sinks' outputs on the wires.
@@ -117,35 +83,10 @@ impl Fabric {
     pub fn settle(&mut self) {
         if self.stirred || !self.unsettled.awake().is_empty() {
             self.lift_disturbances();
-            self.drive_edges();
+            self.drive_ports();
             self.lay_disturbances();
             self.sample_sinks();
             self.stirred = false;
-        }
-    }
-
-    fn drive_edges(&mut self) {
-        self.unsettled.evaluate(|row| {
-            let edge = &self.edges[row];
-            let last_row = self.layout.switch_rows() + row;
-            edge.offered.drive(&mut self.wires, row);
-            for port in 0..2 {
-                self.wires.set_row(VALID, port, row, edge.valid[port]);
-                if self.wires.row(READY, port, last_row) != !edge.refusing[port] {
-                    self.wires.set_row(READY, port, last_row, !edge.refusing[port]);
-                    self.schedule.wake((last_row - self.layout.rows_per_stage) / Wide::ROWS);
-                }
-            }
-            self.schedule.wake(row / Wide::ROWS);
-            false
-        });
-    }
-
-    fn sample_sinks(&mut self) {
-        for (row, edge) in (self.layout.switch_rows()..).zip(&mut self.edges) {
-            if self.wires.row(VALID, 0, row) | self.wires.row(VALID, 1, row) != 0 {
-                edge.arriving = Packets::sample(&self.wires, row);
-            }
         }
     }
 
@@ -155,7 +96,7 @@ impl Fabric {
         if self.is_asleep() {
             return;
         }
-        self.words.clock(&mut self.schedule, &mut self.wires, self.vectors);
+        self.words.clock(&mut self.schedule, &mut self.wires);
         for index in 0..self.schedule.changed().len() {
             for &neighbour in &self.neighbours[self.schedule.changed()[index] as usize] {
                 self.schedule.wake(neighbour);
@@ -240,62 +181,6 @@ impl Fabric {
         LinkState { ready: self.driven(link).unwrap_or(seen).ready, ..seen }
     }
 
-    /// The `ready` that the source of `port` sees.
-    #[inline]
-    pub fn source_ready(&self, port: usize) -> bool {
-        self.wires.level(READY, self.layout.place(Link { level: 0, line: port }))
-    }
-
-    /// The packet that the sink of `port` is offered.
-    #[inline]
-    pub fn arriving(&self, port: usize) -> Option<Packet> {
-        let place = self.layout.place(self.cube().exit(port));
-        let packet = self.edges[place.row - self.layout.switch_rows()].arriving.get(place.port, place.lane);
-        self.wires.level(VALID, place).then_some(packet)
-    }
-
-    /// Visits each source whose packet is taken in this cycle.
-    #[inline(always)]
-    pub fn visit_entering(&self, mut visit: impl FnMut(usize, Packet)) {
-        for (row, edge) in self.edges.iter().enumerate() {
-            for port in 0..2 {
-                for lane in ones(edge.valid[port] & self.wires.row(READY, port, row)) {
-                    visit(self.layout.source(row, port, lane), edge.offered.get(port, lane));
-                }
-            }
-        }
-    }
-
-    /// Visits each sink that takes a packet in this cycle.
-    #[inline(always)]
-    pub fn visit_leaving(&self, mut visit: impl FnMut(usize, Packet)) {
-        for (row, edge) in self.edges.iter().enumerate() {
-            for port in 0..2 {
-                let valid = self.wires.row(VALID, port, self.layout.switch_rows() + row);
-                for lane in ones(valid & !edge.refusing[port]) {
-                    visit(self.layout.sink(row, port, lane), edge.arriving.get(port, lane));
-                }
-            }
-        }
-    }
-
-    /// Visits at least the ports whose source or sink sees other wires than at the last call.
-    #[inline(always)]
-    pub fn take_stirred_ports(&mut self, mut visit: impl FnMut(usize)) {
-        if self.is_asleep() {
-            return;
-        }
-        for (row, edge) in self.edges.iter_mut().enumerate() {
-            for port in 0..2 {
-                let ready = self.wires.row(READY, port, row);
-                let valid = self.wires.row(VALID, port, self.layout.switch_rows() + row);
-                let (was_ready, was_valid) = std::mem::replace(&mut edge.taken[port], (ready, valid));
-                ones(ready ^ was_ready).for_each(|lane| visit(self.layout.source(row, port, lane)));
-                ones(valid | was_valid).for_each(|lane| visit(self.layout.sink(row, port, lane)));
-            }
-        }
-    }
-
     /// Visits each link on which either end has `valid` high.
     pub fn visit_valid_links(&self, mut visit: impl FnMut(Link)) {
         for row in 0..self.layout.switch_rows() + self.layout.rows_per_stage {
@@ -325,7 +210,7 @@ impl Fabric {
 fn neighbours(layout: Layout) -> Vec<Vec<usize>> {
     let mut neighbours = vec![Vec::new(); layout.words()];
     for word in 0..layout.words() {
-        for &(row, _) in layout.wiring(word).targets.as_flattened() {
+        for &(row, _) in [0, 1].map(|port| layout.targets(word, port)).as_flattened() {
             let next = row / Wide::ROWS;
             if row < layout.switch_rows() && next != word && !neighbours[word].contains(&next) {
                 neighbours[word].push(next);

@@ -6,6 +6,8 @@
 use multiplus_route::{Cube, Link, SwitchId};
 use multiplus_rtl::{Lanes, Wide};
 
+use crate::vector::Vector;
+
 /// The place of a link.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) struct Place {
@@ -29,6 +31,16 @@ impl Layout {
     #[inline]
     pub fn switch_rows(self) -> usize {
         self.cube.stages() * self.rows_per_stage
+    }
+
+    /// Data and parity wires. Three counts serve all eight widths, with spare wires held low, to
+    /// keep the binary small.
+    pub fn packet_wires(self) -> usize {
+        match self.cube.packet_width() {
+            8 => 9,
+            9 | 10 => 11,
+            _ => 16,
+        }
     }
 
     pub fn words(self) -> usize {
@@ -60,18 +72,6 @@ impl Layout {
         SwitchId { stage, index: (row - stage * self.rows_per_stage) * 64 + lane }
     }
 
-    /// The source beside a lane of a row of the first stage.
-    #[inline(always)]
-    pub fn source(self, row: usize, port: usize, lane: usize) -> usize {
-        SwitchId { stage: 0, index: row * 64 + lane }.line(port)
-    }
-
-    /// The sink beside a lane of a row of the last stage.
-    #[inline(always)]
-    pub fn sink(self, row: usize, port: usize, lane: usize) -> usize {
-        port * self.cube.ports() / 2 + row * 64 + lane
-    }
-
     /// A switch's word, and its lane in the word.
     #[inline]
     pub fn lane_of(self, switch: SwitchId) -> (usize, usize) {
@@ -79,38 +79,47 @@ impl Layout {
         (lane / Wide::LANES, lane % Wide::LANES)
     }
 
+    /// The row and port that each row of a word drives from one of its output ports.
+    pub fn targets(self, word: usize, port: usize) -> [(usize, usize); Wide::ROWS] {
+        std::array::from_fn(|row| {
+            let switch = self.switch(word * Wide::ROWS + row, 0);
+            if (6..self.cube.stages() - 1).contains(&switch.stage) {
+                let target = self.place(switch.output(port));
+                (target.row, target.port)
+            } else {
+                (word * Wide::ROWS + row + self.rows_per_stage, port)
+            }
+        })
+    }
+
     /// How the outputs of a word reach the next stage.
     pub fn wiring(self, word: usize) -> Wiring {
-        let first = word * Wide::ROWS;
-        let straight = |port: usize| std::array::from_fn(|row| (first + row + self.rows_per_stage, port));
-        let mut wiring = Wiring {
-            present: Wide::LOW,
-            distance: Wide::LOW,
-            exchanged: Wide::LOW,
-            targets: [straight(0), straight(1)],
-            crosses_rows: false,
-        };
-        for row in 0..Wide::ROWS.min(self.switch_rows() - first) {
-            let switch = self.switch(first + row, 0);
+        let targets = [0, 1].map(|port| {
+            let targets @ [(first, to), ..] = self.targets(word, port);
+            let is_run = targets.into_iter().zip(first..).all(|(target, row)| target == (row, to));
+            if is_run { Targets::Run(first, to) } else { Targets::Scattered(targets) }
+        });
+        let mut wiring = Wiring { present: Wide::LOW, distance: Wide::LOW, exchanged: Wide::LOW, targets };
+        for row in 0..Wide::ROWS.min(self.switch_rows() - word * Wide::ROWS) {
+            let stage = self.switch(word * Wide::ROWS + row, 0).stage;
             wiring.present.0[row] = u64::MAX;
-            if switch.stage + 1 == self.cube.stages() {
-                continue;
-            }
-            if switch.stage < 6 {
-                let distance = 1 << switch.stage;
+            if stage < 6.min(self.cube.stages() - 1) {
+                let distance = 1 << stage;
                 wiring.distance.0[row] = distance;
                 // `distance` ones, then as many zeros, and so on.
                 wiring.exchanged.0[row] = u64::MAX / ((1 << distance) + 1);
-            } else {
-                wiring.crosses_rows = true;
-                for port in 0..2 {
-                    let target = self.place(switch.output(port));
-                    wiring.targets[port][row] = (target.row, target.port);
-                }
             }
         }
         wiring
     }
+}
+
+/// The rows that one output port of a word drives, each with the port that it enters by.
+#[derive(Clone, Debug)]
+pub(crate) enum Targets {
+    /// Eight in a run, from this one on.
+    Run(usize, usize),
+    Scattered([(usize, usize); Wide::ROWS]),
 }
 
 /// The wiring after one word of switches.
@@ -123,17 +132,15 @@ pub(crate) struct Wiring {
     pub present: Wide,
     distance: Wide,
     exchanged: Wide,
-    /// The row and port that each output port of each row drives.
-    pub targets: [[(usize, usize); Wide::ROWS]; 2],
-    /// Whether any target is other than the same port, one stage of rows on.
-    pub crosses_rows: bool,
+    pub targets: [Targets; 2],
 }
 
 impl Wiring {
     /// Exchanges lanes within rows. It is its own inverse, so `ready` goes back the same way.
     #[inline(always)]
-    pub fn exchange(&self, [low, high]: [Wide; 2]) -> [Wide; 2] {
-        let moved = (low.zip(self.distance, |row, by| row.wrapping_shr(by as u32)) ^ high) & self.exchanged;
-        [low ^ moved.zip(self.distance, |row, by| row.wrapping_shl(by as u32)), high ^ moved]
+    pub fn exchange<V: Vector>(&self, [low, high]: [V; 2]) -> [V; 2] {
+        let distance = V::load(self.distance);
+        let moved = (low.shift_right(distance) ^ high) & V::load(self.exchanged);
+        [low ^ moved.shift_left(distance), high ^ moved]
     }
 }

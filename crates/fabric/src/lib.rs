@@ -27,11 +27,14 @@ mod disturbance;
 mod edge;
 mod fabric;
 mod layout;
+mod ports;
 mod probe;
+mod vector;
 mod wires;
 mod words;
 
 pub use disturbance::Disturbance;
+pub use edge::{PortBits, PortMatches, PortValues};
 pub use fabric::{Fabric, MAX_DEPTH, MAX_PORTS_TIMES_DEPTH};
+pub use vector::Vectors;
 pub use wires::LinkState;
-pub use words::Vectors;

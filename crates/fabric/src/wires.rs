@@ -3,7 +3,9 @@
 use multiplus_message::Packet;
 use multiplus_rtl::{Lanes, Wide};
 
-use crate::layout::{Layout, Place, Wiring};
+use crate::PortBits;
+use crate::layout::{Layout, Place, Targets, Wiring};
+use crate::vector::Vector;
 
 /// The wires of one link in one cycle.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -37,17 +39,16 @@ pub(crate) struct Wires {
     rows: Vec<u64>,
     /// Rows for each port of each plane.
     stride: usize,
-    rows_per_stage: usize,
     /// Data and parity planes.
     pub packet_wires: usize,
 }
 
 impl Wires {
-    pub fn new(layout: Layout, packet_wires: usize) -> Self {
-        let rows_per_stage = layout.rows_per_stage;
+    pub fn new(layout: Layout) -> Self {
+        let (rows_per_stage, packet_wires) = (layout.rows_per_stage, layout.packet_wires());
         // An odd number of cache lines keeps the planes in different cache sets.
         let stride = ((layout.words() + rows_per_stage.div_ceil(Wide::ROWS)) | 1) * Wide::ROWS;
-        Self { rows: vec![0; (DATA + packet_wires) * 2 * stride], stride, rows_per_stage, packet_wires }
+        Self { rows: vec![0; (DATA + packet_wires) * 2 * stride], stride, packet_wires }
     }
 
     #[inline(always)]
@@ -66,43 +67,57 @@ impl Wires {
         self.rows[index] = lanes;
     }
 
+    /// Both ports of a row.
     #[inline(always)]
-    pub fn word(&self, plane: usize, port: usize, first_row: usize) -> Wide {
+    pub fn ports(&self, plane: usize, row: usize) -> PortBits {
+        PortBits([self.row(plane, 0, row), self.row(plane, 1, row)])
+    }
+
+    #[inline(always)]
+    pub fn set_ports(&mut self, plane: usize, row: usize, PortBits([low, high]): PortBits) {
+        self.set_row(plane, 0, row, low);
+        self.set_row(plane, 1, row, high);
+    }
+
+    #[inline(always)]
+    pub fn word<V: Vector>(&self, plane: usize, port: usize, first_row: usize) -> V {
         let mut word = Wide::LOW;
         word.0.copy_from_slice(&self.rows[self.index(plane, port, first_row)..][..Wide::ROWS]);
-        word
+        V::load(word)
     }
 
     #[inline(always)]
-    pub fn set_word(&mut self, plane: usize, port: usize, first_row: usize, word: Wide) {
+    pub fn set_word(&mut self, plane: usize, port: usize, first_row: usize, word: impl Vector) {
         let index = self.index(plane, port, first_row);
-        self.rows[index..][..Wide::ROWS].copy_from_slice(&word.0);
+        self.rows[index..][..Wide::ROWS].copy_from_slice(&word.store().0);
     }
 
-    /// Drives one wire of the links after the word that starts at `first_row`.
+    /// Drives one wire of the links after a word.
     #[inline(always)]
-    pub fn send(&mut self, plane: usize, first_row: usize, wiring: &Wiring, outputs: [Wide; 2]) {
+    pub fn send<V: Vector>(&mut self, plane: usize, wiring: &Wiring, outputs: [V; 2]) {
         let outputs = wiring.exchange(outputs);
-        for (port, lanes) in outputs.into_iter().enumerate() {
-            if wiring.crosses_rows {
-                for (&(row, port), lanes) in wiring.targets[port].iter().zip(lanes.0) {
-                    self.set_row(plane, port, row, lanes);
+        for port in [0, 1] {
+            match &wiring.targets[port] {
+                Targets::Run(row, to) => self.set_word(plane, *to, *row, outputs[port]),
+                Targets::Scattered(targets) => {
+                    for (&(row, to), lanes) in targets.iter().zip(outputs[port].store().0) {
+                        self.set_row(plane, to, row, lanes);
+                    }
                 }
-            } else {
-                self.set_word(plane, port, first_row + self.rows_per_stage, lanes);
             }
         }
     }
 
     /// The `ready` wires of the links after a word, in that word's order.
     #[inline(always)]
-    pub fn ready_after(&self, first_row: usize, wiring: &Wiring) -> [Wide; 2] {
-        let mut ready = [Wide::LOW; 2];
-        for (port, ready) in ready.iter_mut().enumerate() {
-            *ready = if wiring.crosses_rows {
-                Wide(wiring.targets[port].map(|(row, port)| self.row(READY, port, row)))
-            } else {
-                self.word(READY, port, first_row + self.rows_per_stage)
+    pub fn ready_after<V: Vector>(&self, wiring: &Wiring) -> [V; 2] {
+        let mut ready = [V::LOW; 2];
+        for port in [0, 1] {
+            ready[port] = match &wiring.targets[port] {
+                Targets::Run(row, to) => self.word(READY, *to, *row),
+                Targets::Scattered(targets) => {
+                    V::load(Wide(targets.map(|(row, to)| self.row(READY, to, row))))
+                }
             };
         }
         wiring.exchange(ready)

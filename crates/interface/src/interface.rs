@@ -1,8 +1,8 @@
 //! The state machines of one interface, wired together.
 
 use multiplus_bus::{Completions, MasterInputs, MasterOutputs, SlaveInputs, SlaveOutputs};
-use multiplus_message::Packet;
-use multiplus_rtl::{Cycle, NEVER, Probe, bit, latch, ones, set_bit};
+use multiplus_message::{Packet, Word};
+use multiplus_rtl::{Cycle, NEVER, Probe, Sleeper, bit, latch, ones, set_bit};
 
 use crate::acceptor::{Acceptor, Surroundings};
 use crate::deserialiser::{Deserialiser, DeserialiserInputs};
@@ -39,9 +39,44 @@ struct Slots {
     slots: [Slot; SLOTS],
 }
 
+/// The wires into the slots.
+struct SlotWires {
+    command: Command,
+    /// Its module is the slot that `command` is for.
+    word: Word,
+    sending: u16,
+    arrival: Option<Arrival>,
+    done_ack: u16,
+}
+
+/// Which parts of an interface have changed, and so which of its outputs may have.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Changes {
+    /// Its lines as a slave.
+    pub acceptor: bool,
+    /// Its lines as a master.
+    pub server: bool,
+    /// The outgoing link.
+    pub serialiser: bool,
+    /// `rx_ready`.
+    pub deserialiser: bool,
+    /// The `done` lines.
+    pub slots: bool,
+}
+
+/// A part's control inputs, as one word.
+#[inline(always)]
+fn packed<const B: usize, const W: usize>(bits: [bool; B], words: [u16; W]) -> u64 {
+    let words = words.into_iter().fold(0, |packed, word| packed << 16 | u64::from(word));
+    bits.into_iter().fold(words, |packed, bit| packed << 1 | u64::from(bit))
+}
+
 /// The network interface of one bus.
 #[derive(Clone, Debug)]
 pub struct Interface {
+    sleepers: [Sleeper; 4],
+    changes: Changes,
     acceptor: Acceptor,
     server: Server,
     serialiser: Serialiser,
@@ -55,6 +90,8 @@ impl Interface {
     /// An interface at reset.
     pub fn new(config: Config) -> Self {
         Self {
+            sleepers: Default::default(),
+            changes: Changes::default(),
             acceptor: Acceptor::default(),
             server: Server::default(),
             serialiser: Serialiser::default(),
@@ -147,41 +184,72 @@ impl Interface {
         self.slots.alarm.min(self.server.master.alarm())
     }
 
-    /// Has every slot evaluated at the next clock edge, whether it needs it or not.
+    /// Has every part evaluated at the next clock edge, whether it needs it or not.
     pub fn wake_all(&mut self) {
         self.slots.awake = ALL_SLOTS;
+        self.sleepers = Default::default();
+    }
+
+    /// The parts that changed at the last clock edge.
+    #[inline]
+    pub fn changes(&self) -> Changes {
+        self.changes
     }
 
     /// The clock edge that ends cycle `now`. Returns whether any register changed.
-    #[inline]
+    #[inline(always)]
     pub fn clock(&mut self, now: Cycle, inputs: &Inputs) -> bool {
-        let Self { acceptor, server, serialiser, deserialiser, slots, config, ram } = self;
-        let (sending, served) = (serialiser.sending(), server.served);
-
-        let around = Surroundings { slots: &slots.slots, sending, clusters: config.clusters };
-        let next_acceptor = acceptor.next(now, &inputs.slave, &around, ram);
-        let wires = ServerInputs {
-            bus: &inputs.master,
-            received: deserialiser.received,
-            replied: serialiser.replied,
+        let Self { sleepers, changes, acceptor, server, serialiser, deserialiser, slots, config, ram } = self;
+        // What the parts tell each other in this cycle. The slots, which all read, are clocked last.
+        let (sending, replied) = (serialiser.sending(), serialiser.replied);
+        let (served, received) = (server.served, deserialiser.received);
+        let for_slots = SlotWires {
+            command: acceptor.command,
+            word: acceptor.slave.word(),
+            sending,
+            arrival: deserialiser.arrival(),
+            done_ack: inputs.done_ack,
         };
-        let next_server = server.next(now, &wires, ram, &config.timing);
-        let wires =
-            SerialiserInputs { tx_ready: inputs.tx_ready, slots: &slots.slots, queued: slots.queued, served };
-        let next_serialiser = serialiser.next(&wires, ram);
-        let wires = DeserialiserInputs { rx: inputs.rx, slots: &slots.slots, served };
-        let next_deserialiser = deserialiser.next(&wires, ram, config);
+        let Inputs { slave, master, tx_ready, rx, .. } = inputs;
 
-        slots.clock(now, acceptor, sending, deserialiser.arrival(), inputs.done_ack, config.timeout)
-            | latch(acceptor, next_acceptor)
-            | latch(server, next_server)
-            | latch(serialiser, next_serialiser)
-            | latch(deserialiser, next_deserialiser)
+        changes.acceptor = sleepers[0].clock(packed([slave.address_strobe, slave.data_strobe], []), || {
+            let around = Surroundings { slots: &slots.slots, sending, clusters: config.clusters };
+            latch(acceptor, acceptor.next(now, slave, &around, ram))
+        });
+        let ringing = now >= server.master.alarm();
+        changes.server =
+            sleepers[1].clock(packed([master.grant, master.ack, ringing], [received, replied]), || {
+                latch(
+                    server,
+                    server.next(now, &ServerInputs { bus: master, received, replied }, ram, &config.timing),
+                )
+            });
+        changes.serialiser = sleepers[2].clock(packed([*tx_ready], [slots.queued, served]), || {
+            let wires =
+                SerialiserInputs { tx_ready: *tx_ready, slots: &slots.slots, queued: slots.queued, served };
+            latch(serialiser, serialiser.next(&wires, ram))
+        });
+        changes.deserialiser = sleepers[3].clock(packed([rx.is_some()], [served]), || {
+            let wires = DeserialiserInputs { rx: *rx, slots: &slots.slots, served };
+            latch(deserialiser, deserialiser.next(&wires, ram, config))
+        });
+        changes.slots = slots.clock(now, &for_slots, config.timeout);
+        *changes != Changes::default()
     }
 
     /// Gives a waveform the ports and registers.
     pub fn probe(&self, inputs: &Inputs, probe: &mut Probe) {
-        let Self { acceptor, server, serialiser, deserialiser, slots, config: _, ram: _ } = self;
+        let Self {
+            acceptor,
+            server,
+            serialiser,
+            deserialiser,
+            slots,
+            sleepers: _,
+            changes: _,
+            config: _,
+            ram: _,
+        } = self;
         for (link, packet, ready) in [("tx", self.tx(), inputs.tx_ready), ("rx", inputs.rx, self.rx_ready())]
         {
             probe.bit(format_args!("{link}_valid"), packet.is_some());
@@ -202,24 +270,16 @@ impl Interface {
 
 impl Slots {
     #[inline(always)]
-    fn clock(
-        &mut self,
-        now: Cycle,
-        acceptor: &Acceptor,
-        sending: u16,
-        arrival: Option<Arrival>,
-        done_ack: u16,
-        timeout: Cycle,
-    ) -> bool {
-        let word = acceptor.slave.word();
-        let commanded = u16::from(acceptor.command != Command::None) << word.module();
+    fn clock(&mut self, now: Cycle, wires: &SlotWires, timeout: Cycle) -> bool {
+        let SlotWires { command, word, sending, arrival, done_ack } = *wires;
+        let commanded = u16::from(command != Command::None) << word.module();
         let answered = arrival.map_or(0, |arrival| 1 << arrival.header.tag.module);
         let addressed = commanded | sending | answered | done_ack;
         let ringing = if now >= self.alarm { ALL_SLOTS } else { 0 };
         let mut changed = 0;
         for module in ones((self.awake | addressed | ringing) & ALL_SLOTS) {
             let inputs = SlotInputs {
-                command: if bit(commanded, module) { acceptor.command } else { Command::None },
+                command: if bit(commanded, module) { command } else { Command::None },
                 word,
                 sending: bit(sending, module),
                 arrival: arrival.filter(|_| bit(answered, module)),

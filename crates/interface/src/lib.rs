@@ -43,7 +43,7 @@ pub use config::{Config, MAX_RECEIVE_SLOTS, WhenFull};
 pub use descriptor::{Descriptor, DmaStatus};
 pub use deserialiser::{Counters, ReceiverState};
 pub use dma::{Dma, DmaInputs, DmaState};
-pub use interface::{Inputs, Interface};
+pub use interface::{Changes, Inputs, Interface};
 pub use serialiser::SenderState;
 pub use server::ServerState;
 pub use slot::{Arrival, Command, SLOTS, Slot, SlotInputs, SlotState};

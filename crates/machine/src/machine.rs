@@ -65,8 +65,9 @@ impl Wiring {
     }
 
     #[inline(always)]
-    pub fn interface_inputs(&self, id: BusId) -> multiplus_interface::Inputs {
-        let (bus, network) = (self.bus(id.cluster, id.side), &self.networks[id.side as usize]);
+    pub fn interface_inputs(&self, index: usize) -> multiplus_interface::Inputs {
+        let id = BusId::from_index(index);
+        let (bus, network) = (&self.buses.blocks[index], &self.networks[id.side as usize]);
         multiplus_interface::Inputs {
             slave: bus.slave_inputs(INTERFACE_SLAVE),
             master: bus.master_inputs(INTERFACE_MODULE),
@@ -194,7 +195,7 @@ impl Machine {
         self.wake_linked_interfaces(side);
     }
 
-    /// Chooses the instructions that clock the switches.
+    /// Chooses the instructions that clock the switches. It resets them, so call it first.
     pub fn use_vectors(&mut self, vectors: Vectors) {
         self.wiring.networks.iter_mut().for_each(|network| network.use_vectors(vectors));
     }

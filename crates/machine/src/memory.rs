@@ -2,7 +2,7 @@
 
 use multiplus_bus::{Answer, Response, Slave, SlaveInputs, Status, Transfer, WaitStates};
 use multiplus_message::{Burst, Word};
-use multiplus_rtl::{Cycle, NEVER, Probe, named};
+use multiplus_rtl::{Cycle, NEVER, Probe, bit, latch, named, ones};
 
 use crate::Side;
 use crate::storage::Storage;
@@ -89,8 +89,10 @@ impl NodePort {
 pub(crate) struct Memory {
     node: NodePort,
     pub slaves: [Slave; 2],
-    /// What each port committed at the last clock edge: the witness of the order of transfers.
-    pub commits: [Option<Transfer>; 3],
+    /// The ports that committed at the last clock edge: the witness of the order of transfers.
+    committed: u16,
+    /// What each port last committed.
+    commits: [Transfer; 3],
 }
 
 impl Memory {
@@ -107,33 +109,50 @@ impl Memory {
         self.node.alarm().min(self.slaves[0].alarm()).min(self.slaves[1].alarm())
     }
 
-    /// `burst` is the node's RAM for the bytes of its access.
-    #[inline]
-    pub fn next(
-        &self,
+    /// The clock edge that ends cycle `now`. Returns whether any register changed. `burst` is the
+    /// node's RAM for the bytes of its access.
+    #[inline(always)]
+    pub fn clock(
+        &mut self,
         now: Cycle,
         inputs: &MemoryInputs,
         storage: &mut Storage,
         burst: &mut Burst,
         watchdog: Cycle,
-    ) -> Self {
-        let mut next = Self { commits: [None; 3], ..*self };
-        next.node = self.node.next(now, inputs, watchdog, |word, beat| {
-            let commit = storage.perform(Transfer { word, beat, data: word.load(burst, beat) });
-            word.store(burst, beat, commit.data);
-            next.commits[0] = Some(commit);
-        });
-        for side in 0..2 {
-            next.slaves[side] = self.slaves[side].next(now, &inputs.buses[side], inputs.wait, |transfer| {
-                Answer::data(next.commits[1 + side].insert(storage.perform(transfer)).data)
-            });
+    ) -> bool {
+        let Self { node, slaves, committed, commits } = self;
+        let mut committing = 0;
+        let mut commit = |port: usize, transfer: Transfer| {
+            committing |= 1 << port;
+            commits[port] = storage.perform(transfer);
+            commits[port].data
+        };
+        let mut changed = latch(
+            node,
+            node.next(now, inputs, watchdog, |word, beat| {
+                let data = commit(0, Transfer { word, beat, data: word.load(burst, beat) });
+                word.store(burst, beat, data);
+            }),
+        );
+        for (port, (slave, bus)) in (1..).zip(slaves.iter_mut().zip(&inputs.buses)) {
+            changed |= latch(
+                slave,
+                slave.next(now, bus, inputs.wait, |transfer| Answer::data(commit(port, transfer))),
+            );
         }
-        next
+        changed | latch(committed, committing)
+    }
+
+    /// What the ports committed at the last clock edge, in order.
+    #[inline]
+    pub fn commits(&self) -> impl Iterator<Item = (MemoryPort, Transfer)> {
+        ones(self.committed).map(|port| (MemoryPort::ALL[port], self.commits[port]))
     }
 
     pub fn probe(&self, inputs: &MemoryInputs, probe: &mut Probe) {
-        let Self { node: NodePort { state, beat, status, deadline }, slaves, commits } = *self;
-        let probe_commit = |commit: Option<Transfer>, probe: &mut Probe| {
+        let Self { node: NodePort { state, beat, status, deadline }, slaves, committed, commits } = *self;
+        let probe_commit = |port: usize, probe: &mut Probe| {
+            let commit = bit(committed, port).then_some(commits[port]);
             let Transfer { word, beat, data } = commit.unwrap_or_default();
             probe.bit("commit", commit.is_some());
             probe.hex("commit_word", 64, word.0);
@@ -148,12 +167,12 @@ impl Memory {
             probe.count("beat", 4, beat);
             probe.named("status", status);
             probe.count("deadline", 64, deadline);
-            probe_commit(commits[0], probe);
+            probe_commit(0, probe);
         });
         for (index, side) in Side::BOTH.into_iter().enumerate() {
             probe.scope(format_args!("{}_port", side.name()), |probe| {
                 slaves[index].probe(&inputs.buses[index], probe);
-                probe_commit(commits[1 + index], probe);
+                probe_commit(1 + index, probe);
             });
         }
     }

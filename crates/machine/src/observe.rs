@@ -50,8 +50,8 @@ impl Machine {
     #[inline]
     pub fn commits(&self) -> impl Iterator<Item = (usize, MemoryPort, Transfer)> {
         self.memories.schedule.changed().iter().flat_map(|&node| {
-            let ports = MemoryPort::ALL.into_iter().zip(&self.memories.blocks[node as usize].commits);
-            ports.filter_map(move |(port, commit)| Some((node as usize, port, (*commit)?)))
+            let commits = self.memories.blocks[node as usize].commits();
+            commits.map(move |(port, transfer)| (node as usize, port, transfer))
         })
     }
 

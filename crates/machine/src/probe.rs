@@ -109,7 +109,7 @@ impl Design for Machine {
             }
             Block::Bus(id) => self.bus(id).probe(probe),
             Block::Arbiter(id) => self.arbiters.blocks[id.index()].probe(self.bus(id).seen_requests(), probe),
-            Block::Interface(id) => self.interface(id).probe(&wiring.interface_inputs(id), probe),
+            Block::Interface(id) => self.interface(id).probe(&wiring.interface_inputs(id.index()), probe),
             Block::Dma(cluster) => self.dmas.blocks[cluster].probe(&wiring.dma_inputs(cluster), probe),
             Block::Switch(side, switch) => self.network(side).probe(switch, probe),
         }

@@ -76,37 +76,46 @@ impl Machine {
 
     /// The first phase. No wire changes here, so the order of the banks is of no account.
     fn evaluate(&mut self) {
-        let Self { config, wiring, bursts, storage, .. } = self;
-        let (now, timing) = (self.now, &config.timing);
+        let now = self.now;
+        self.evaluate_processors();
+        self.evaluate_masters();
+        self.arbiters.evaluate(|index, arbiter| {
+            latch(arbiter, arbiter.next(self.wiring.buses.blocks[index].seen_requests()))
+        });
+        self.evaluate_memories();
+        self.interfaces
+            .evaluate(|index, interface| interface.clock(now, &self.wiring.interface_inputs(index)));
+        self.dmas.evaluate(|cluster, dma| dma.clock(now, &self.wiring.dma_inputs(cluster)));
+        self.wiring.buses.evaluate(|_, bus| bus.clock());
+        // Last, because a network publishes its own wires as it ticks.
+        self.wiring.networks.iter_mut().for_each(|network| network.tick());
+    }
+
+    fn evaluate_processors(&mut self) {
         self.processors.evaluate(|index, processor| {
-            let inputs = &mut wiring.processors[index].inputs;
+            let inputs = &mut self.wiring.processors[index].inputs;
             let next = processor.next(MasterId::from_index(index), inputs);
             inputs.start = None;
             latch(processor, next)
         });
+    }
+
+    fn evaluate_masters(&mut self) {
+        let Self { now, config, wiring, bursts, .. } = self;
         self.masters.evaluate(|index, master| {
             let (id, side) = master_at(index);
             let access = wiring.processors[id.index()].published.access(MemoryPort::Bus(side));
             let bus = wiring.bus(id.cluster(), side).master_inputs(id.module());
-            latch(master, master.next(now, access, &bus, &mut bursts[id.index()], timing))
+            latch(master, master.next(*now, access, &bus, &mut bursts[id.index()], &config.timing))
         });
-        self.arbiters.evaluate(|index, arbiter| {
-            latch(arbiter, arbiter.next(wiring.buses.blocks[index].seen_requests()))
-        });
+    }
+
+    fn evaluate_memories(&mut self) {
+        let Self { now, config, wiring, bursts, storage, .. } = self;
         self.memories.evaluate(|node, memory| {
             let burst = &mut bursts[MasterId::node(node).index()];
-            latch(
-                memory,
-                memory.next(now, &wiring.memory_inputs(node), &mut storage[node], burst, timing.watchdog),
-            )
+            memory.clock(*now, &wiring.memory_inputs(node), &mut storage[node], burst, config.timing.watchdog)
         });
-        self.interfaces.evaluate(|index, interface| {
-            interface.clock(now, &wiring.interface_inputs(BusId::from_index(index)))
-        });
-        self.dmas.evaluate(|cluster, dma| dma.clock(now, &wiring.dma_inputs(cluster)));
-        wiring.buses.evaluate(|_, bus| bus.clock());
-        // Last, because a network publishes its own wires as it ticks.
-        wiring.networks.iter_mut().for_each(|network| network.tick());
     }
 
     /// The second phase: blocks that changed drive their wires, and wake those that read them.
@@ -128,6 +137,7 @@ impl Machine {
         }
     }
 
+    #[inline(never)]
     fn publish_synchronisers(&mut self) {
         for position in 0..self.wiring.buses.schedule.changed().len() {
             let index = self.wiring.buses.schedule.changed()[position] as usize;
@@ -210,14 +220,23 @@ impl Machine {
     fn publish_interfaces(&mut self) {
         self.interfaces.publish(|index, interface, schedule| {
             let BusId { cluster, side } = BusId::from_index(index);
+            let (changes, buses, driven) = (interface.changes(), &mut self.wiring.buses, &mut self.driven);
+            if changes.acceptor {
+                drive(buses, driven, cluster, side).drive_slave(INTERFACE_SLAVE, &interface.slave_outputs());
+            }
+            if changes.server {
+                drive(buses, driven, cluster, side)
+                    .drive_master(INTERFACE_MODULE, &interface.master_outputs());
+            }
+            if changes.slots {
+                drive(buses, driven, cluster, side).drive_completions(interface.completions());
+            }
+            if changes.serialiser | changes.deserialiser {
+                let network = &mut self.wiring.networks[side as usize];
+                network.offer(cluster, interface.tx());
+                network.accept(cluster, interface.rx_ready());
+            }
             schedule.set_alarm(index, interface.alarm(), self.now);
-            let bus = drive(&mut self.wiring.buses, &mut self.driven, cluster, side);
-            bus.drive_slave(INTERFACE_SLAVE, &interface.slave_outputs());
-            bus.drive_master(INTERFACE_MODULE, &interface.master_outputs());
-            bus.drive_completions(interface.completions());
-            let network = &mut self.wiring.networks[side as usize];
-            network.offer(cluster, interface.tx());
-            network.accept(cluster, interface.rx_ready());
         });
     }
 
@@ -242,12 +261,13 @@ impl Machine {
 }
 
 impl<B> Bank<B> {
-    #[inline(always)]
+    // Each bank's loop is a function of its own, and so has the processor's registers to itself.
+    #[inline(never)]
     fn evaluate(&mut self, mut clock: impl FnMut(usize, &mut B) -> bool) {
         self.schedule.evaluate(|index| clock(index, &mut self.blocks[index]));
     }
 
-    #[inline(always)]
+    #[inline(never)]
     fn publish(&mut self, mut publish: impl FnMut(usize, &B, &mut Schedule)) {
         for position in 0..self.schedule.changed().len() {
             let index = self.schedule.changed()[position] as usize;

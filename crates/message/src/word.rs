@@ -107,16 +107,23 @@ impl Word {
     /// The data lines during `beat`, for an access whose bytes are `burst`.
     #[inline]
     pub fn load(self, burst: &[u8], beat: u8) -> u64 {
-        let lines = burst[self.span(beat)].iter().fold(0, |lines, &byte| lines << 8 | u64::from(byte));
-        lines << self.lanes().trailing_zeros()
+        let bytes = &burst[self.span(beat)];
+        match bytes.try_into() {
+            Ok(whole) => u64::from_be_bytes(whole),
+            Err(_) => {
+                bytes.iter().fold(0, |lines, &byte| lines << 8 | u64::from(byte))
+                    << self.lanes().trailing_zeros()
+            }
+        }
     }
 
     /// Stores the data `lines` of `beat` among the access's bytes.
     #[inline]
     pub fn store(self, burst: &mut [u8], beat: u8, lines: u64) {
-        let bytes = (lines << self.lane_shift()).to_be_bytes();
-        for (stored, byte) in burst[self.span(beat)].iter_mut().zip(bytes) {
-            *stored = byte;
+        let (stored, bytes) = (&mut burst[self.span(beat)], (lines << self.lane_shift()).to_be_bytes());
+        match <&mut [u8; 8]>::try_from(&mut *stored) {
+            Ok(whole) => *whole = bytes,
+            Err(_) => stored.copy_from_slice(&bytes[..stored.len()]),
         }
     }
 

@@ -3,6 +3,9 @@
 use std::fmt::Debug;
 use std::ops::{BitAnd, BitOr, BitXor, Not};
 
+use wide::bytemuck::cast;
+use wide::u64x2;
+
 /// The same wire in several copies of a circuit, one copy to a lane.
 ///
 /// Logic written over `Lanes` is one circuit with `bool`, and 512 at once with [`Wide`].
@@ -48,7 +51,7 @@ impl Lanes for bool {
     }
 }
 
-/// 512 lanes, as eight rows of 64. The compiler turns its operators into vector instructions.
+/// 512 lanes, as eight rows of 64. Its operators use the vectors that every processor has.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[repr(align(64))]
 pub struct Wide(pub [u64; Wide::ROWS]);
@@ -76,7 +79,8 @@ macro_rules! rowwise {
 
             #[inline(always)]
             fn $method(self, other: Self) -> Self {
-                self.zip(other, u64::$method)
+                let (a, b): ([u64x2; 4], [u64x2; 4]) = (cast(self.0), cast(other.0));
+                Self(cast([a[0].$method(b[0]), a[1].$method(b[1]), a[2].$method(b[2]), a[3].$method(b[3])]))
             }
         }
     )*};

@@ -36,7 +36,7 @@ pub use fifo::Fifo;
 pub use lanes::{Lanes, Wide};
 pub use mask::{bit, ones, set_bit};
 pub use probe::{Design, Format, Named, Names, Probe, Signal};
-pub use schedule::{Schedule, latch};
+pub use schedule::{Schedule, Sleeper, latch};
 pub use synchroniser::{Jitter, MAX_SYNC_STAGES, Synchroniser, mix};
 
 /// A count of clock cycles, from 0 at reset.

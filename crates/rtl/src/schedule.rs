@@ -10,6 +10,27 @@ pub fn latch<T: PartialEq>(registers: &mut T, next: T) -> bool {
     changed
 }
 
+/// The sleep of one block inside a larger one.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Sleeper {
+    /// The control inputs with which it last did not change.
+    asleep_on: Option<u64>,
+}
+
+impl Sleeper {
+    /// Clocks the block, unless it has already stood still on these `inputs`, packed into a word.
+    /// `clock` returns whether its state changed, and so does this.
+    #[inline(always)]
+    pub fn clock(&mut self, inputs: u64, clock: impl FnOnce() -> bool) -> bool {
+        if self.asleep_on == Some(inputs) {
+            return false;
+        }
+        let changed = clock();
+        self.asleep_on = (!changed).then_some(inputs);
+        changed
+    }
+}
+
 #[derive(Clone, Debug)]
 struct AwakeList {
     /// One entry longer than there are blocks, so that `wake` can write without a branch.

@@ -4,10 +4,10 @@ use std::sync::Arc;
 
 use multiplus_fabric::{Disturbance, Fabric};
 use multiplus_machine::{BusId, Side};
-use multiplus_message::{HEADER_PACKETS, Packet};
 use multiplus_route::Link;
 use multiplus_rtl::{Alarms, Cycle, NEVER};
 
+use super::sources::Sources;
 use super::{Bench, Checks, Options};
 use crate::faults::Injector;
 use crate::monitor::Checked;
@@ -40,26 +40,6 @@ pub struct Delivery {
 struct Numbered {
     message: Message,
     number: u32,
-}
-
-/// The message that a source offers or waits with.
-#[derive(Clone, Copy, Debug, Default)]
-struct Source {
-    /// The route packet, the two size packets, and the tag.
-    header: [Packet; HEADER_PACKETS],
-    index: u8,
-    length: u8,
-    next: Option<Numbered>,
-}
-
-impl Source {
-    /// The packets after the size count up from the message's number, so waveforms tell them apart.
-    #[inline(always)]
-    fn packet(&self) -> Packet {
-        let index = usize::from(self.index);
-        let body = Packet::new(self.header[3].byte().wrapping_add(self.index).wrapping_sub(3));
-        std::hint::select_unpredictable(index < HEADER_PACKETS, self.header[index % HEADER_PACKETS], body)
-    }
 }
 
 /// Gives each source its messages in order.
@@ -121,7 +101,9 @@ pub(crate) struct FabricBench {
     pub plan: Arc<FabricPlan>,
     pub fabric: Fabric,
     now: Cycle,
-    sources: Vec<Source>,
+    sources: Sources,
+    /// The message that each source offers or waits with.
+    next: Vec<Option<Numbered>>,
     supply: Supply,
     /// When each waiting source begins.
     alarms: Alarms,
@@ -138,11 +120,14 @@ impl FabricBench {
     pub(super) fn new(plan: &Arc<FabricPlan>, seed: u64, options: Options, injector: &Injector) -> Self {
         let (cube, ports) = (plan.cube, plan.cube.ports());
         let every_link = options.checks == Checks::Full || injector.touches(Side::Data);
+        let mut fabric = Fabric::new(cube, plan.depth);
+        fabric.use_vectors(options.vectors());
         let mut bench = Self {
             plan: Arc::clone(plan),
-            fabric: Fabric::new(cube, plan.depth),
+            sources: Sources::new(&fabric),
+            fabric,
             now: 0,
-            sources: vec![Source::default(); ports],
+            next: vec![None; ports],
             supply: Supply::new(plan, seed),
             alarms: Alarms::new(ports),
             busy: ports,
@@ -159,48 +144,33 @@ impl FabricBench {
                 network_latency: Default::default(),
             },
         };
-        bench.fabric.use_vectors(options.vectors());
         (0..ports).for_each(|port| bench.load(port));
-        bench.fabric.settle();
+        bench.sources.publish(&mut bench.fabric);
         bench
     }
 
     /// Gives a source its next message, to begin in this cycle or wait with.
     #[inline]
     fn load(&mut self, port: usize) {
-        let source = &mut self.sources[port];
-        source.next = self.supply.after(&self.plan.load, port, source.next);
-        match source.next {
-            Some(next) if next.message.at <= self.now => return self.begin(port),
+        self.next[port] = self.supply.after(&self.plan.load, port, self.next[port]);
+        match self.next[port] {
+            Some(next) if next.message.at <= self.now => self.begin(port),
             Some(next) => self.alarms.set(port, next.message.at),
             None => self.busy -= 1,
         }
-        self.fabric.offer(port, None);
     }
 
     #[inline]
     fn begin(&mut self, port: usize) {
-        let source = &mut self.sources[port];
-        let Some(next @ Numbered { message, number }) = source.next else { return };
-        let size = Packet::new(message.size.byte());
-        source.header = [Packet::new(message.to), size, size, Packet::new((number as u8).wrapping_mul(0x11))];
-        (source.index, source.length) = (0, message.size.packets() as u8);
-        self.fabric.offer(port, Some(source.packet()));
-        self.watch.announce(port, next);
-    }
-
-    #[inline]
-    fn begin_due(&mut self) {
-        self.alarms.ring(self.now, |port| self.due.push(port));
-        while let Some(port) = self.due.pop() {
-            self.begin(port);
+        if let Some(next) = self.next[port] {
+            self.sources.begin(&self.fabric, next.message, next.number);
+            self.watch.announce(port, next);
         }
-        self.fabric.settle();
     }
 
     /// No message that is still to be delivered has an earlier `at`.
     pub fn earliest_undelivered(&self) -> Cycle {
-        let waiting = self.sources.iter().filter_map(|source| source.next.as_ref());
+        let waiting = self.next.iter().flatten();
         waiting.chain(self.watch.in_flight()).map(|numbered| numbered.message.at).min().unwrap_or(NEVER)
     }
 
@@ -280,23 +250,21 @@ impl Bench for FabricBench {
         if all_awake {
             self.fabric.wake_all();
         }
+        self.sources.clock(&self.fabric, &mut self.due);
         self.fabric.tick();
         self.now += 1;
-        for index in 0..self.watch.taken.len() {
-            let port = usize::from(self.watch.taken[index]);
-            let source = &mut self.sources[port];
-            source.index += 1;
-            if source.index < source.length {
-                self.fabric.offer(port, Some(source.packet()));
-            } else {
-                self.load(port);
-            }
+        while let Some(port) = self.due.pop() {
+            self.load(port);
         }
-        if was_asleep && self.watch.taken.is_empty() && limit > self.now {
+        if was_asleep && limit > self.now {
             let end = self.last_offering_cycle();
             self.now = self.alarms.earliest(self.now, if end >= self.now { limit.min(end) } else { limit });
         }
-        self.begin_due();
+        self.alarms.ring(self.now, |port| self.due.push(port));
+        while let Some(port) = self.due.pop() {
+            self.begin(port);
+        }
+        self.sources.publish(&mut self.fabric);
     }
 
     fn progress(&self) -> (u64, u64) {

@@ -5,6 +5,7 @@ pub(crate) mod machine;
 mod monitors;
 mod sequencer;
 mod signals;
+mod sources;
 
 use multiplus_fabric::{Fabric, Vectors};
 use multiplus_machine::Machine;

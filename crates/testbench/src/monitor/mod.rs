@@ -3,6 +3,7 @@
 pub(crate) mod bus;
 pub(crate) mod deadlock;
 pub(crate) mod dma;
+mod frames;
 pub(crate) mod link;
 pub(crate) mod network;
 pub(crate) mod rule;

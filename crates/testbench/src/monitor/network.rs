@@ -1,21 +1,30 @@
 //! Both ends of a network: what goes in must come out.
 
+use std::borrow::Borrow;
 use std::collections::VecDeque;
 use std::fmt::Display;
 
-use multiplus_fabric::{Fabric, LinkState};
+use multiplus_fabric::{Fabric, LinkState, PortBits, PortValues};
 use multiplus_machine::{BusId, Side};
-use multiplus_message::{HEADER_PACKETS, Packet, SizeCode};
+use multiplus_message::Packet;
 use multiplus_route::{Cube, Link, SwitchId};
 use multiplus_rtl::Cycle;
 
+use super::frames::{Frame, Frames};
 use super::link::LinkWatch;
 use super::{Checked, require, violation};
 
 /// The wires that monitors read. Their own tests tamper with a [`Fabric`]'s through this.
 pub(crate) trait Network {
-    fn visit_entering(&self, visit: impl FnMut(usize, Packet));
-    fn visit_leaving(&self, visit: impl FnMut(usize, Packet));
+    /// The fabric whose sources and sinks these are.
+    fn fabric(&self) -> &Fabric;
+
+    /// The sinks of a group that take a packet, and the packets.
+    #[inline(always)]
+    fn leaving(&self, group: usize) -> (PortBits, impl Borrow<PortValues>) {
+        self.fabric().leaving(group)
+    }
+
     fn visit_valid_links(&self, visit: &mut dyn FnMut(Link));
     fn sent(&self, link: Link) -> LinkState;
     fn received(&self, link: Link) -> LinkState;
@@ -23,13 +32,8 @@ pub(crate) trait Network {
 
 impl Network for Fabric {
     #[inline(always)]
-    fn visit_entering(&self, visit: impl FnMut(usize, Packet)) {
-        self.visit_entering(visit);
-    }
-
-    #[inline(always)]
-    fn visit_leaving(&self, visit: impl FnMut(usize, Packet)) {
-        self.visit_leaving(visit);
+    fn fabric(&self) -> &Fabric {
+        self
     }
 
     fn visit_valid_links(&self, visit: &mut dyn FnMut(Link)) {
@@ -99,56 +103,11 @@ pub(crate) struct MessageId {
     pub serial: u32,
 }
 
-/// A message as it crosses one link.
-#[derive(Clone, Copy, Debug, Default)]
-struct Frame {
-    header: [Packet; HEADER_PACKETS],
-    /// The cycle of the first packet.
-    began: Cycle,
-    /// A hash of the packets after the header, which any change in one of them changes.
-    digest: u32,
-    /// Whether any of them has bad parity.
-    damaged: bool,
-    index: u8,
-}
-
-impl Frame {
-    /// Takes the next packet. Returns whether it is the last.
-    #[inline(always)]
-    fn take(&mut self, packet: Packet, now: Cycle) -> bool {
-        // Without branches: which packet comes next on a link is anybody's guess.
-        let index = usize::from(self.index);
-        let in_body = index >= HEADER_PACKETS;
-        let slot = &mut self.header[index % HEADER_PACKETS];
-        *slot = std::hint::select_unpredictable(in_body, *slot, packet);
-        self.began = std::hint::select_unpredictable(index == 0, now, self.began);
-        self.digest = (self.digest ^ u32::from(packet.raw())).wrapping_mul(0x9e37_79b1) * u32::from(in_body);
-        self.damaged = in_body & (self.damaged | !packet.is_intact());
-        let is_last = index + 1 == self.size().packets();
-        self.index = (self.index + 1) * u8::from(!is_last);
-        is_last
-    }
-
-    #[inline(always)]
-    fn size(&self) -> SizeCode {
-        SizeCode::vote(self.header[1].byte(), self.header[2].byte())
-    }
-
-    fn destination(&self) -> usize {
-        self.header[0].data().into()
-    }
-
-    /// Whether the two have the same length, tag and body.
-    #[inline]
-    fn is_like(&self, other: &Self) -> bool {
-        (self.size(), self.header[3], self.digest) == (other.size(), other.header[3], other.digest)
-    }
-}
-
 #[derive(Clone, Copy, Debug)]
 struct Flight<T> {
     serial: u32,
     frame: Frame,
+    injected: Cycle,
     origin: T,
 }
 
@@ -172,8 +131,8 @@ pub(crate) struct Arrival<T> {
 
 #[derive(Clone, Debug, Default)]
 struct Port<T> {
-    entering: Frame,
-    leaving: Frame,
+    /// The cycle in which the first packet of its latest message entered.
+    injected: Cycle,
     /// How many messages have entered.
     serial: u32,
     /// What the testbench knows of the message that is entering.
@@ -186,12 +145,11 @@ struct Port<T> {
 pub(crate) struct NetworkWatch<T> {
     pub names: Names,
     ports: Vec<Port<T>>,
+    /// The messages that enter and that leave, by group.
+    frames: Vec<[Frames; 2]>,
     pub links: Option<LinkWatch>,
     /// Messages that have been announced and have not arrived.
     pub outstanding: usize,
-    /// The sources whose packet is taken in this cycle.
-    pub taken: Vec<u16>,
-    ended: Vec<usize>,
     /// The messages whose last packet is taken in this cycle.
     pub arrivals: Vec<Arrival<T>>,
 }
@@ -204,8 +162,7 @@ impl<T: Copy + Default> NetworkWatch<T> {
             ports: vec![Port::default(); names.cube.ports()],
             links: every_link.then(|| LinkWatch::new(names.cube, depth, names)),
             outstanding: 0,
-            taken: Vec::new(),
-            ended: Vec::new(),
+            frames: vec![Default::default(); names.cube.ports().div_ceil(128)],
             arrivals: Vec::new(),
         }
     }
@@ -224,47 +181,50 @@ impl<T: Copy + Default> NetworkWatch<T> {
 
     #[inline]
     pub fn observe(&mut self, network: &impl Network, now: Cycle) -> Checked {
-        self.taken.clear();
         self.arrivals.clear();
         if let Some(links) = &mut self.links {
             links.observe(network)?;
         }
-        network.visit_entering(|index, packet| {
-            self.taken.push(index as u16);
-            let port = &mut self.ports[index];
-            if port.entering.take(packet, now) {
-                port.flights.push_back(Flight {
-                    serial: port.serial,
-                    frame: port.entering,
-                    origin: port.origin,
+        let fabric = network.fabric();
+        for (group, [entering, _]) in self.frames.iter_mut().enumerate() {
+            let (taken, packets) = fabric.entering(group);
+            let (first, last) = entering.take(taken, packets);
+            first.lanes().for_each(|lane| self.ports[fabric.source_at(group, lane)].injected = now);
+            for lane in last.lanes() {
+                let Port { injected, serial, origin, flights } =
+                    &mut self.ports[fabric.source_at(group, lane)];
+                flights.push_back(Flight {
+                    serial: *serial,
+                    frame: entering.frame(lane),
+                    injected: *injected,
+                    origin: *origin,
                 });
-                port.serial = port.serial.wrapping_add(1);
+                *serial = serial.wrapping_add(1);
             }
-        });
-        network.visit_leaving(|port, packet| {
-            if self.ports[port].leaving.take(packet, now) {
-                self.ended.push(port);
+        }
+        for group in 0..self.frames.len() {
+            let (taken, packets) = network.leaving(group);
+            for lane in self.frames[group][1].take(taken, packets.borrow()).1.lanes() {
+                self.arrive(fabric.sink_at(group, lane), self.frames[group][1].frame(lane))?;
             }
-        });
-        while let Some(port) = self.ended.pop() {
-            self.arrive(port)?;
         }
         Ok(())
     }
 
     #[inline]
-    fn arrive(&mut self, port: usize) -> Checked {
-        let (names, seen) = (self.names, self.ports[port].leaving);
+    fn arrive(&mut self, port: usize, seen: Frame) -> Checked {
+        let names = self.names;
         let block = || names.receiver(names.cube.exit(port));
         let followed = self.links.as_mut().map(|links| links.delivered(port));
-        let claimed_source = names.cube.source_of(seen.header[0]);
+        let claimed_source = names.cube.source_of(seen.route);
         let source = followed.map_or(claimed_source, |id| id.source.into());
         let flights = &mut self.ports[source].flights;
         let place = match followed {
             Some(id) => flights.iter().position(|flight| flight.serial == id.serial),
             None => flights.iter().position(|flight| flight.frame.destination() == port),
         };
-        let flight = place.and_then(|place| flights.remove(place));
+        let flight =
+            place.and_then(|place| if place == 0 { flights.pop_front() } else { flights.remove(place) });
         let flight = flight.ok_or_else(|| {
             violation!(
                 DeliveredOnce,
@@ -274,9 +234,8 @@ impl<T: Copy + Default> NetworkWatch<T> {
         })?;
         let sent = &flight.frame;
 
-        let header_shows = !seen.header[0].is_intact() || !seen.header[3].is_intact();
-        let header_is_true =
-            claimed_source == source && sent.destination() == port && seen.header[3] == sent.header[3];
+        let header_shows = !seen.route.is_intact() || !seen.tag.is_intact();
+        let header_is_true = claimed_source == source && sent.destination() == port && seen.tag == sent.tag;
         let shows = followed.is_some() && (header_shows || header_is_true && seen.damaged);
         if !shows && (header_shows || !header_is_true || !seen.is_like(sent)) {
             let is_later =
@@ -293,14 +252,14 @@ impl<T: Copy + Default> NetworkWatch<T> {
                 block(),
                 "the message from port {source} to port {} that entered in cycle {} arrives changed{unseen}",
                 sent.destination(),
-                sent.began
+                flight.injected
             ));
         }
         self.outstanding -= 1;
         self.arrivals.push(Arrival {
             id: MessageId { source: source as u16, serial: flight.serial },
             port,
-            injected: sent.began,
+            injected: flight.injected,
             condition: if shows { Condition::Damaged } else { Condition::Sound },
             origin: flight.origin,
         });

@@ -1,0 +1,178 @@
+//! A fabric's sources and sinks.
+
+use multiplus_message::Packet;
+use multiplus_rtl::{Wide, latch};
+
+use crate::wires::{READY, VALID};
+use crate::{Fabric, PortBits, PortValues};
+
+/// The sources beside one row of the first stage, and the sinks beside one of the last.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Group {
+    offered: PortValues,
+    arriving: PortValues,
+    valid: PortBits,
+    refusing: PortBits,
+    /// The sources' `ready` and the sinks' `valid` when the stirred ports were last taken.
+    taken: (PortBits, PortBits),
+}
+
+fn combined(a: PortBits, b: PortBits, combine: impl Fn(u64, u64) -> u64) -> PortBits {
+    PortBits([combine(a.0[0], b.0[0]), combine(a.0[1], b.0[1])])
+}
+
+impl Fabric {
+    /// How many groups of 128 the sources are in, and the sinks too.
+    #[inline]
+    pub fn groups(&self) -> usize {
+        self.groups.len()
+    }
+
+    /// The group and lane of the source of `port`.
+    #[inline(always)]
+    pub fn source_lane(&self, port: usize) -> (usize, usize) {
+        (port / 128, port % 2 * 64 + port / 2 % 64)
+    }
+
+    /// The port of the source in a lane of a group.
+    #[inline(always)]
+    pub fn source_at(&self, group: usize, lane: usize) -> usize {
+        group * 128 + lane % 64 * 2 + lane / 64
+    }
+
+    /// The group and lane of the sink of `port`.
+    #[inline(always)]
+    fn sink_lane(&self, port: usize) -> (usize, usize) {
+        let last_stage = self.cube().stages() - 1;
+        let switch = port & ((1 << last_stage) - 1);
+        (switch / 64, (port >> last_stage) * 64 + switch % 64)
+    }
+
+    /// The port of the sink in a lane of a group.
+    #[inline(always)]
+    pub fn sink_at(&self, group: usize, lane: usize) -> usize {
+        lane / 64 * self.cube().ports() / 2 + group * 64 + lane % 64
+    }
+
+    /// Sets what the source of `port` offers, from the next [`settle`](Self::settle) on.
+    #[inline]
+    pub fn offer(&mut self, port: usize, packet: Option<Packet>) {
+        let (index, lane) = self.source_lane(port);
+        let (group, raw) = (&mut self.groups[index], packet.unwrap_or_default().raw());
+        self.unsettled
+            .wake_if(index, (group.valid.get(lane) != packet.is_some()) | (group.offered.get(lane) != raw));
+        group.valid.set(lane, packet.is_some());
+        group.offered.set(lane, raw);
+    }
+
+    /// The same for a whole group. The packets of sources that are not `valid` must be zero.
+    #[inline]
+    pub fn offer_group(&mut self, group: usize, packets: &PortValues, valid: PortBits) {
+        (self.groups[group].offered, self.groups[group].valid) = (*packets, valid);
+        self.unsettled.wake(group);
+    }
+
+    /// Sets whether the sink of `port` is ready, from the next [`settle`](Self::settle) on.
+    #[inline]
+    pub fn accept(&mut self, port: usize, ready: bool) {
+        let (group, lane) = self.sink_lane(port);
+        let refusing = &mut self.groups[group].refusing;
+        self.unsettled.wake_if(group, refusing.get(lane) == ready);
+        refusing.set(lane, !ready);
+    }
+
+    /// The `ready` that the source of `port` sees.
+    #[inline]
+    pub fn source_ready(&self, port: usize) -> bool {
+        let (group, lane) = self.source_lane(port);
+        self.wires.ports(READY, group).get(lane)
+    }
+
+    /// The packet that the sink of `port` is offered.
+    #[inline]
+    pub fn arriving(&self, port: usize) -> Option<Packet> {
+        let (group, lane) = self.sink_lane(port);
+        self.sinks_valid(group).get(lane).then_some(self.groups[group].arriving.packet(lane))
+    }
+
+    #[inline(always)]
+    fn sinks_valid(&self, group: usize) -> PortBits {
+        self.wires.ports(VALID, self.layout.switch_rows() + group)
+    }
+
+    /// The sources of a group whose packet is taken in this cycle, and the packets.
+    #[inline(always)]
+    pub fn entering(&self, group: usize) -> (PortBits, &PortValues) {
+        let Group { offered, valid, .. } = &self.groups[group];
+        (combined(*valid, self.wires.ports(READY, group), |valid, ready| valid & ready), offered)
+    }
+
+    /// The sinks of a group that take a packet in this cycle, and the packets.
+    #[inline(always)]
+    pub fn leaving(&self, group: usize) -> (PortBits, &PortValues) {
+        let Group { arriving, refusing, .. } = &self.groups[group];
+        (combined(self.sinks_valid(group), *refusing, |valid, refusing| valid & !refusing), arriving)
+    }
+
+    /// Visits each source whose packet is taken in this cycle.
+    pub fn visit_entering(&self, mut visit: impl FnMut(usize, Packet)) {
+        for group in 0..self.groups() {
+            let (taken, packets) = self.entering(group);
+            taken.lanes().for_each(|lane| visit(self.source_at(group, lane), packets.packet(lane)));
+        }
+    }
+
+    /// Visits each sink that takes a packet in this cycle.
+    pub fn visit_leaving(&self, mut visit: impl FnMut(usize, Packet)) {
+        for group in 0..self.groups() {
+            let (taken, packets) = self.leaving(group);
+            taken.lanes().for_each(|lane| visit(self.sink_at(group, lane), packets.packet(lane)));
+        }
+    }
+
+    /// Visits at least the ports whose source or sink sees other wires than at the last call.
+    #[inline(always)]
+    pub fn take_stirred_ports(&mut self, mut visit: impl FnMut(usize)) {
+        if self.is_asleep() {
+            return;
+        }
+        for group in 0..self.groups() {
+            let (ready, valid) = (self.wires.ports(READY, group), self.sinks_valid(group));
+            let (was_ready, was_valid) = std::mem::replace(&mut self.groups[group].taken, (ready, valid));
+            combined(ready, was_ready, |now, then| now ^ then)
+                .lanes()
+                .for_each(|lane| visit(self.source_at(group, lane)));
+            combined(valid, was_valid, |now, then| now | then)
+                .lanes()
+                .for_each(|lane| visit(self.sink_at(group, lane)));
+        }
+    }
+
+    /// Puts on the wires what the sources and sinks have changed.
+    #[inline]
+    pub(crate) fn drive_ports(&mut self) {
+        self.unsettled.evaluate(|index| {
+            let (group, last_row) = (&self.groups[index], self.layout.switch_rows() + index);
+            group.offered.drive(&mut self.wires, index);
+            self.wires.set_ports(VALID, index, group.valid);
+            self.schedule.wake(index / Wide::ROWS);
+            let (mut ready, driven) =
+                (self.wires.ports(READY, last_row), PortBits(group.refusing.0.map(|row| !row)));
+            if latch(&mut ready, driven) {
+                self.wires.set_ports(READY, last_row, ready);
+                self.schedule.wake((last_row - self.layout.rows_per_stage) / Wide::ROWS);
+            }
+            false
+        });
+    }
+
+    #[inline]
+    pub(crate) fn sample_sinks(&mut self) {
+        for index in 0..self.groups() {
+            if self.sinks_valid(index).any() {
+                self.groups[index].arriving =
+                    PortValues::sample(&self.wires, self.layout.switch_rows() + index);
+            }
+        }
+    }
+}

@@ -1,0 +1,197 @@
+//! A word of 512 lanes, in the registers of each instruction set.
+
+use multiplus_rtl::{Lanes, Wide};
+
+/// The widest instructions that may clock the switches. Results are the same with any.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Vectors {
+    /// The widest that this processor has, chosen at run time.
+    #[default]
+    Widest,
+    /// Those of 256 bits, if this processor has them.
+    Bits256,
+    /// Only those that every processor of the target has.
+    Portable,
+}
+
+pub(crate) trait Vector: Lanes + Send + 'static {
+    fn load(word: Wide) -> Self;
+    fn store(self) -> Wide;
+    /// Shifts each row by the count in the same row of `by`.
+    fn shift_left(self, by: Self) -> Self;
+    fn shift_right(self, by: Self) -> Self;
+    /// Runs `work`, which must be inlined, with this type's instructions enabled.
+    fn enabled(work: impl FnOnce());
+}
+
+/// Something to build with whichever [`Vector`] is chosen.
+pub(crate) trait Build {
+    type Built;
+    fn build<V: Vector>(self) -> Self::Built;
+}
+
+impl Vectors {
+    pub(crate) fn choose<B: Build>(self, builder: B) -> B::Built {
+        #[cfg(target_arch = "x86_64")]
+        return x86::choose(self, builder);
+        #[cfg(not(target_arch = "x86_64"))]
+        builder.build::<Wide>()
+    }
+}
+
+impl Vector for Wide {
+    #[inline(always)]
+    fn load(word: Wide) -> Self {
+        word
+    }
+
+    #[inline(always)]
+    fn store(self) -> Wide {
+        self
+    }
+
+    #[inline(always)]
+    fn shift_left(self, by: Self) -> Self {
+        self.zip(by, |row, by| row.wrapping_shl(by as u32))
+    }
+
+    #[inline(always)]
+    fn shift_right(self, by: Self) -> Self {
+        self.zip(by, |row, by| row.wrapping_shr(by as u32))
+    }
+
+    #[inline(always)]
+    fn enabled(work: impl FnOnce()) {
+        work();
+    }
+}
+
+/// Left to itself, the compiler does not turn a whole switch into wide instructions: naming them
+/// makes a word over ten times as fast as `multiversion` did.
+///
+/// Safety: each intrinsic here needs only its instruction set. The two types are private, and
+/// [`choose`](x86::choose) lets one out only once it has detected that set.
+#[cfg(target_arch = "x86_64")]
+#[expect(unsafe_code)]
+mod x86 {
+    use std::arch::x86_64::*;
+    use std::mem::transmute;
+    use std::ops::{BitAnd, BitOr, BitXor, Not};
+
+    use multiplus_rtl::{Lanes, Wide};
+
+    use super::{Build, Vector, Vectors};
+
+    pub(super) fn choose<B: Build>(vectors: Vectors, builder: B) -> B::Built {
+        match vectors {
+            Vectors::Widest if is_x86_feature_detected!("avx512f") => builder.build::<Avx512>(),
+            Vectors::Widest | Vectors::Bits256 if is_x86_feature_detected!("avx2") => builder.build::<Avx2>(),
+            _ => builder.build::<Wide>(),
+        }
+    }
+
+    macro_rules! vector {
+        ($name:ident, $feature:literal, $registers:ty, [$($part:literal),+], $left:ident, $right:ident,
+         $($operator:ident $method:ident $intrinsic:ident),+) => {
+            #[derive(Clone, Copy, Debug)]
+            struct $name($registers);
+
+            macro_rules! each {
+                ($instruction:ident, $a:expr, $b:expr) => {
+                    // SAFETY: see the module.
+                    unsafe { $name([$($instruction($a.0[$part], $b.0[$part])),+]) }
+                };
+            }
+
+            $(impl $operator for $name {
+                type Output = Self;
+
+                #[inline(always)]
+                fn $method(self, other: Self) -> Self {
+                    each!($intrinsic, self, other)
+                }
+            })+
+
+            impl Not for $name {
+                type Output = Self;
+
+                #[inline(always)]
+                fn not(self) -> Self {
+                    self ^ Self::HIGH
+                }
+            }
+
+            impl PartialEq for $name {
+                fn eq(&self, other: &Self) -> bool {
+                    self.store() == other.store()
+                }
+            }
+
+            impl Eq for $name {}
+
+            impl $name {
+                #[inline(always)]
+                const fn of(word: Wide) -> Self {
+                    // SAFETY: both are 512 plain bits.
+                    Self(unsafe { transmute::<Wide, $registers>(word) })
+                }
+            }
+
+            impl Lanes for $name {
+                const LOW: Self = Self::of(Wide::LOW);
+                const HIGH: Self = Self::of(Wide::HIGH);
+
+                #[inline(always)]
+                fn lane(&self, lane: usize) -> bool {
+                    // SAFETY: the registers are 512 plain bits, and aligned at least as `u64` is.
+                    let rows = unsafe { &*std::ptr::from_ref(&self.0).cast::<[u64; Wide::ROWS]>() };
+                    rows[lane / 64] >> (lane % 64) & 1 == 1
+                }
+
+                #[inline(always)]
+                fn any(self) -> bool {
+                    self.store().any()
+                }
+            }
+
+            impl Vector for $name {
+                #[inline(always)]
+                fn load(word: Wide) -> Self {
+                    Self::of(word)
+                }
+
+                #[inline(always)]
+                fn store(self) -> Wide {
+                    // SAFETY: both are 512 plain bits.
+                    unsafe { transmute::<$registers, Wide>(self.0) }
+                }
+
+                #[inline(always)]
+                fn shift_left(self, by: Self) -> Self {
+                    each!($left, self, by)
+                }
+
+                #[inline(always)]
+                fn shift_right(self, by: Self) -> Self {
+                    each!($right, self, by)
+                }
+
+                #[inline(always)]
+                fn enabled(work: impl FnOnce()) {
+                    #[target_feature(enable = $feature)]
+                    fn with_feature(work: impl FnOnce()) {
+                        work();
+                    }
+                    // SAFETY: see the module.
+                    unsafe { with_feature(work) }
+                }
+            }
+        };
+    }
+
+    vector!(Avx512, "avx512f", [__m512i; 1], [0], _mm512_sllv_epi64, _mm512_srlv_epi64,
+        BitAnd bitand _mm512_and_si512, BitOr bitor _mm512_or_si512, BitXor bitxor _mm512_xor_si512);
+    vector!(Avx2, "avx2", [__m256i; 2], [0, 1], _mm256_sllv_epi64, _mm256_srlv_epi64,
+        BitAnd bitand _mm256_and_si256, BitOr bitor _mm256_or_si256, BitXor bitxor _mm256_xor_si256);
+}
