@@ -1,0 +1,45 @@
+// A ring buffer that shows its oldest entry, or zero when it is empty.
+module multiplus_fifo #(
+    parameter WIDTH = 9,
+    parameter DEPTH = 16
+) (
+    input              clk,
+    input              rst,
+    input              push,       // never while full
+    input  [WIDTH-1:0] push_data,
+    output             full,
+    output             valid,
+    output [WIDTH-1:0] data,
+    input              ready
+);
+  localparam COUNT_BITS = $clog2(DEPTH + 1), INDEX_BITS = DEPTH > 1 ? $clog2(DEPTH) : 1;
+  localparam [31:0] LAST = DEPTH - 1, CAPACITY = DEPTH;
+
+  reg [WIDTH-1:0] entries[0:DEPTH-1];
+  reg [INDEX_BITS-1:0] head, tail;
+  reg [COUNT_BITS-1:0] count;
+
+  function [INDEX_BITS-1:0] after(input [INDEX_BITS-1:0] index);
+    after = DEPTH != 1 << INDEX_BITS && index == LAST[INDEX_BITS-1:0] ? 0 : index + 1'b1;
+  endfunction
+
+  assign full  = count == CAPACITY[COUNT_BITS-1:0];
+  assign valid = count != 0;
+  assign data  = entries[head] & {WIDTH{valid}};
+  wire pop = valid && ready;
+
+  always @(posedge clk)
+    if (rst) begin
+      head  <= 0;
+      tail  <= 0;
+      count <= 0;
+    end else if (push) begin
+      entries[tail] <= push_data;
+      tail <= after(tail);
+      if (pop) head <= after(head);
+      else count <= count + 1'b1;
+    end else if (pop) begin
+      head  <= after(head);
+      count <= count - 1'b1;
+    end
+endmodule
