@@ -53,7 +53,7 @@ module multiplus_deserialiser #(
   reg [31:0] outvoted, dropped_damaged, dropped_unmatched, dropped_overflowed;
 
   wire bad_parity = ~^rx_data;
-  wire [3:0] voted = vote(size_copy[7:0], rx_data[7:0]);
+  wire [3:0] voted = `MULTIPLUS_VOTE(size_copy, rx_data);
   wire [63:0] beat_so_far = {gathered, rx_data[7:0]} << {~index[2:0], 3'd0};
   wire [3:0] data_beat = index[6:3] - 1'b1;  // the preamble comes first
 
@@ -79,7 +79,7 @@ module multiplus_deserialiser #(
       else if (received - served < receive_slots) body = TRANSACTION;
       else body = stall_when_full ? STALLED : DISCARD;
       ends = size == HEADER_SIZE && body != STALLED;
-    end else if (state > STALLED && rx_valid) ends = index == length_of(size) - 8'd5;
+    end else if (state > STALLED && rx_valid) ends = index == `MULTIPLUS_LENGTH(size) - 8'd5;
   end
 
   wire spoilt = damaged || state != STALLED && bad_parity;

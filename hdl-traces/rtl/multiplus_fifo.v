@@ -19,27 +19,25 @@ module multiplus_fifo #(
   reg [INDEX_BITS-1:0] head, tail;
   reg [COUNT_BITS-1:0] count;
 
-  function [INDEX_BITS-1:0] after(input [INDEX_BITS-1:0] index);
-    after = DEPTH != 1 << INDEX_BITS && index == LAST[INDEX_BITS-1:0] ? 0 : index + 1'b1;
-  endfunction
+  localparam WRAPS = DEPTH == 1 << INDEX_BITS;  // by itself
 
   assign full  = count == CAPACITY[COUNT_BITS-1:0];
   assign valid = count != 0;
   assign data  = entries[head] & {WIDTH{valid}};
-  wire pop = valid && ready;
 
   always @(posedge clk)
     if (rst) begin
       head  <= 0;
       tail  <= 0;
       count <= 0;
-    end else if (push) begin
-      entries[tail] <= push_data;
-      tail <= after(tail);
-      if (pop) head <= after(head);
-      else count <= count + 1'b1;
-    end else if (pop) begin
-      head  <= after(head);
-      count <= count - 1'b1;
+    end else begin
+      if (push) begin
+        entries[tail] <= push_data;
+        tail <= !WRAPS && tail == LAST[INDEX_BITS-1:0] ? 0 : tail + 1'b1;
+      end
+      if (valid && ready) begin
+        head <= !WRAPS && head == LAST[INDEX_BITS-1:0] ? 0 : head + 1'b1;
+        if (!push) count <= count - 1'b1;
+      end else if (push) count <= count + 1'b1;
     end
 endmodule

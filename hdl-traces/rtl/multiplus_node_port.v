@@ -27,7 +27,8 @@ module multiplus_node_port (
     begin
       state <= dead ? SILENT : BUSY;
       timer <= dead ? watchdog : wait_states;
-      beat  <= number;
+      beat <= number;
+      status <= OK;
     end
   endtask
 

@@ -89,7 +89,7 @@ module multiplus_serialiser (
         transaction_first <= 1;
       end
     end else if (tx_ready) begin
-      if (index == length_of(size) - 8'd1) begin
+      if (index == `MULTIPLUS_LENGTH(size) - 8'd1) begin
         state <= IDLE;
         index <= 0;
         tx_data <= 0;

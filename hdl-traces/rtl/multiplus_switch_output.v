@@ -23,7 +23,6 @@ module multiplus_switch_output #(
   reg [7:0] size_copy, remaining;
 
   wire owner = owned_by[1];
-  wire winner = &asks ? prefer : asks[1];
   wire crosses = |(owned_by & in_valid) && !full;
   wire [WIDTH:0] packet = owner ? in_1_data : in_0_data;
   // Parity is updated, not recomputed, so that an earlier error stays visible.
@@ -58,12 +57,12 @@ module multiplus_switch_output #(
         end
         default: begin
           state <= BODY;
-          remaining <= length_of(vote(size_copy, packet[7:0])) - 8'd3;
+          remaining <= `MULTIPLUS_LENGTH(`MULTIPLUS_VOTE(size_copy, packet)) - 8'd3;
         end
       endcase
     else if (state == IDLE && asks != 0) begin
       state <= ROUTE;
-      owned_by <= {winner, !winner};
-      prefer <= !winner;
+      owned_by <= &asks ? {prefer, !prefer} : asks;
+      prefer <= &asks ? !prefer : asks[0];
     end
 endmodule

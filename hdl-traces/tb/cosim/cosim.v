@@ -1,45 +1,36 @@
-// Replays recorded inputs into a fabric, or with MACHINE defined a machine, and dumps every signal.
+// Replays recorded inputs into a fabric, or with CLUSTERS defined a machine, and dumps every signal.
 //
-// +stimulus=FILE has lines of four hex numbers: cycle, input, index, value. Each sets an input from
-// that cycle on. The clock rises at time 2c + 2 to begin cycle c.
-module cosim #(
-    parameter STAGES        = 1,
-`ifdef MACHINE
-    parameter CLUSTERS      = 2,
-    parameter NODES         = 8,
-    parameter IOS           = 2,
-    parameter SYNC_STAGES   = 2,
-    parameter RECEIVE_SLOTS = 22,
-`endif
-    parameter DEPTH         = 16
-) (
+// In the folder +stimulus=FOLDER, `inputs` has lines of four hex numbers: cycle, input, index, value.
+// Each sets an input from that cycle on. The clock rises at time 2c + 2 to begin cycle c.
+// The shape comes from macros, since Verilator's -G does not go with --hierarchical.
+module cosim (
 `ifdef VERILATOR
     input clk
 `endif
 );
-  localparam PORTS = 1 << STAGES, LINKS = (STAGES + 1) * PORTS;
+`ifndef VERILATOR
+  reg clk;
+`endif
+  localparam STAGES = `STAGES, PORTS = 1 << STAGES, LINKS = (STAGES + 1) * PORTS;
   // As in tests/cosim/src/stimulus.rs.
-  localparam FINISH = 0, FLIP = 1, OFFER = 2, SINK = 3, SETTING = 4, SLOWDOWN = 5, START = 6, WORD = 7, BURST = 8;
+  localparam FINISH = 0, FLIP = 1, OFFER = 2, SINK = 3, SETTING = 4, SLOWDOWN = 5;
 
   /* verilator tracing_off */
   reg rst = 1;
   reg [63:0] cycle = 0, at, value;
-  integer file, kind, index, i;
-  reg [8*1024-1:0] path;
+  integer kind, index;
+  integer file /* verilator public_flat */;  // or 5.006 makes it local to each process
+  string folder;
 
-`ifdef MACHINE
+`ifdef CLUSTERS
   reg [64*LINKS-1:0] flips = 0;
-  reg [256*CLUSTERS-1:0] slowdowns = 0;
+  reg [256*`CLUSTERS-1:0] slowdowns = 0;
   reg [159:0] settings = 0;
-  // By {cluster, module}. The cores read these.
-  reg [1:0] starts[0:2047];
-  reg [63:0] words[0:2047], bursts[0:32767];
-  initial for (i = 0; i < 2048; i = i + 1) starts[i] = 0;
 
   /* verilator tracing_on */
   multiplus_machine #(
-      .CLUSTERS(CLUSTERS), .NODES(NODES), .IOS(IOS), .DEPTH(DEPTH), .SYNC_STAGES(SYNC_STAGES),
-      .RECEIVE_SLOTS(RECEIVE_SLOTS)
+      .CLUSTERS(`CLUSTERS), .NODES(`NODES), .IOS(`IOS), .DEPTH(`DEPTH), .SYNC_STAGES(`SYNC_STAGES),
+      .RECEIVE_SLOTS(`RECEIVE_SLOTS)
   ) dut (
       .clk(clk), .rst(rst), .flips(flips), .slowdowns(slowdowns),
       .retry_wait(settings[0+:32]), .watchdog(settings[32+:32]), .timeout(settings[64+:32]),
@@ -52,7 +43,7 @@ module cosim #(
   reg [WIRES*PORTS-1:0] in_data = 0;
 
   /* verilator tracing_on */
-  multiplus_fabric #(.PORTS(PORTS), .DEPTH(DEPTH)) dut (
+  multiplus_fabric #(.PORTS(PORTS), .DEPTH(`DEPTH)) dut (
       .clk(clk), .rst(rst), .flips(flips),
       .in_valid(in_valid), .in_data(in_data), .in_ready(), .out_valid(), .out_data(), .out_ready(out_ready)
   );
@@ -63,8 +54,8 @@ module cosim #(
   endtask
 
   initial begin
-    if (!$value$plusargs("stimulus=%s", path)) $fatal(1, "give +stimulus=FILE");
-    file = $fopen(path, "r");
+    if (!$value$plusargs("stimulus=%s", folder)) $fatal(1, "give +stimulus=FOLDER");
+    file = $fopen({folder, "/inputs"}, "r");
     read_line;
   end
 
@@ -77,12 +68,9 @@ module cosim #(
       while (at == cycle - 1) begin
         case (kind)
           FLIP: flips[32*index+:32] = value[31:0];
-`ifdef MACHINE
+`ifdef CLUSTERS
           SETTING: settings[32*index+:32] = value[31:0];
           SLOWDOWN: slowdowns[32*index+:32] = value[31:0];
-          START: starts[index] = value[1:0];
-          WORD: words[index] = value;
-          BURST: bursts[index] = value;
 `else
           OFFER: {in_valid[index], in_data[WIRES*index+:WIRES]} = value[WIRES:0];
           SINK: out_ready[index] = value[0];
@@ -96,9 +84,8 @@ module cosim #(
     end
 
 `ifndef VERILATOR
-  reg clk;
   initial begin
-    $dumpfile("/dev/stdout");
+    $dumpfile("/dev/./stdout");  // Icarus adds .vcd to a name that has no dot
     $dumpvars(0, dut);
     #2 forever begin
       clk = 1;

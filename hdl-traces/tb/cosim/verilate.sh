@@ -1,0 +1,22 @@
+#!/usr/bin/env bash
+# Builds the co-simulation testbench with Verilator.  Usage: verilate.sh PROGRAM RTL_FOLDER -DMACRO=VALUE...
+set -euo pipefail
+program=$1 rtl=$(realpath "$2")
+shift 2
+tb=$(realpath "$(dirname "$0")/..")
+verilator=${VERILATOR:-verilator}
+objects=$program.objects
+runtime=$(dirname "$program")/runtime-$("$verilator" --version | cksum | cut -d' ' -f1)
+mkdir -p "$objects" "$runtime"
+
+"$verilator" --cc --exe --prefix Vtwin --Mdir "$objects" --top-module cosim -Wno-lint "$@" \
+    --trace --no-trace-params --trace-max-array 1 --output-split 100000 --output-split-cfuncs 2000 \
+    -CFLAGS -DVL_USER_FINISH -I"$tb/sparse" -I"$tb/cosim" -I"$rtl" \
+    "$tb/cosim/cosim.v" "$tb/cosim/main.cpp" "$tb/sparse/storage.cpp"
+
+# Verilator's own library is the same in every build, and takes longer to compile than a small twin.
+find "$runtime" -name '*.o' -exec cp {} "$objects" \;
+make -s -C "$objects" -f Vtwin.mk -j"${JOBS:-1}" OPT_FAST=-O0 OPT_SLOW=-O0 OPT_GLOBAL=-O2
+cp "$objects"/verilated*.o "$runtime"
+mv "$objects/Vtwin" "$program"
+rm -r "$objects"
