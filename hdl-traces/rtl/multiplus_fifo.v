@@ -40,4 +40,8 @@ module multiplus_fifo #(
         if (!push) count <= count - 1'b1;
       end else if (push) count <= count + 1'b1;
     end
+
+`ifdef FORMAL
+  `include "fifo_properties.vh"
+`endif
 endmodule

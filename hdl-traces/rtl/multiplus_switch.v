@@ -40,4 +40,8 @@ module multiplus_switch #(
       .owned_by(owns_1), .full(full_1),
       .out_valid(out_1_valid), .out_data(out_1_data), .out_ready(out_1_ready)
   );
+
+`ifdef FORMAL
+  `include "switch_properties.vh"
+`endif
 endmodule

@@ -27,10 +27,11 @@ module multiplus_switch_output #(
   wire [WIDTH:0] packet = owner ? in_1_data : in_0_data;
   // Parity is updated, not recomputed, so that an earlier error stays visible.
   wire [WIDTH:0] shifted = {packet[WIDTH] ^ packet[0] ^ owner, owner, packet[WIDTH-1:1]};
+  wire [WIDTH:0] pushed = state == ROUTE ? shifted : packet;
 
   multiplus_fifo #(.WIDTH(WIDTH + 1), .DEPTH(DEPTH)) fifo (
       .clk(clk), .rst(rst),
-      .push(crosses), .push_data(state == ROUTE ? shifted : packet), .full(full),
+      .push(crosses), .push_data(pushed), .full(full),
       .valid(out_valid), .data(out_data), .ready(out_ready)
   );
 
@@ -65,4 +66,8 @@ module multiplus_switch_output #(
       owned_by <= &asks ? {prefer, !prefer} : asks;
       prefer <= &asks ? !prefer : asks[0];
     end
+
+`ifdef FORMAL
+  `include "switch_output_properties.vh"
+`endif
 endmodule

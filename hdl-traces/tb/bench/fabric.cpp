@@ -1,16 +1,15 @@
 // Drives the twin's fabric from a message file, as docs/hardware/switch.md has it under "Bare fabric".
-#include <cstring>
 #include <numeric>
 #include <queue>
 #include <utility>
 
+#include "Vfabric.h"
 #include "peer.h"
 
 namespace {
 constexpr uint32_t NONE = ~0u;
-constexpr int STAGES = __builtin_ctz(PORTS), WORDS = (PORTS + 31) / 32;
+constexpr int STAGES = 7, PORTS = 1 << STAGES, WORDS = PORTS / 32;
 constexpr uint8_t LENGTHS[] = {4, 5, 6, 8, 12, 13, 14, 16, 20, 28, 36, 44, 68, 76, 132, 140};
-static_assert(PORTS == 128 || PORTS == 256, "the ports must be arrays of words, and a packet 9 wires");
 
 struct Message {
     uint64_t at, injected, delivered;
@@ -23,29 +22,9 @@ struct Cursor {
     uint32_t message = NONE, packet = 0;
 };
 
-// A packet lies within two bytes, and the last one's end with the vector.
-unsigned get_packet(const uint32_t* vector, int port) {
-    uint16_t bytes;
-    std::memcpy(&bytes, reinterpret_cast<const char*>(vector) + 9 * port / 8, 2);
-    return bytes >> port % 8 & 0x1ff;
-}
-
-void set_packet(uint32_t* vector, int port, unsigned wires) {
-    char* at = reinterpret_cast<char*>(vector) + 9 * port / 8;
-    uint16_t bytes;
-    std::memcpy(&bytes, at, 2);
-    bytes = (bytes & ~(0x1ff << port % 8)) | wires << port % 8;
-    std::memcpy(at, &bytes, 2);
-}
-
 unsigned packet_of(const Message& message, uint32_t index) {
     const uint8_t byte = index == 0 ? message.to : index < 3 ? 0x11 * message.size : message.from + index;
     return byte | !__builtin_parity(byte) << 8;
-}
-
-template <typename Visit>
-void each_port(int word, uint32_t mask, Visit visit) {
-    for (; mask; mask &= mask - 1) visit(32 * word + __builtin_ctz(mask));
 }
 
 std::vector<Message> read_messages(const char* path) {
@@ -61,8 +40,9 @@ std::vector<Message> read_messages(const char* path) {
 }  // namespace
 
 int main(int argc, char** argv) {
-    Peer peer(argc, argv);
-    Vtwin& twin = peer.twin;
+    Run run(argc, argv);
+    Vfabric twin(&run.context);
+    run.trace(twin);
     std::vector<Message> messages = read_messages(argv[1]);
 
     // Messages from one port to another arrive in the order sent, which is how a sink knows them.
@@ -91,14 +71,17 @@ int main(int argc, char** argv) {
     };
     for (int port = 0; port < PORTS; ++port) await_next(port);
     offer_due(0);
-    peer.reset();
+    twin.rst = 1;
+    clock_edge(twin);
+    twin.rst = 0;
 
-    for (size_t left = messages.size(); left > 0; peer.tick()) {
+    for (size_t left = messages.size(); left > 0; ++run.cycle) {
+        run.sample();
         for (int word = 0; word < WORDS; ++word) {
             each_port(word, twin.next_valid[word] & twin.in_ready[word], [&](int port) {
                 Cursor& source = sources[port];
                 Message& message = messages[source.message];
-                if (source.packet == 0) message.injected = peer.cycle;
+                if (source.packet == 0) message.injected = run.cycle;
                 if (++source.packet < message.packets) return set_packet(twin.next_data, port, packet_of(message, source.packet));
                 source = {message.next_of_source, 0};
                 twin.next_valid[word] &= ~(1u << port % 32);
@@ -113,13 +96,14 @@ int main(int argc, char** argv) {
                     sink = {first, messages[first].packets};
                     first = messages[first].next_of_pair;
                 }
-                if (--sink.packet == 0) messages[sink.message].delivered = peer.cycle, --left;
+                if (--sink.packet == 0) messages[sink.message].delivered = run.cycle, --left;
             });
         }
-        offer_due(peer.cycle + 1);
+        offer_due(run.cycle + 1);
+        clock_edge(twin);
     }
 
     Digest digest;
     for (const Message& message : messages) digest.add(message.injected), digest.add(message.delivered);
-    peer.report(digest);
+    run.report(digest);
 }

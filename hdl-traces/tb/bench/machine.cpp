@@ -1,9 +1,16 @@
-// Gives each core of the twin's machine its accesses, and takes their outcomes.
-#include <atomic>
+// Runs the twin's machine on a list of accesses.
+//
+// Clusters and networks are Verilated apart and wired here as rtl/multiplus_machine.v wires them, so
+// that all clusters run one body of code. That is exact, because every output is a register's.
+#include <deque>
 
+#include "Vcluster.h"
+#include "Vfabric.h"
 #include "peer.h"
 
 namespace {
+constexpr int CLUSTERS = 128;
+
 struct Access {
     uint64_t word, end;
     size_t data;  // where its bytes are in `bytes`
@@ -26,7 +33,7 @@ struct Core {
 std::vector<Access> accesses;
 std::vector<uint8_t> bytes;
 Core cores[2048];  // by {cluster, module}
-std::atomic<size_t> ended;
+size_t ended;
 const uint64_t* now;
 
 template <typename Visit>
@@ -60,11 +67,38 @@ void read_access(const std::vector<std::string_view>& row) {
     accesses.push_back({word, 0, bytes.size(), op == "fetch", 0});
     for (size_t i = 0; i < size; ++i) bytes.push_back(write ? number(data.substr(2 * i, 2), 16) : 0);
 }
+
+template <typename Model>
+void reset(Model& model, Run& run) {
+    run.trace(model);
+    model.rst = 1;
+    clock_edge(model);
+    clock_edge(model);
+    model.rst = 0;
+}
+
+// Copies the outputs of one network and of its clusters to each other's inputs.
+void join(std::deque<Vcluster>& clusters, Vfabric& network, int side) {
+    const unsigned other_wire = 2 >> side, other_packet = 0x3fe00 >> 9 * side;
+    for (int word = 0; word < CLUSTERS / 32; ++word) network.in_valid[word] = network.out_ready[word] = 0;
+    int port = 0;
+    for (Vcluster& cluster : clusters) {
+        const int word = port / 32, bit = port % 32;
+        network.in_valid[word] |= uint32_t(cluster.tx_valid >> side & 1) << bit;
+        network.out_ready[word] |= uint32_t(cluster.rx_ready >> side & 1) << bit;
+        set_packet(network.in_data, port, cluster.tx_data >> 9 * side & 0x1ff);
+        cluster.tx_ready = (cluster.tx_ready & other_wire) | (network.in_ready[word] >> bit & 1) << side;
+        cluster.rx_valid = (cluster.rx_valid & other_wire) | (network.out_valid[word] >> bit & 1) << side;
+        cluster.rx_data = (cluster.rx_data & other_packet) | get_packet(network.out_data, port) << 9 * side;
+        ++port;
+    }
+}
 }  // namespace
 
 extern "C" {
-int multiplus_next(int id) {
+int multiplus_next(int id, unsigned char rewind) {
     Core& core = cores[id];
+    if (rewind) core.begun = 0;
     if (core.begun == core.list.size()) return 0;
     ++core.begun;
     return current(id).fetch << 1 | 1;
@@ -90,11 +124,33 @@ void multiplus_end(int id, int status) {
 }
 
 int main(int argc, char** argv) {
-    Peer peer(argc, argv);
-    now = &peer.cycle;
+    Run run(argc, argv);
+    now = &run.cycle;
     read_csv(argv[1], {"master", "op", "address", "size", "data"}, read_access);
-    peer.reset();
-    while (ended < accesses.size()) peer.tick();
+
+    std::deque<Vcluster> clusters;
+    std::deque<Vfabric> networks;
+    for (int number = 0; number < CLUSTERS; ++number) {
+        Vcluster& cluster = clusters.emplace_back(&run.context, ("cluster_" + std::to_string(number)).c_str());
+        cluster.number = number;
+        reset(cluster, run);
+    }
+    for (const char* name : {"data_network", "instruction_network"}) reset(networks.emplace_back(&run.context, name), run);
+
+    for (; ended < accesses.size(); ++run.cycle) {
+        for (int side = 0; side < 2; ++side) join(clusters, networks[side], side);
+        // A dump must come between the two edges. Without one, both are given while a cluster is in the cache.
+        for (Vcluster& cluster : clusters) {
+            cluster.clk = 0;
+            cluster.eval();
+            if (!VM_TRACE) cluster.clk = 1, cluster.eval();
+        }
+        for (Vfabric& network : networks) network.clk = 0, network.eval();
+        run.sample();
+        if (VM_TRACE)
+            for (Vcluster& cluster : clusters) cluster.clk = 1, cluster.eval();
+        for (Vfabric& network : networks) network.clk = 1, network.eval();
+    }
 
     Digest digest;
     for (const Access& access : accesses) {
@@ -103,5 +159,5 @@ int main(int argc, char** argv) {
         if (!access.is_read() || access.status == 0)
             for (unsigned i = 0; i < access.size(); ++i) digest.add(bytes[access.data + i]);
     }
-    peer.report(digest);
+    run.report(digest);
 }

@@ -17,8 +17,8 @@ module multiplus_core (
     input      [63:0] read_data
 );
   import "DPI-C" function void multiplus_end(input int id, input int status);
-  // Moves on to the next access. Returns {bus, whether there is one}.
-  import "DPI-C" function int multiplus_next(input int id);
+  // Moves on to the next access, or back to the first. Returns {bus, whether there is one}.
+  import "DPI-C" function int multiplus_next(input int id, input bit rewind);
   import "DPI-C" function longint multiplus_word(input int id);
   import "DPI-C" function longint multiplus_written(input int id, input int beat);
   import "DPI-C" function void multiplus_read(input int id, input int beat, input longint data);
@@ -34,7 +34,7 @@ module multiplus_core (
   always @(posedge clk)
     if (rst || done) begin
       if (!rst) multiplus_end(id, {29'd0, status});
-      next = multiplus_next(id);
+      next = multiplus_next(id, rst);
       word = multiplus_word(id);
       start <= next[0];
       start_bus <= next[1];

@@ -1,4 +1,4 @@
-// What the two benchmark peers share: the command line, CSV input, the clock and the result.
+// What the two benchmark peers share: the command line, CSV input, the fabric's ports, tracing and the result.
 #pragma once
 
 #include <algorithm>
@@ -6,13 +6,18 @@
 #include <cinttypes>
 #include <cstdio>
 #include <cstdlib>
+#include <cstring>
 #include <string>
 #include <string_view>
 #include <vector>
 
-#include "Vtwin.h"
+#include <verilated.h>
 #if VM_TRACE
 #include <verilated_vcd_c.h>
+#endif
+
+#ifndef THREADS
+#define THREADS 1
 #endif
 
 [[noreturn]] inline void fail(const std::string& why) {
@@ -60,48 +65,72 @@ struct Digest {
     void add(uint64_t value) { hash = (hash ^ value) * 0x100000001b3; }
 };
 
-class Peer {
-    VerilatedContext context;
-#if VM_TRACE
-    VerilatedVcdC dump;
-#endif
+// A packet lies within two bytes, and the last one's end with the vector.
+inline unsigned get_packet(const uint32_t* vector, int port) {
+    uint16_t bytes;
+    std::memcpy(&bytes, reinterpret_cast<const char*>(vector) + 9 * port / 8, 2);
+    return bytes >> port % 8 & 0x1ff;
+}
 
+inline void set_packet(uint32_t* vector, int port, unsigned wires) {
+    char* at = reinterpret_cast<char*>(vector) + 9 * port / 8;
+    uint16_t bytes;
+    std::memcpy(&bytes, at, 2);
+    bytes = (bytes & ~(0x1ff << port % 8)) | wires << port % 8;
+    std::memcpy(at, &bytes, 2);
+}
+
+template <typename Visit>
+void each_port(int word, uint32_t mask, Visit visit) {
+    for (; mask; mask &= mask - 1) visit(32 * word + __builtin_ctz(mask));
+}
+
+template <typename Model>
+void clock_edge(Model& model) {
+    model.clk = 0;
+    model.eval();
+    model.clk = 1;
+    model.eval();
+}
+
+class Run {
 public:
-    Vtwin twin{&context};
+    VerilatedContext context;
     uint64_t cycle = 0;
 
     // The arguments are the input, and in a tracing build the dump to write.
-    Peer(int argc, char** argv) {
+    Run(int argc, char** argv) : dump_path(argv[argc - 1]) {
         if (argc != 2 + VM_TRACE) fail(std::string("usage: ") + argv[0] + " FILE.csv" + (VM_TRACE ? " FILE.vcd" : ""));
+        context.traceEverOn(VM_TRACE);
+        context.threads(THREADS);
+    }
+
+    template <typename Model>
+    void trace([[maybe_unused]] Model& model) {
 #if VM_TRACE
-        context.traceEverOn(true);
-        twin.trace(&dump, 99);
-        dump.open(argv[2]);
-        if (!dump.isOpen()) fail(std::string("cannot write ") + argv[2]);
+        model.trace(&dump, 99);
 #endif
     }
 
-    void reset() {
-        twin.rst = 1;
-        edge();
-        twin.rst = 0;
-    }
-
-    void tick() {
+    // Dumps the present cycle.
+    void sample() {
 #if VM_TRACE
+        if (cycle == 0) dump.open(dump_path);
+        if (!dump.isOpen()) fail(std::string("cannot write ") + dump_path);
         dump.dump(40 * cycle);
 #endif
-        edge();
-        ++cycle;
     }
 
-    void report(Digest digest) const { std::printf("cycles %" PRIu64 " digest %016" PRIx64 "\n", cycle, digest.hash); }
+    void report(Digest digest) {
+#if VM_TRACE
+        dump.close();
+#endif
+        std::printf("cycles %" PRIu64 " digest %016" PRIx64 "\n", cycle, digest.hash);
+    }
 
 private:
-    void edge() {
-        twin.clk = 0;
-        twin.eval();
-        twin.clk = 1;
-        twin.eval();
-    }
+    const char* dump_path;
+#if VM_TRACE
+    VerilatedVcdC dump;
+#endif
 };

@@ -3,7 +3,7 @@
 #include <unordered_map>
 
 namespace {
-// One map for each node, so that the threads of a model never share one.
+// By node, and then by the number of a 64-bit word.
 std::unordered_map<uint32_t, uint64_t> memories[1024];
 }  // namespace
 

@@ -59,13 +59,10 @@ fn bind(signals: &[Signal], dump: &Dump<impl BufRead>) -> Result<(Vec<Check>, Ve
     let codes = dump.variables.values().map(|variable| variable.code + 1).max().unwrap_or(0);
     let (mut checks, mut taps) = (Vec::new(), vec![Vec::new(); codes]);
     for (number, signal) in signals.iter().enumerate() {
-        let Some(counterpart) = names::counterpart(&signal.name) else { continue };
+        let Some(counterpart) = names::counterpart(signal) else { continue };
         let variable = (dump.variables.get(&counterpart.variable))
             .ok_or_else(|| format!("the twin has no {} for {}", counterpart.variable, signal.name))?;
-        let (offset, width) = match counterpart.field {
-            Some(field) => (field * signal.width as usize, signal.width as usize),
-            None => (0, variable.width),
-        };
+        let (offset, width) = counterpart.field.unwrap_or((0, variable.width));
         taps[variable.code].push(Tap { signal: number, offset, width });
         checks.push(Check { signal: number as u32, guard: names::guard(&signal.name).map(|name| numbers[&name]) });
     }

@@ -36,4 +36,6 @@ impl Coverage {
     }
 }
 
-const UNREACHABLE: &[&str] = &[];
+/// No slave sends a server away or makes it wait, and a memory always answers `OK`.
+const UNREACHABLE: &[&str] =
+    &["server.master.done", "server.master.done_ack", "server.master.retries", "memory.data_port.status"];

@@ -3,12 +3,14 @@
 //! A signal has the same name in both unless a rule here says otherwise, so one that the model gains
 //! fails the run until the twin has it too.
 
+use multiplus_rtl::Signal;
+
 /// The twin's counterpart of a signal.
 #[derive(Debug, PartialEq, Eq)]
 pub struct Counterpart {
     pub variable: String,
-    /// If the variable packs several like fields, which of them.
-    pub field: Option<usize>,
+    /// The lowest bit and the width, if the signal is only a field of the variable.
+    pub field: Option<(usize, usize)>,
 }
 
 /// Patterns for the signals that are not compared: registers that no other block reads and that the
@@ -22,14 +24,8 @@ const PRIVATE: &[&str] = &[
     "serialiser.queued",
     "serialiser.peer",
     "serialiser.size",
-    "serialiser.kind",
-    "serialiser.epoch",
-    "serialiser.module",
     "deserialiser.index",
     "deserialiser.damaged",
-    "deserialiser.kind",
-    "deserialiser.epoch",
-    "deserialiser.module",
     // Copies of each master's and slave's `drive`, which is compared.
     "master_drive",
     "slave_drive",
@@ -91,6 +87,9 @@ const PACKED: &[(&str, &str)] = &[
     ("sync_#.data_strobe", "data_sync.flops"),
 ];
 
+/// The fields of a tag, with their lowest bits.
+const TAG: &[(&str, usize)] = &[("module", 0), ("epoch", 4), ("kind", 5)];
+
 /// Finds `pattern` as whole levels of `name`. Returns what is before it, its last number, and what is after.
 fn find<'a>(name: &'a str, pattern: &str) -> Option<(&'a str, usize, &'a str)> {
     let mut starts = std::iter::once(0).chain(name.match_indices('.').map(|(dot, _)| dot + 1));
@@ -117,8 +116,11 @@ pub fn guard(name: &str) -> Option<String> {
     Some(format!("{}.{guard}", name.rsplit_once('.')?.0))
 }
 
-/// The twin's counterpart of the signal with this full name, unless it is private.
-pub fn counterpart(name: &str) -> Option<Counterpart> {
+/// The twin's counterpart of a signal that has its full name, unless it is private.
+pub fn counterpart(signal: &Signal) -> Option<Counterpart> {
+    let name = signal.name.as_str();
+    // The model pads the slaves' synchronisers to 16 bits.
+    let width = if name.ends_with("_strobe") { 10 } else { signal.width as usize };
     if PRIVATE.iter().any(|pattern| ends_with(name, pattern)) {
         return None;
     }
@@ -135,8 +137,13 @@ pub fn counterpart(name: &str) -> Option<Counterpart> {
     }
     for (pattern, replacement) in PACKED {
         if let Some((before, number, after)) = find(&variable, pattern) {
-            (variable, field) = (format!("{before}{replacement}{after}"), Some(number));
+            (variable, field) = (format!("{before}{replacement}{after}"), Some((number * width, width)));
         }
+    }
+    if let Some((scope, last)) = variable.rsplit_once('.').filter(|(scope, _)| scope.ends_with("serialiser"))
+        && let Some(&(_, lowest)) = TAG.iter().find(|(field, _)| *field == last)
+    {
+        (variable, field) = (format!("{scope}.tag"), Some((lowest, width)));
     }
     Some(Counterpart { variable, field })
 }
