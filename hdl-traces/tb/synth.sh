@@ -13,7 +13,7 @@ synthesise() {
         read_verilog -defer -I$rtl $(echo "$rtl"/*.v)
         hierarchy -check -top multiplus_$1; proc; select -assert-none t:*latch*
         synth -flatten -top multiplus_$1 -run coarse:fine; $map
-        opt -full; techmap; opt -fast; abc -fast; opt_clean; check -assert
+        opt -full; techmap; opt -fast; abc; opt_clean; check -assert
         tee -q -o $work/$1.cells select -count t:*
         tee -q -a $work/$1.cells select -count t:*DFF*
         tee -q -a $work/$1.cells select -count t:\$mem*"

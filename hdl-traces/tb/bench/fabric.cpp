@@ -5,6 +5,7 @@
 
 #include "Vfabric.h"
 #include "peer.h"
+#include "wiring.h"
 
 namespace {
 constexpr uint32_t NONE = ~0u;
@@ -25,6 +26,11 @@ struct Cursor {
 unsigned packet_of(const Message& message, uint32_t index) {
     const uint8_t byte = index == 0 ? message.to : index < 3 ? 0x11 * message.size : message.from + index;
     return byte | !__builtin_parity(byte) << 8;
+}
+
+template <typename Visit>
+void each_port(int word, uint32_t mask, Visit visit) {
+    for (; mask; mask &= mask - 1) visit(32 * word + __builtin_ctz(mask));
 }
 
 std::vector<Message> read_messages(const char* path) {

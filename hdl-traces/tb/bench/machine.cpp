@@ -1,12 +1,10 @@
 // Runs the twin's machine on a list of accesses.
-//
-// Clusters and networks are Verilated apart and wired here as rtl/multiplus_machine.v wires them, so
-// that all clusters run one body of code. That is exact, because every output is a register's.
 #include <deque>
 
 #include "Vcluster.h"
 #include "Vfabric.h"
 #include "peer.h"
+#include "wiring.h"
 
 namespace {
 constexpr int CLUSTERS = 128;
@@ -76,23 +74,6 @@ void reset(Model& model, Run& run) {
     clock_edge(model);
     model.rst = 0;
 }
-
-// Copies the outputs of one network and of its clusters to each other's inputs.
-void join(std::deque<Vcluster>& clusters, Vfabric& network, int side) {
-    const unsigned other_wire = 2 >> side, other_packet = 0x3fe00 >> 9 * side;
-    for (int word = 0; word < CLUSTERS / 32; ++word) network.in_valid[word] = network.out_ready[word] = 0;
-    int port = 0;
-    for (Vcluster& cluster : clusters) {
-        const int word = port / 32, bit = port % 32;
-        network.in_valid[word] |= uint32_t(cluster.tx_valid >> side & 1) << bit;
-        network.out_ready[word] |= uint32_t(cluster.rx_ready >> side & 1) << bit;
-        set_packet(network.in_data, port, cluster.tx_data >> 9 * side & 0x1ff);
-        cluster.tx_ready = (cluster.tx_ready & other_wire) | (network.in_ready[word] >> bit & 1) << side;
-        cluster.rx_valid = (cluster.rx_valid & other_wire) | (network.out_valid[word] >> bit & 1) << side;
-        cluster.rx_data = (cluster.rx_data & other_packet) | get_packet(network.out_data, port) << 9 * side;
-        ++port;
-    }
-}
 }  // namespace
 
 extern "C" {
@@ -138,7 +119,7 @@ int main(int argc, char** argv) {
     for (const char* name : {"data_network", "instruction_network"}) reset(networks.emplace_back(&run.context, name), run);
 
     for (; ended < accesses.size(); ++run.cycle) {
-        for (int side = 0; side < 2; ++side) join(clusters, networks[side], side);
+        for (int side = 0; side < 2; ++side) join(clusters, networks[side], side, CLUSTERS);
         // A dump must come between the two edges. Without one, both are given while a cluster is in the cache.
         for (Vcluster& cluster : clusters) {
             cluster.clk = 0;

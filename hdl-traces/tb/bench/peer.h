@@ -1,4 +1,4 @@
-// What the two benchmark peers share: the command line, CSV input, the fabric's ports, tracing and the result.
+// What the two benchmark peers share: the command line, CSV input, tracing and the result.
 #pragma once
 
 #include <algorithm>
@@ -6,7 +6,6 @@
 #include <cinttypes>
 #include <cstdio>
 #include <cstdlib>
-#include <cstring>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -14,10 +13,6 @@
 #include <verilated.h>
 #if VM_TRACE
 #include <verilated_vcd_c.h>
-#endif
-
-#ifndef THREADS
-#define THREADS 1
 #endif
 
 [[noreturn]] inline void fail(const std::string& why) {
@@ -65,26 +60,6 @@ struct Digest {
     void add(uint64_t value) { hash = (hash ^ value) * 0x100000001b3; }
 };
 
-// A packet lies within two bytes, and the last one's end with the vector.
-inline unsigned get_packet(const uint32_t* vector, int port) {
-    uint16_t bytes;
-    std::memcpy(&bytes, reinterpret_cast<const char*>(vector) + 9 * port / 8, 2);
-    return bytes >> port % 8 & 0x1ff;
-}
-
-inline void set_packet(uint32_t* vector, int port, unsigned wires) {
-    char* at = reinterpret_cast<char*>(vector) + 9 * port / 8;
-    uint16_t bytes;
-    std::memcpy(&bytes, at, 2);
-    bytes = (bytes & ~(0x1ff << port % 8)) | wires << port % 8;
-    std::memcpy(at, &bytes, 2);
-}
-
-template <typename Visit>
-void each_port(int word, uint32_t mask, Visit visit) {
-    for (; mask; mask &= mask - 1) visit(32 * word + __builtin_ctz(mask));
-}
-
 template <typename Model>
 void clock_edge(Model& model) {
     model.clk = 0;
@@ -102,7 +77,6 @@ public:
     Run(int argc, char** argv) : dump_path(argv[argc - 1]) {
         if (argc != 2 + VM_TRACE) fail(std::string("usage: ") + argv[0] + " FILE.csv" + (VM_TRACE ? " FILE.vcd" : ""));
         context.traceEverOn(VM_TRACE);
-        context.threads(THREADS);
     }
 
     template <typename Model>

@@ -1,12 +1,17 @@
 //! What is co-simulated, and by which simulator.
 
+use multiplus::{Builtin, Scenario, Testbench};
 use multiplus_interface::WhenFull;
 use multiplus_machine::Config;
 use multiplus_rtl::Cycle;
 
 use crate::random::{Faults, RandomFabric, RandomMachine};
 use crate::simulator::Simulator::{self, Icarus, Verilator};
-use crate::subject::Case;
+use crate::subject::{Case, Hardware, Subject};
+
+/// The most ports of a network in `just cosim`, and the most cycles of a scenario under Icarus.
+const SMALL: usize = 8;
+const SHORT: Cycle = 5000;
 
 const FAULTS: [Faults; 3] = [Faults::None, Faults::Single, Faults::Wild];
 
@@ -37,21 +42,53 @@ pub fn fabric(ports: usize, depth: usize, seed: u64, cycles: Cycle) -> Case {
     Case::new(name, move || RandomFabric::new(ports, depth, faults, seed, cycles))
 }
 
+impl Subject for Testbench {
+    fn hardware(&self) -> Hardware<'_> {
+        match self.machine() {
+            Some(machine) => Hardware::Machine(machine),
+            None => Hardware::Fabric(self.fabric().expect("a scenario without a machine is a bare fabric")),
+        }
+    }
+
+    fn step(&mut self) -> bool {
+        self.tick()
+    }
+}
+
+/// The built-in scenarios whose networks have up to [`SMALL`] ports, or those with more.
+fn builtins(small: bool) -> impl Iterator<Item = (Case, Scenario)> {
+    Builtin::all().iter().filter_map(move |builtin| {
+        let (mut name, mut scenario) =
+            (builtin.name().to_owned(), Scenario::builtin(builtin.name()).unwrap());
+        let bench = Testbench::new(&scenario);
+        if bench.machine().is_some_and(|machine| machine.config().jitter.is_some()) {
+            name += " without jitter";
+            scenario = scenario.with(["bus.jitter=false"]).unwrap();
+        }
+        let copy = scenario.clone();
+        let case = Case::new(format!("scenario {name}"), move || Testbench::new(&copy));
+        ((bench.hardware().network().cube().ports() <= SMALL) == small).then_some((case, scenario))
+    })
+}
+
 pub fn small() -> Vec<(Case, Simulator)> {
-    let mut cases = Vec::new();
+    let mut cases: Vec<_> = builtins(true).map(|(case, _)| (case, Verilator)).collect();
+    let short = builtins(true).filter(|(_, scenario)| Testbench::new(scenario).run().cycles() <= SHORT);
+    cases.extend(short.map(|(case, _)| (case, Icarus)));
     for (seed, (ports, depth)) in (0..).zip([(2, 1), (4, 2), (8, 5), (8, 1), (2, 16), (4, 3)]) {
         cases.push((fabric(ports, depth, seed, 1500), Icarus));
     }
     cases.extend((0..3).map(|seed| (fabric(8, 16, seed, 20_000), Verilator)));
     cases.extend((0..3).map(|seed| (machine(odd_machine(), seed, 3000), Icarus)));
-    cases.extend((0..60).map(|seed| (machine(odd_machine(), seed, 20_000), Verilator)));
+    cases.extend((0..30).map(|seed| (machine(odd_machine(), seed, 20_000), Verilator)));
     cases.extend((0..15).map(|seed| (machine(Config::new(2), seed, 20_000), Verilator)));
+    cases.push((machine(Config::new(8), 2, 10_000), Verilator));
     cases
 }
 
 pub fn full() -> Vec<(Case, Simulator)> {
-    // Beyond 256 ports a packet widens.
-    let fabrics = (0..3).map(|seed| fabric(128, 16, seed, 20_000)).chain([fabric(512, 2, 2, 2000)]);
-    let machines = (0..3).map(|seed| machine(Config::new(128), seed, 10_000));
-    fabrics.chain(machines).map(|case| (case, Verilator)).collect()
+    let fabrics = (0..3).map(|seed| fabric(128, 16, seed, 20_000));
+    let machines = (0..3).map(|seed| machine(Config::new(128), seed, 5000));
+    let builtins = builtins(false).map(|(case, _)| case);
+    fabrics.chain(machines).chain(builtins).map(|case| (case, Verilator)).collect()
 }

@@ -29,7 +29,9 @@ impl fmt::Display for Mismatch {
         write!(formatter, "{} signals differ in cycle {}", self.signals.len(), self.cycle)?;
         for (signal, model, twin) in self.signals.iter().take(12) {
             let show = |value: u64| match signal.format {
-                Format::Named(names) if value < names.values.len() as u64 => names.values[value as usize].into(),
+                Format::Named(names) if value < names.values.len() as u64 => {
+                    names.values[value as usize].into()
+                }
                 _ => format!("{value:#x}"),
             };
             let twin = twin.map_or("x".into(), show);
@@ -64,7 +66,10 @@ fn bind(signals: &[Signal], dump: &Dump<impl BufRead>) -> Result<(Vec<Check>, Ve
             .ok_or_else(|| format!("the twin has no {} for {}", counterpart.variable, signal.name))?;
         let (offset, width) = counterpart.field.unwrap_or((0, variable.width));
         taps[variable.code].push(Tap { signal: number, offset, width });
-        checks.push(Check { signal: number as u32, guard: names::guard(&signal.name).map(|name| numbers[&name]) });
+        checks.push(Check {
+            signal: number as u32,
+            guard: names::guard(&signal.name).map(|name| numbers[&name]),
+        });
     }
     Ok((checks, taps))
 }

@@ -31,7 +31,8 @@ impl Coverage {
     /// The signals that never moved and the states never reached, but for those that cannot.
     pub fn holes(&self) -> Vec<String> {
         let still = self.moved.iter().filter(|(_, moved)| !**moved).map(|(name, _)| name.clone());
-        let unseen = self.values.iter().filter(|(_, seen)| !**seen).map(|((of, value), _)| format!("{of}::{value}"));
+        let unseen =
+            self.values.iter().filter(|(_, seen)| !**seen).map(|((of, value), _)| format!("{of}::{value}"));
         still.chain(unseen).filter(|hole| !UNREACHABLE.iter().any(|end| hole.ends_with(end))).collect()
     }
 }

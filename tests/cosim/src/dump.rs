@@ -46,7 +46,9 @@ impl<R: BufRead> Dump<R> {
                         variables.insert(path.to_owned(), variable);
                     }
                 }
-                ["$enddefinitions", ..] => return Ok(Self { input, line: Vec::new(), time: Some(0), variables }),
+                ["$enddefinitions", ..] => {
+                    return Ok(Self { input, line: Vec::new(), time: Some(0), variables });
+                }
                 _ => {}
             }
         }
@@ -68,7 +70,8 @@ impl<R: BufRead> Dump<R> {
             match self.line.trim_ascii() {
                 [b'#', digits @ ..] => self.time = Some(str::from_utf8(digits)?.parse()?),
                 [b'b', change @ ..] => {
-                    let space = change.iter().rposition(|&byte| byte == b' ').ok_or("the dump is cut short")?;
+                    let space =
+                        change.iter().rposition(|&byte| byte == b' ').ok_or("the dump is cut short")?;
                     visit(code(&change[space + 1..]), &change[..space]);
                 }
                 [digit @ (b'0' | b'1' | b'x' | b'z'), identifier @ ..] => visit(code(identifier), &[*digit]),

@@ -6,6 +6,7 @@ mod compare;
 mod coverage;
 mod dump;
 mod names;
+mod peers;
 mod planted;
 mod random;
 mod sampler;
@@ -89,7 +90,10 @@ fn main() -> ExitCode {
             }
         });
     }
-    if !full {
+    if full {
+        report.check("benchmark peer, fabric", peers::fabric);
+        report.check("benchmark peer, machine", peers::machine);
+    } else {
         for bug in planted::BUGS {
             report.check(&format!("planted bug, {}", bug.name), || bug.catch());
         }

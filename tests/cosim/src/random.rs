@@ -58,7 +58,8 @@ impl Saboteur {
         let link = *busy.get(dice.below(busy.len().max(1)))?;
         let width = fabric.cube().packet_width();
         let flip = |dice: &mut Dice| 1 << dice.below(width as usize + 1);
-        let flipped = |wires| Disturbance { flips: Packet::from_wires(wires, width), ..Disturbance::default() };
+        let flipped =
+            |wires| Disturbance { flips: Packet::from_wires(wires, width), ..Disturbance::default() };
         let (disturbance, cycles) = match (dice.below(12), self.faults) {
             (0, _) => (Disturbance { valid: Some(false), ready: Some(false), ..flipped(0) }, dice.below(400)),
             (1, Faults::Wild) => (Disturbance { valid: Some(dice.one_in(2)), ..flipped(0) }, 2),
@@ -197,7 +198,6 @@ impl Subject for RandomMachine {
 /// A fabric whose sources pause within messages, and whose sinks are not always ready.
 pub struct RandomFabric {
     fabric: Fabric,
-    depth: usize,
     dice: Dice,
     left: Cycle,
     /// What each source has still to send, last packet first, and whether that one is on offer.
@@ -209,7 +209,6 @@ impl RandomFabric {
     pub fn new(ports: usize, depth: usize, faults: Faults, seed: u64, cycles: Cycle) -> Self {
         let mut run = Self {
             fabric: Fabric::new(Cube::new(ports).expect("a power of two"), depth),
-            depth,
             dice: Dice(Xoshiro256PlusPlus::seed_from_u64(seed)),
             left: cycles,
             sources: vec![(Vec::new(), false); ports],
@@ -226,7 +225,9 @@ impl RandomFabric {
                 let sizes = if dice.one_in(8) { 16 } else { 6 };
                 let size = dice.below(sizes);
                 packets.extend((3..LENGTHS[size]).map(|_| Packet::new(dice.below(256) as u8)));
-                packets.extend([0x11 * size, 0x11 * size, dice.below(ports)].map(|data| Packet::new(data as u16)));
+                packets.extend(
+                    [0x11 * size, 0x11 * size, dice.below(ports)].map(|data| Packet::new(data as u16)),
+                );
             }
             *offering = !packets.is_empty() && (*offering || !dice.one_in(8));
             self.fabric.offer(port, packets.last().copied().filter(|_| *offering));
@@ -241,7 +242,7 @@ impl RandomFabric {
 
 impl Subject for RandomFabric {
     fn hardware(&self) -> Hardware<'_> {
-        Hardware::Fabric(&self.fabric, self.depth)
+        Hardware::Fabric(&self.fabric)
     }
 
     fn step(&mut self) -> bool {

@@ -16,7 +16,8 @@ pub struct Sampler {
 
 impl Sampler {
     pub fn new(hardware: Hardware) -> Self {
-        let mut sampler = Self { signals: Vec::new(), probe: Probe::describing(), words: FxHashMap::default() };
+        let mut sampler =
+            Self { signals: Vec::new(), probe: Probe::describing(), words: FxHashMap::default() };
         let design = hardware.design();
         for block in 0..design.blocks() {
             sampler.probe.scope(design.path(block), |probe| design.probe(block, probe));
@@ -46,7 +47,8 @@ impl Sampler {
             .map(|(master, response)| (master, response, self.words[&master]))
             .filter(|(_, response, word)| word.is_read() && response.status.name() == "OK")
             .map(|(master, _, word)| {
-                let term = |beat| word.load(machine.burst(master), beat).wrapping_mul(2 * u64::from(beat) + 1);
+                let term =
+                    |beat| word.load(machine.burst(master), beat).wrapping_mul(2 * u64::from(beat) + 1);
                 (master, (0..word.beats()).map(term).fold(0, u64::wrapping_add))
             })
             .collect();

@@ -5,8 +5,11 @@ use std::hash::{DefaultHasher, Hash, Hasher};
 use std::path::{Path, PathBuf};
 use std::process::{Child, Command, Stdio};
 
-use crate::Result;
+use multiplus_fabric::Fabric;
+use multiplus_rtl::{Design, Probe};
+
 use crate::subject::Hardware;
+use crate::{Result, names};
 
 /// Where the twin's sources are, from the root of the repository.
 pub const RTL: &str = "hdl-traces/rtl";
@@ -27,10 +30,17 @@ pub struct Twin {
     program: PathBuf,
 }
 
+/// A switch probes each slot of its FIFOs.
+fn depth(fabric: &Fabric) -> usize {
+    let mut probe = Probe::describing();
+    fabric.probe(0, &mut probe);
+    probe.signals().iter().filter(|signal| names::ends_with(&signal.name, "output_0.fifo_#")).count()
+}
+
 /// The macros that give the testbench its shape. All else is an input, so that runs share builds.
 fn shape(hardware: Hardware) -> Vec<String> {
     let macros = match hardware {
-        Hardware::Fabric(fabric, depth) => vec![("STAGES", fabric.cube().stages()), ("DEPTH", depth)],
+        Hardware::Fabric(fabric) => vec![("STAGES", fabric.cube().stages()), ("DEPTH", depth(fabric))],
         Hardware::Machine(machine) => {
             let config = machine.config();
             vec![
@@ -56,7 +66,8 @@ fn tool(name: &str) -> Command {
 /// Runs a command to its end, and returns what it printed.
 pub fn output(command: &mut Command) -> Result<String> {
     let program = command.get_program().display().to_string();
-    let output = command.output().map_err(|error| format!("cannot run {program}: {error}; see docs/twin.md"))?;
+    let output =
+        command.output().map_err(|error| format!("cannot run {program}: {error}; see docs/twin.md"))?;
     let [out, err] = [output.stdout, output.stderr].map(|bytes| String::from_utf8_lossy(&bytes).into_owned());
     if output.status.success() { Ok(out) } else { Err(format!("{command:?} failed:\n{out}{err}").into()) }
 }
@@ -107,7 +118,7 @@ fn testbench(module: &str) -> String {
 fn verilate(shape: &[String], rtl: &Path) -> Result<PathBuf> {
     let mut hasher = DefaultHasher::new();
     (shape, output(tool("verilator").arg("--version"))?).hash(&mut hasher);
-    for folder in [rtl.to_owned(), format!("{TB}/cosim").into(), format!("{TB}/sparse").into()] {
+    for folder in [rtl.to_owned(), format!("{TB}/cosim").into(), format!("{TB}/shared").into()] {
         for file in files(folder)? {
             fs::read(file)?.hash(&mut hasher);
         }

@@ -41,13 +41,14 @@ pub fn record(subject: &mut dyn Subject, folder: &Path) -> Result<()> {
     if let Hardware::Machine(machine) = subject.hardware() {
         recorder.settings(machine)?;
         recorder.cores = machine.config().masters().map(|master| (master, String::new())).collect();
-        let blocks: FxHashMap<_, _> = (0..machine.blocks()).map(|block| (machine.path(block), block)).collect();
+        let blocks: FxHashMap<_, _> =
+            (0..machine.blocks()).map(|block| (machine.path(block), block)).collect();
         let block = |node| blocks[&format!("{}.memory", MasterId::node(node).path())];
         memories = machine.config().nodes().map(|node| (node, block(node))).collect();
     }
     loop {
         match subject.hardware() {
-            Hardware::Fabric(fabric, _) => {
+            Hardware::Fabric(fabric) => {
                 recorder.edge(fabric);
                 recorder.flips(fabric, 0);
             }
@@ -58,7 +59,8 @@ pub fn record(subject: &mut dyn Subject, folder: &Path) -> Result<()> {
                 }
                 let mut probe = Probe::default();
                 for &(node, block) in &memories {
-                    let asked = subject.slowdown(node).unwrap_or_else(|| slowdown(machine, block, &mut probe));
+                    let asked =
+                        subject.slowdown(node).unwrap_or_else(|| slowdown(machine, block, &mut probe));
                     recorder.set(Input::Slowdown, node, asked.min(u32::MAX.into()));
                 }
             }
@@ -79,7 +81,8 @@ fn slowdown(machine: &Machine, block: usize, probe: &mut Probe) -> Cycle {
 
 impl Recorder {
     fn write(&mut self, input: Input, index: usize, value: u64) {
-        writeln!(self.text, "{:x} {:x} {index:x} {value:x}", self.cycle, input as u8).expect("a string grows");
+        writeln!(self.text, "{:x} {:x} {index:x} {value:x}", self.cycle, input as u8)
+            .expect("a string grows");
     }
 
     fn set(&mut self, input: Input, index: usize, value: u64) {
@@ -93,7 +96,8 @@ impl Recorder {
     fn settings(&mut self, machine: &Machine) -> Result<()> {
         let config = machine.config().interface();
         let (slots, stall) = (config.receive_slots as u64, config.when_full == WhenFull::Stall);
-        let settings = [config.timing.retry_wait, config.timing.watchdog, config.timeout, slots, stall.into()];
+        let settings =
+            [config.timing.retry_wait, config.timing.watchdog, config.timeout, slots, stall.into()];
         for (index, value) in settings.into_iter().enumerate() {
             u32::try_from(value).map_err(|_| format!("{value} is beyond the twin's 32-bit timers"))?;
             self.set(Input::Setting, index, value);

@@ -1,22 +1,29 @@
 //! The model's side of a co-simulation.
 
 use multiplus_fabric::Fabric;
-use multiplus_machine::Machine;
+use multiplus_machine::{Machine, Side};
 use multiplus_rtl::{Cycle, Design};
 
 /// What a subject runs on.
 #[derive(Clone, Copy)]
 pub enum Hardware<'a> {
-    /// A bare fabric, and the depth of its FIFOs.
-    Fabric(&'a Fabric, usize),
+    Fabric(&'a Fabric),
     Machine(&'a Machine),
 }
 
 impl<'a> Hardware<'a> {
     pub fn design(self) -> &'a dyn Design {
         match self {
-            Self::Fabric(fabric, _) => fabric,
+            Self::Fabric(fabric) => fabric,
             Self::Machine(machine) => machine,
+        }
+    }
+
+    /// The fabric, or one of the machine's two.
+    pub fn network(self) -> &'a Fabric {
+        match self {
+            Self::Fabric(fabric) => fabric,
+            Self::Machine(machine) => machine.network(Side::Data),
         }
     }
 }
