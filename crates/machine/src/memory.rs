@@ -1,6 +1,6 @@
 //! A node's memory: one block with three ports.
 
-use multiplus_bus::{Answer, Response, Slave, SlaveInputs, Status, Transfer, WaitStates};
+use multiplus_bus::{Answer, Response, Slave, SlaveInputs, SlaveState, Status, Transfer, WaitStates};
 use multiplus_message::{Burst, Word};
 use multiplus_rtl::{Cycle, NEVER, Probe, bit, latch, named, ones};
 
@@ -107,6 +107,17 @@ impl Memory {
     #[inline]
     pub fn alarm(&self) -> Cycle {
         self.node.alarm().min(self.slaves[0].alarm()).min(self.slaves[1].alarm())
+    }
+
+    pub fn delays(&self, now: Cycle) -> [Option<Cycle>; 3] {
+        let node = match self.node.state {
+            NodePortState::Silent => Some(NEVER),
+            state => (state == NodePortState::Busy && self.node.deadline > now).then_some(self.node.deadline),
+        };
+        let [data, instruction] = self.slaves.map(|slave| {
+            matches!(slave.state(), SlaveState::Stretch | SlaveState::Silent).then(|| slave.alarm())
+        });
+        [node, data, instruction]
     }
 
     /// The clock edge that ends cycle `now`. Returns whether any register changed. `burst` is the

@@ -55,6 +55,12 @@ impl Machine {
         })
     }
 
+    /// For each port of a node's memory that is in its wait states, the cycle in which it will
+    /// answer: [`NEVER`](multiplus_rtl::NEVER) if it will not.
+    pub fn memory_delays(&self, node: usize) -> [Option<Cycle>; 3] {
+        self.memories.blocks[node].delays(self.now)
+    }
+
     /// A bus.
     #[inline]
     pub fn bus(&self, id: BusId) -> &Backplane {

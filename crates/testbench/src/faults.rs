@@ -1,7 +1,9 @@
 //! Injecting faults, and keeping account of what came of each.
 
-use multiplus_fabric::{Disturbance, Fabric};
-use multiplus_machine::{BusId, Side};
+use std::collections::BTreeSet;
+
+use multiplus_fabric::{Disturbance, Fabric, LinkState};
+use multiplus_machine::{BusId, Machine, Side};
 use multiplus_message::Packet;
 use multiplus_route::Link;
 use multiplus_rtl::{Cycle, NEVER, Probe, mix};
@@ -11,6 +13,9 @@ use crate::monitor::link::LinkWatch;
 use crate::monitor::network::{Condition, MessageId};
 use crate::scenario::fault::{Effect, Fault, Target};
 use crate::traffic::random::fraction;
+
+/// Stands for what a `valid` that is stuck high offers while its sender has no message.
+const PHANTOM: MessageId = MessageId { source: u16::MAX, serial: 0 };
 
 /// What came of one fault. A *hit* is a message that it damaged or held, or a transfer that it
 /// slowed or left unanswered.
@@ -60,6 +65,8 @@ pub(crate) struct Injector {
     disturbed: [Vec<Link>; 2],
     scratch: Vec<Link>,
     hits: FxHashMap<(Side, MessageId), Vec<Hit>>,
+    /// The nodes that have memory faults, and the delays that their ports last showed.
+    memories: Vec<(usize, [Option<Cycle>; 3])>,
     /// The faults counted as reported for the message that last arrived at each port.
     last_reported: Vec<(BusId, usize)>,
 }
@@ -75,7 +82,10 @@ impl Injector {
                 .filter_map(|fault| if let Target::Link(site, _) = fault.target { Some(site) } else { None });
             sites.filter(move |site| site.side.is_none_or(|own| own == side))
         };
+        let node = |fault: &Fault| if let Target::Memory(node, _) = fault.target { Some(node) } else { None };
+        let nodes: BTreeSet<usize> = faults.iter().filter_map(node).collect();
         Self {
+            memories: nodes.into_iter().map(|node| (node, [None; 3])).collect(),
             faults: faults.to_vec(),
             seed,
             accounts: faults
@@ -121,33 +131,34 @@ impl Injector {
 
     /// The nodes that have memory faults, with the wait states of each in cycle `now`.
     pub fn wait_states(&self, now: Cycle) -> impl Iterator<Item = (usize, Cycle)> {
-        let nodes = self
-            .faults
-            .iter()
-            .filter_map(|fault| if let Target::Memory(node, _) = fault.target { Some(node) } else { None });
-        nodes.map(move |node| (node, self.slowest(node, now..=now).map_or(0, |(_, wait_states)| wait_states)))
+        let nodes = self.memories.iter().map(|&(node, _)| node);
+        nodes.map(move |node| (node, self.slowest(node, now).map_or(0, |(_, wait_states)| wait_states)))
     }
 
-    /// The worst fault of a node's memory in some cycles, and its wait states.
-    fn slowest(&self, node: usize, cycles: std::ops::RangeInclusive<Cycle>) -> Option<(usize, Cycle)> {
-        let active =
-            self.faults.iter().enumerate().filter(|(_, fault)| {
-                fault.cycles.start <= *cycles.end() && *cycles.start() < fault.cycles.end
-            });
-        let own = active.filter_map(|(index, fault)| match fault.target {
-            Target::Memory(own, wait_states) if own == node => Some((index, wait_states)),
+    /// The worst fault of a node's memory in a cycle, and its wait states.
+    fn slowest(&self, node: usize, cycle: Cycle) -> Option<(usize, Cycle)> {
+        let own = self.faults.iter().enumerate().filter_map(|(index, fault)| match fault.target {
+            Target::Memory(own, wait_states) if own == node && fault.cycles.contains(&cycle) => {
+                Some((index, wait_states))
+            }
             _ => None,
         });
         own.max_by_key(|&(_, wait_states)| wait_states)
     }
 
-    /// Accounts for a transfer that a memory has committed, or an access that it left unanswered.
+    /// Accounts for the transfers that memories began to delay at the last clock edge.
     #[inline]
-    pub fn note_memory(&mut self, node: usize, since: Cycle, now: Cycle, answered: bool) {
-        if let Some((fault, _)) = self.slowest(node, since..=now) {
-            let account = &mut self.accounts[fault];
-            account.hits += 1;
-            *if answered { &mut account.corrected } else { &mut account.reported } += 1;
+    pub fn note_memories(&mut self, machine: &Machine) {
+        for index in 0..self.memories.len() {
+            let (node, last) = self.memories[index];
+            let delays = machine.memory_delays(node);
+            self.memories[index].1 = delays;
+            for (delay, _) in delays.into_iter().zip(last).filter(|(new, old)| new.is_some() && new != old) {
+                let Some((fault, _)) = self.slowest(node, machine.now() - 1) else { continue };
+                let account = &mut self.accounts[fault];
+                account.hits += 1;
+                *if delay == Some(NEVER) { &mut account.reported } else { &mut account.corrected } += 1;
+            }
         }
     }
 
@@ -183,7 +194,9 @@ impl Injector {
                     now,
                 ));
             }
-            let (valid, ready) = self.handshake(side, link, message.map(|(id, _)| id), now);
+            let driven = LinkState { ready: fabric.received(link).ready, ..sent };
+            let id = message.map_or(PHANTOM, |(id, _)| id);
+            let (valid, ready) = self.handshake(side, link, driven, id, now);
             let disturbance = Disturbance { flips: carried.flips.unwrap_or_default(), valid, ready };
             if std::mem::replace(&mut carried.disturbance, disturbance) != disturbance {
                 changes.push((link, disturbance));
@@ -192,7 +205,7 @@ impl Injector {
                 self.disturbed[side as usize].push(link);
             }
             // With this cycle's disturbance, which the fabric does not have yet.
-            if sent.valid && ready.unwrap_or(fabric.received(link).ready) {
+            if sent.valid && ready.unwrap_or(driven.ready) {
                 (carried.packets, carried.flips) = (carried.packets + 1, None);
             }
             self.links[side as usize][number] = carried;
@@ -238,13 +251,7 @@ impl Injector {
                         .map(|bit| u16::from(fraction(mix(key ^ u64::from(bit))) < rate) << bit)
                         .sum();
                     match single && wires != 0 {
-                        true if self
-                            .hits
-                            .get(&(side, id))
-                            .is_some_and(|hits| hits.iter().any(|hit| self.flips_bits(hit.fault))) =>
-                        {
-                            0
-                        }
+                        true if self.has_flips(side, id) => 0,
                         true => 1 << wires.trailing_zeros(),
                         false => wires,
                     }
@@ -263,19 +270,32 @@ impl Injector {
         !matches!(self.faults[fault].target, Target::Link(_, Effect::Handshake { .. }))
     }
 
+    fn has_flips(&self, side: Side, id: MessageId) -> bool {
+        self.hits.get(&(side, id)).is_some_and(|hits| hits.iter().any(|hit| self.flips_bits(hit.fault)))
+    }
+
+    /// Whether it is a stall, which holds packets and so cannot corrupt them.
+    fn only_holds(&self, fault: usize) -> bool {
+        let target = self.faults[fault].target;
+        matches!(target, Target::Link(_, Effect::Handshake { valid: Some(false), ready: Some(false) }))
+    }
+
     /// The levels that `valid` and `ready` are stuck at.
     fn handshake(
         &mut self,
         side: Side,
         link: Link,
-        message: Option<MessageId>,
+        driven: LinkState,
+        id: MessageId,
         now: Cycle,
     ) -> (Option<bool>, Option<bool>) {
         let mut stuck = (None, None);
         for fault in 0..self.faults.len() {
             if let Some(Effect::Handshake { valid, ready }) = self.effect(fault, side, link, now) {
                 stuck = (valid.or(stuck.0), ready.or(stuck.1));
-                message.into_iter().for_each(|id| self.hit(side, id, Hit { fault, damages: false }));
+                if valid == Some(!driven.valid) || driven.valid && ready == Some(!driven.ready) {
+                    self.hit(side, id, Hit { fault, damages: false });
+                }
             }
         }
         stuck
@@ -318,13 +338,19 @@ impl Injector {
         self.hits.drain().flat_map(|(_, hits)| hits).for_each(|hit| self.accounts[hit.fault].reported += 1);
     }
 
+    /// Accounts for the messages that will never arrive, though no fault holds them for good or
+    /// no timer waits for them.
+    pub fn note_lost(&mut self) {
+        self.hits.drain().flat_map(|(_, hits)| hits).for_each(|hit| self.accounts[hit.fault].undetected += 1);
+    }
+
     /// Accounts for a message that a monitor has caught the hardware mistaking.
     pub fn note_undetected(&mut self, side: Side, id: MessageId) {
-        self.hits
-            .remove(&(side, id))
-            .into_iter()
-            .flatten()
-            .for_each(|hit| self.accounts[hit.fault].undetected += 1);
+        for Hit { fault, .. } in
+            [id, PHANTOM].map(|id| self.hits.remove(&(side, id))).into_iter().flatten().flatten()
+        {
+            self.accounts[fault].undetected += u64::from(!self.only_holds(fault));
+        }
     }
 
     /// Gives a waveform each fault's account so far.

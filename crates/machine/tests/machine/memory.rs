@@ -92,6 +92,23 @@ fn wait_states_delay_each_beat_up_to_patience_and_beyond_it_nothing_is_committed
 }
 
 #[test]
+fn a_port_shows_its_delay_for_as_many_cycles_as_it_has_wait_states() {
+    let ports = [(1, Side::Data), (0, Side::Data), (0, Side::Instruction)];
+    for (port, (node, side)) in ports.into_iter().enumerate() {
+        let delays = |wait| {
+            let (mut machine, mut left) = (machine(1, |_| {}), Vec::new());
+            machine.set_wait_states(1, wait);
+            watch(&mut machine, (MasterId::node(node), side), (read(1, 0, 8), &[]), |machine| {
+                left.extend(machine.memory_delays(1)[port].map(|until| until - machine.now()));
+            });
+            left
+        };
+        assert_eq!([0, 1, 3].map(|wait| delays(wait).len()), [0, 1, 3]);
+        assert!(delays(3)[0] <= 3 && delays(250)[0] > 1 << 60);
+    }
+}
+
+#[test]
 fn a_local_access_steps_through_the_tables_of_processor_and_node_port() {
     let mut trace = Vec::new();
     watch(&mut machine(1, |_| {}), (MasterId::node(2), Side::Data), (read(2, 0, 16), &[]), |machine| {

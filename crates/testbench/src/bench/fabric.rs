@@ -238,7 +238,7 @@ impl Bench for FabricBench {
             && injector.next_turn() == NEVER
             && self.alarms.earliest(self.now, NEVER) == NEVER
         {
-            self.watch.require_drained()?;
+            self.watch.require_drained().inspect_err(|_| injector.note_lost())?;
         }
         Ok(self.busy == 0 && self.watch.outstanding == 0 && self.now >= self.last_offering_cycle())
     }

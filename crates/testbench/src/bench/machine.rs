@@ -124,7 +124,7 @@ impl Bench for MachineBench {
         }
         let is_stuck = self.machine.next_event(injector.next_turn()) == NEVER;
         if is_stuck && !injector.blocks_for_good() {
-            self.monitors.require_drained()?;
+            self.monitors.require_drained().inspect_err(|_| injector.note_lost())?;
         }
         if is_stuck {
             injector.note_timed_out();

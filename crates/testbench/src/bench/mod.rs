@@ -217,6 +217,12 @@ impl Testbench {
         if let Rig::Machine(bench) = &self.rig { Some(&bench.machine) } else { None }
     }
 
+    /// For the monitors' tests to tamper with.
+    #[cfg(test)]
+    pub(crate) fn machine_mut(&mut self) -> Option<&mut Machine> {
+        if let Rig::Machine(bench) = &mut self.rig { Some(&mut bench.machine) } else { None }
+    }
+
     /// The bare fabric, if the scenario is one.
     pub fn fabric(&self) -> Option<&Fabric> {
         self.fabric_bench().map(|bench| &bench.fabric)

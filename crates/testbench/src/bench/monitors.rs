@@ -81,10 +81,11 @@ impl Monitors {
         for id in machine.driven_buses() {
             self.buses[id.index()].observe(id, machine.bus(id).wires(), now, timing)?;
         }
-        self.observe_commits(machine, injector)?;
+        injector.note_memories(machine);
+        self.observe_commits(machine)?;
         self.observe_interfaces(machine, injector)?;
-        self.observe_processors(machine, injector)?;
-        self.observe_dmas(machine, injector)?;
+        self.observe_processors(machine)?;
+        self.observe_dmas(machine)?;
         for side in Side::BOTH {
             self.observe_network(side, machine, injector)?;
         }
@@ -96,7 +97,7 @@ impl Monitors {
     }
 
     #[inline]
-    fn observe_commits(&mut self, machine: &Machine, injector: &mut Injector) -> Checked {
+    fn observe_commits(&mut self, machine: &Machine) -> Checked {
         for (node, port, transfer) in machine.commits() {
             let cluster = MasterId::node(node).cluster();
             match (port, transfer.word.module()) {
@@ -106,7 +107,6 @@ impl Monitors {
                 }
                 (_, module) => self.scoreboard.commit(MasterId::new(cluster, module), node, transfer)?,
             }
-            injector.note_memory(node, machine.now(), machine.now(), true);
         }
         Ok(())
     }
@@ -130,7 +130,7 @@ impl Monitors {
     }
 
     #[inline]
-    fn observe_processors(&mut self, machine: &Machine, injector: &mut Injector) -> Checked {
+    fn observe_processors(&mut self, machine: &Machine) -> Checked {
         for (master, side, word) in machine.starting() {
             self.start(machine, master, side, word, machine.burst(master))?;
             if word.is_control() && !word.is_read() {
@@ -139,7 +139,7 @@ impl Monitors {
             }
         }
         for (master, response) in machine.finished() {
-            let access = self.end(machine, master, response.status, machine.burst(master), injector)?;
+            let access = self.scoreboard.end(master, response.status, machine.burst(master))?;
             if access.word.is_control() && access.word.is_read() && response.status == Status::Ok {
                 self.dmas[master.cluster()].report(master, dma_status(access.bytes()))?;
             }
@@ -148,11 +148,11 @@ impl Monitors {
     }
 
     #[inline]
-    fn observe_dmas(&mut self, machine: &Machine, injector: &mut Injector) -> Checked {
+    fn observe_dmas(&mut self, machine: &Machine) -> Checked {
         for (cluster, dma) in machine.changed_dmas() {
             let (master, response) = (MasterId::new(cluster, DMA_MODULE), dma.response());
             if response.done {
-                let access = self.end(machine, master, response.status, dma.burst(), injector)?;
+                let access = self.scoreboard.end(master, response.status, dma.burst())?;
                 self.dmas[cluster].end(&access, response.status);
             } else if let (None, Some((member, word))) = (self.dmas[cluster].member, dma.access()) {
                 let access = self.start(machine, master, Side::Instruction, word, dma.burst())?;
@@ -181,21 +181,6 @@ impl Monitors {
             );
         }
         self.scoreboard.start(master, side, word, burst, machine.now())
-    }
-
-    fn end(
-        &mut self,
-        machine: &Machine,
-        master: MasterId,
-        status: Status,
-        burst: &[u8],
-        injector: &mut Injector,
-    ) -> Checked<Access> {
-        let access = self.scoreboard.end(master, status, burst)?;
-        if status == Status::BusError && !access.word.is_control() {
-            injector.note_memory(access.word.address().node(), access.start, machine.now(), false);
-        }
-        Ok(access)
     }
 
     #[inline]
