@@ -28,7 +28,8 @@ pub(crate) fn search(machine: &Machine, start: BusId, names: Names) -> Checked {
 /// The link that must move before `link` can, if it is blocked.
 fn awaited(machine: &Machine, bus: BusId, link: Link) -> Option<Link> {
     let network = machine.network(bus.side);
-    let packet = Some(network.sent(link)).filter(|state| state.valid)?.packet;
+    // A flipped route bit decides the output as the switch sees it, not as it was sent.
+    let packet = network.sent(link).valid.then(|| network.received(link).packet)?;
     if link.level < network.cube().stages() {
         let (switch, input) = link.receiver();
         let output = network.owned_output(switch, input).unwrap_or(usize::from(packet.data() & 1));

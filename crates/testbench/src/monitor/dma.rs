@@ -3,7 +3,7 @@
 use multiplus_bus::{MEMBERS, Status};
 use multiplus_interface::{Descriptor, DmaStatus};
 use multiplus_machine::MasterId;
-use multiplus_message::Address;
+use multiplus_message::{Address, NODE_BYTES};
 
 use super::scoreboard::Access;
 use super::{Checked, require, violation};
@@ -13,6 +13,16 @@ struct Job {
     descriptor: Descriptor,
     moved: u64,
     failure: Option<Status>,
+}
+
+/// Whether the source is remote, or the ranges overlap or leave their nodes.
+fn is_refused(Descriptor { source, destination, length }: Descriptor, cluster: usize) -> bool {
+    let leaves_node = |first: u64| first % u64::from(NODE_BYTES) + length > u64::from(NODE_BYTES);
+    let overlaps = source < destination + length && destination < source + length;
+    Address::from_bits(source).cluster() != cluster
+        || leaves_node(source)
+        || leaves_node(destination)
+        || overlaps
 }
 
 #[derive(Clone, Debug, Default)]
@@ -43,6 +53,12 @@ impl DmaWatch {
             block(),
             "the {access} comes after the transfer's end"
         );
+        require!(
+            !is_refused(descriptor, access.master.cluster()),
+            DmaCopy,
+            block(),
+            "the {access} is for a descriptor that it must refuse"
+        );
         self.member = Some(member);
         if access.word.is_read() {
             return Ok(());
@@ -55,13 +71,15 @@ impl DmaWatch {
             let place = |read: &Access| {
                 read.bytes().get(address.checked_sub(read.word.address().bits())? as usize).copied()
             };
-            let read = self.reads.iter().rev().find_map(place);
+            let at = Address::from_bits(address);
+            let read = self.reads.iter().rev().find_map(place).ok_or_else(|| {
+                violation!(DmaCopy, block(), "the {access} has the byte at {at}, which it has not read")
+            })?;
             require!(
-                read == Some(byte),
+                read == byte,
                 DmaCopy,
                 block(),
-                "the {access} has {byte:02x} for the byte at {}; expected {read:02x?}",
-                Address::from_bits(address)
+                "the {access} has {byte:02x} for the byte at {at}; expected {read:02x}"
             );
         }
         self.reads.clear();
@@ -90,7 +108,7 @@ impl DmaWatch {
         let is_true = match failure {
             Some(failure) => status == failure,
             None if moved == descriptor.length => status == Status::Ok,
-            None => status == Status::BusError && moved == 0,
+            None => status == Status::BusError && is_refused(descriptor, member.cluster()),
         };
         let block = MasterId::new(member.cluster(), multiplus_bus::DMA_MODULE);
         require!(

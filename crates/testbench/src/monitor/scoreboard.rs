@@ -232,6 +232,12 @@ impl Scoreboard {
                 master.path(),
                 "the damaged {access} was performed"
             ),
+            Status::BusError => require!(
+                committed < word.beats(),
+                CommitOnce,
+                master.path(),
+                "the refused {access} was performed in full"
+            ),
             _ => {}
         }
         Ok(access)

@@ -1,0 +1,32 @@
+//! Each rule fires. Sound hardware never shows these wires, so the tests draw them by hand, next
+//! to a legal drawing that passes.
+
+mod accesses;
+mod bus;
+mod machine;
+mod network;
+
+use super::Checked;
+use crate::Rule;
+
+#[track_caller]
+fn fires<T>(checked: Checked<T>, rule: Rule, block: &str, detail: &str) {
+    let Err(violation) = checked else { panic!("{rule} does not fire") };
+    assert_eq!((violation.rule, violation.block.as_str()), (rule, block), "{violation}");
+    assert!(violation.detail.contains(detail), "{violation}");
+}
+
+#[test]
+fn every_rule_has_a_test_in_which_it_fires() {
+    let tests = concat!(
+        include_str!("accesses.rs"),
+        include_str!("bus.rs"),
+        include_str!("machine.rs"),
+        include_str!("network.rs")
+    );
+    let calls: Vec<&str> =
+        tests.split("fires(").skip(1).filter_map(|rest| rest.split(";\n").next()).collect();
+    for rule in Rule::all() {
+        assert!(calls.iter().any(|call| call.contains(&format!("Rule::{rule:?},"))), "no test fires {rule}");
+    }
+}
