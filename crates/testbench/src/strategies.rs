@@ -193,7 +193,9 @@ impl Faults {
 
 /// Single-bit errors, stalled links, and slow or dead memories, within the epoch bit's limit.
 pub fn faults() -> impl Strategy<Value = Faults> {
-    let other = (0..4_u8, [0..128_usize, 0..8_usize], 0..FAULTS_END / 2, 1..FAULTS_END / 2);
+    // Most begin early, while even short programs still run.
+    let from = prop_oneof![3 => 0..200_u64, 1 => 0..FAULTS_END / 2];
+    let other = (0..4_u8, [0..128_usize, 0..8_usize], from, 1..FAULTS_END / 2);
     (select(&[0.0, 1e-4, 1e-3][..]), vec(other, 0..4), any::<bool>())
         .prop_map(|(rate, others, overdue)| Faults { rate, others, overdue })
 }

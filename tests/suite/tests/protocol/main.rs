@@ -1,3 +1,17 @@
 //! The protocol, through the library that testbench authors use.
+//!
+//! Tests that are `#[ignore]`d take minutes, and are part of `just soak`.
 
+mod accounts;
+mod builtins;
+mod coverage;
+mod equivalence;
+mod flips;
+mod litmus;
+mod manual;
+mod own_property;
+mod properties;
+mod recovery;
+mod support;
+mod timeouts;
 mod vectors;

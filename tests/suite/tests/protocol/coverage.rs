@@ -1,0 +1,68 @@
+//! Coverage counts what a run did, and nothing else. `just coverage` shows that it can all be reached.
+
+use multiplus::{Coverage, CoverageWatch, Op, Scenario, Testbench};
+
+use crate::support::watch;
+
+fn coverage_of(ops: impl IntoIterator<Item = Op>) -> Coverage {
+    let scenario = Scenario::machine(2).node(0, ops.into_iter().chain([Op::wait(20)])).build().unwrap();
+    let mut coverage = CoverageWatch::new(&Testbench::new(&scenario));
+    assert!(watch(&scenario, |bench| coverage.sample(bench)).report.passed());
+    coverage.finish()
+}
+
+fn points(coverage: &Coverage, group: &str) -> Vec<String> {
+    let text = coverage.to_text();
+    text.lines().filter_map(|line| line.strip_prefix(group)?.strip_prefix(": ")).map(String::from).collect()
+}
+
+#[test]
+fn a_run_covers_exactly_what_it_does() {
+    assert_eq!(coverage_of([Op::wait(9)]), Coverage::default());
+    let write = coverage_of([Op::write(8, 0, &[0; 4])]);
+    assert_eq!(points(&write, "message"), ["WRITE of 16 packets", "WRITE_REPLY of 4 packets"]);
+    assert_eq!(points(&write, "bus status"), ["OK", "VIA_NETWORK"]);
+    assert_eq!(points(&write, "outcome"), ["OK"]);
+    assert_eq!(points(&write, "Fifo"), ["EMPTY -> PARTIAL", "PARTIAL -> EMPTY"]);
+    assert_eq!(
+        points(&write, "SlotState"),
+        ["DONE -> FREE", "FREE -> QUEUED", "QUEUED -> SENT", "SENT -> DONE"]
+    );
+    assert!(write.unplanned().is_empty() && write.missed().contains(&"Fifo: PARTIAL -> FULL".into()));
+}
+
+#[test]
+fn saved_runs_merge() {
+    let (mut write, read) = (coverage_of([Op::write(8, 0, &[0])]), coverage_of([Op::read(8, 0, 1)]));
+    let file = tempfile::NamedTempFile::new().unwrap();
+    std::fs::write(&file, read.to_text()).unwrap();
+    write.merge(Coverage::load(file.path()).unwrap());
+    assert_eq!(write, coverage_of([Op::write(8, 0, &[0]), Op::read(8, 0, 1)]));
+}
+
+#[test]
+fn the_plan_enters_and_leaves_every_state_of_every_state_machine() {
+    let (bench, plan) =
+        (Testbench::new(&Scenario::machine(1).build().unwrap()), Coverage::default().missed());
+    let mut probe = multiplus_rtl::Probe::describing();
+    (0..bench.design().blocks()).for_each(|block| bench.design().probe(block, &mut probe));
+    let machines = probe.signals().iter().filter_map(|signal| match signal.format {
+        multiplus_rtl::Format::Named(names) if names.of.ends_with("State") => Some((&signal.name, names)),
+        _ => None,
+    });
+    let mut states = 0;
+    for (signal, names) in machines {
+        assert!(signal.ends_with("state"), "coverage does not watch {signal}");
+        let edges: Vec<_> = plan.iter().filter_map(|point| point.strip_prefix(names.of)).collect();
+        for state in names.values {
+            assert!(
+                edges.iter().any(|edge| edge.starts_with(&format!(": {state} ->"))),
+                "{} {state}",
+                names.of
+            );
+            assert!(edges.iter().any(|edge| edge.ends_with(&format!("-> {state}"))), "{} {state}", names.of);
+            states += 1;
+        }
+    }
+    assert!(states > 50);
+}
