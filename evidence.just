@@ -1,0 +1,24 @@
+# Merge the functional coverage of some short scenarios. Fails unless it is 100%
+coverage:
+    #!/usr/bin/env bash
+    set -euo pipefail
+    cargo build --quiet --bin multiplus
+    target=${CARGO_TARGET_DIR:-target}
+    rm -rf "$target/coverage" && mkdir -p "$target/coverage"
+    for scenario in backpressure remote-fetch parity-error timeout dead-memory protocol-deadlock tests/suite/coverage/*.toml; do
+        saved=$target/coverage/$(basename "$scenario" .toml)
+        "$target/debug/multiplus" run "$scenario" --check full --coverage "$saved.cov" > "$saved.txt" 2>&1 \
+            || { cat "$saved.txt"; exit 1; }
+    done
+    "$target/debug/multiplus" coverage --require-all "$target"/coverage/*.cov
+
+# The slow tests, a long search of each property, and 10 million accesses under faults
+soak cases="2000" seed="2": && soak-accesses
+    PROPTEST_CASES={{ cases }} PROPTEST_RNG_SEED={{ seed }} \
+        cargo test --release --package multiplus-tests --test protocol -- --include-ignored
+
+# 10 million accesses with jitter and single-bit faults. Fails if memory grows by a tenth
+[private]
+soak-accesses:
+    cargo build --quiet --release --bin multiplus
+    tests/suite/soak/run.sh "${CARGO_TARGET_DIR:-target}/release/multiplus"
