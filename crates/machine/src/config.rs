@@ -20,7 +20,7 @@ pub struct Config {
     pub io_per_cluster: usize,
     /// Packets in each switch FIFO, in both networks.
     pub fifo_depth: usize,
-    /// The delays of every bus.
+    /// The delays of every bus. The watchdog is at least `2 * sync_stages + 3`.
     pub timing: Timing,
     /// The seed of the synchronisers' jitter, if they have any.
     pub jitter: Option<u64>,

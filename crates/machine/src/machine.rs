@@ -131,6 +131,9 @@ impl Machine {
             "a cluster has at most 2 I/O processors"
         );
         assert!((1..=MAX_RECEIVE_SLOTS).contains(&interface.receive_slots), "receive_slots is out of range");
+        // A master that gave up on an address phase would leave its slave selected for the next access.
+        let slowest_handshake = 2 * config.timing.sync_stages as Cycle + 3;
+        assert!(config.timing.watchdog >= slowest_handshake, "the watchdog must outlast a handshake");
         let (members, nodes, buses) =
             (config.clusters * MEMBERS, config.clusters * NODES_PER_CLUSTER, 2 * config.clusters);
         let backplane = |index: usize| {

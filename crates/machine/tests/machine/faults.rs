@@ -78,3 +78,18 @@ fn jitter_slows_an_access_differently_on_each_bus_and_the_same_for_a_seed() {
             && runs.iter().any(|[data, instruction]| data != instruction)
     );
 }
+
+#[test]
+fn the_shortest_watchdog_allowed_never_fires_under_jitter() {
+    for (stages, shortest) in [(1, 5), (2, 7), (8, 19)] {
+        let with = |watchdog| {
+            machine(1, |config| {
+                (config.timing.sync_stages, config.timing.watchdog, config.jitter) =
+                    (stages, watchdog, Some(1));
+            })
+        };
+        assert!(std::panic::catch_unwind(|| with(shortest - 1)).is_err());
+        let outcome = access(&mut with(shortest), MasterId::node(0), Side::Data, write(1, 0, 128));
+        assert_eq!(outcome.status, Status::Ok);
+    }
+}
