@@ -100,3 +100,19 @@ fn a_switch_is_probed_by_stage_and_index_with_its_ports() {
         "0 1 0x380 0 SIZE_1"
     );
 }
+
+#[test]
+fn a_sink_wakes_the_switch_before_it() {
+    let mut fabric = fabric(512, 1);
+    run(&mut fabric, 2);
+    fabric.accept(300, false);
+    fabric.settle();
+    assert!(active(&fabric).contains(&(8 * 256 + 300 % 256)));
+}
+
+#[test]
+fn a_packet_crosses_when_valid_and_ready_are_both_high() {
+    let levels = [(false, false), (false, true), (true, false), (true, true)];
+    let crosses = levels.map(|(valid, ready)| LinkState { valid, ready, ..LinkState::default() }.crosses());
+    assert_eq!(crosses, [false, false, false, true]);
+}
