@@ -109,3 +109,12 @@ fn each_module_keeps_its_own_outcome_until_it_collects_it() {
         assert_eq!(rig.attempt(remote_read(module, 16), &[]), (Status::Ok, vec![module as u8; 16]));
     }
 }
+
+#[test]
+fn a_module_with_an_access_pending_cannot_store_another() {
+    let (mut rig, pending) = (Rig::new(), remote_read(1, 8));
+    rig.send(pending);
+    assert_eq!((rig.attempt(remote_write(1, 16), &data(16)), rig.settle()), (RETRY, vec![]));
+    rig.receive(from(PEER, Kind::ReadReply, 0, 1, &data(8)));
+    assert_eq!(rig.attempt(pending, &[]), (Status::Ok, data(8)));
+}

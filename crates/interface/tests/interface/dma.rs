@@ -183,7 +183,7 @@ fn the_watchdog_ends_a_transfer_from_a_dead_memory() {
     rig.target.wait = WaitStates::Endless;
     rig.program(0, HERE, THERE, 8);
     (0..300).for_each(|_| _ = rig.cycle(SlaveInputs::default()));
-    assert_eq!(rig.status(0), 3);
+    assert_eq!((rig.dma.access(), rig.status(0)), (None, 3));
 }
 
 #[test]

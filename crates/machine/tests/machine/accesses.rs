@@ -118,3 +118,12 @@ fn dma_from_or_to_what_is_absent_ends_in_a_bus_error() {
         assert_eq!(status, Status::BusError, "from {from} to {to}");
     }
 }
+
+#[test]
+fn a_start_shows_for_one_cycle() {
+    let (mut machine, start) = (machine(2, |_| {}), (MasterId::io(1, 0), Side::Instruction, read(3, 0, 8)));
+    machine.start(start.0, start.1, start.2, &[]);
+    assert_eq!(machine.starting().collect::<Vec<_>>(), [start]);
+    machine.tick();
+    assert_eq!(machine.starting().count(), 0);
+}
