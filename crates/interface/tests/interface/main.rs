@@ -10,6 +10,7 @@ mod rig;
 mod rigs;
 mod search;
 mod serving;
+mod sleeping;
 mod slot;
 mod sweep;
 mod timers;

@@ -104,3 +104,20 @@ fn transactions_are_served_in_order_when_there_is_room_and_the_link_takes_turns(
     let [w, x, y, z] = writes.map(|word| message(PEER, Kind::Write, 0, word.module(), &body(word)));
     assert_eq!(rig.settle(), [a, w, b, x, c, y, z].concat());
 }
+
+#[test]
+fn a_reply_and_a_transaction_that_are_ready_in_one_cycle_go_in_turn() {
+    let (mut rig, unsound) = (Rig::new(), from(PEER, Kind::Read, 0, 9, &[]));
+    let reply = message(PEER, Kind::Damaged, 0, 9, &[]);
+    let read = |module| message(PEER, Kind::Read, 0, module, &body(remote_read(module, 8)));
+    // That reply takes five cycles to make, and a read four to be queued.
+    let tie = |rig: &mut Rig, module| {
+        rig.incoming.extend(&unsound);
+        rig.run(1);
+        rig.send(remote_read(module, 8))
+    };
+    assert_eq!(tie(&mut rig, 0), [reply.clone(), read(0)].concat());
+    assert_eq!(tie(&mut rig, 1), [reply.clone(), read(1)].concat());
+    assert_eq!(rig.receive(unsound.clone()), reply);
+    assert_eq!(tie(&mut rig, 2), [read(2), reply].concat());
+}
