@@ -176,9 +176,10 @@ pub fn check_against_plain(ports: usize, depth: usize, busy_ports: usize, cycles
     assert!(stimulus.delivered > busy_ports, "only {} packets arrived", stimulus.delivered);
 }
 
-/// Compares every probed signal with that of a twin, which `prepare` sets before each tick.
-pub fn check_against_twin(ports: usize, busy_ports: usize, cycles: u64, prepare: fn(&mut Fabric)) {
+/// Compares every probed signal with that of a twin that never sleeps, and uses `vectors`.
+pub fn check_against_twin(ports: usize, busy_ports: usize, cycles: u64, vectors: Vectors) {
     let mut fabrics = [(); 2].map(|()| fabric(ports, 2));
+    fabrics[1].use_vectors(vectors);
     let mut watchers = <[Watcher; 2]>::default();
     let mut stimulus = Stimulus::new(fabrics[0].cube(), busy_ports);
     for now in 0..cycles {
@@ -189,14 +190,10 @@ pub fn check_against_twin(ports: usize, busy_ports: usize, cycles: u64, prepare:
         }
         assert!(watchers[0].values == watchers[1].values, "{ports} ports differ in cycle {now}");
         stimulus.observe(&fabrics[0]);
-        prepare(&mut fabrics[1]);
+        fabrics[1].wake_all();
         fabrics.iter_mut().for_each(Fabric::tick);
     }
     assert!(stimulus.delivered > busy_ports, "only {} packets arrived", stimulus.delivered);
-}
-
-pub fn use_portable(fabric: &mut Fabric) {
-    fabric.use_vectors(Vectors::Portable);
 }
 
 #[test]
@@ -206,9 +203,10 @@ fn a_small_fabric_equals_a_plain_network() {
 }
 
 #[test]
-fn a_small_fabric_equals_its_twin_that_is_awake_or_portable() {
-    check_against_twin(4, 2, 130, Fabric::wake_all);
-    check_against_twin(4, 4, 40, use_portable);
+fn a_small_fabric_equals_its_twin_that_is_awake_with_any_vectors() {
+    check_against_twin(4, 2, 130, Vectors::Widest);
+    check_against_twin(8, 8, 40, Vectors::Bits256);
+    check_against_twin(8, 8, 40, Vectors::Portable);
 }
 
 #[test]

@@ -2,6 +2,7 @@
 
 mod delivery;
 mod equivalence;
+mod groups;
 mod plain;
 #[path = "../../../rtl/tests/rigs/mod.rs"]
 mod rigs;

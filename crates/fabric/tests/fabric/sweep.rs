@@ -1,10 +1,10 @@
 //! The same checks at every size, and on every kind of partition.
 
-use multiplus_fabric::Fabric;
+use multiplus_fabric::Vectors;
 use multiplus_message::LENGTHS;
 
 use crate::delivery::{check_alone, keeps_its_timing};
-use crate::equivalence::{check_against_plain, check_against_twin, use_portable};
+use crate::equivalence::{check_against_plain, check_against_twin};
 use crate::fabric;
 use crate::rigs::Dice;
 use crate::traffic::{deliver, random};
@@ -23,14 +23,16 @@ fn sleeping_equals_everything_awake_and_every_change_is_visited() {
     for (ports, busy_ports, cycles) in
         [(8, 8, 1000), (128, 2, 200), (256, 2, 256), (512, 4, 128), (1024, 2, 70)]
     {
-        check_against_twin(ports, busy_ports, cycles, Fabric::wake_all);
+        check_against_twin(ports, busy_ports, cycles, Vectors::Widest);
     }
 }
 
 #[test]
-fn portable_vectors_equal_the_widest() {
+fn narrower_vectors_equal_the_widest() {
     for (ports, cycles) in [(128, 100), (512, 40), (2048, 32)] {
-        check_against_twin(ports, ports / 8, cycles, use_portable);
+        for vectors in [Vectors::Bits256, Vectors::Portable] {
+            check_against_twin(ports, ports / 8, cycles, vectors);
+        }
     }
 }
 

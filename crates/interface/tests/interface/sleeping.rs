@@ -22,7 +22,7 @@ fn random_inputs(dice: &mut Dice) -> Inputs {
 }
 
 #[test]
-fn sleeping_slots_equal_awake_ones_and_clock_tells_whether_a_register_changed() {
+fn sleeping_parts_equal_awake_ones_and_clock_tells_whether_a_register_changed() {
     let (mut dice, mut config, mut incoming, mut accepted) = (Dice(11), Config::new(6), Vec::new(), 0);
     (config.timeout, config.receive_slots) = (60, 1);
     let [mut sleeper, mut awake] = [(); 2].map(|()| Interface::new(config));
@@ -36,10 +36,15 @@ fn sleeping_slots_equal_awake_ones_and_clock_tells_whether_a_register_changed() 
             };
         }
         let inputs = Inputs { rx: dice.one_in(2).then(|| incoming.remove(0)), ..random_inputs(&mut dice) };
+        let outputs = |at: &Interface| (at.slave_outputs(), at.master_outputs(), at.tx(), at.completions());
+        let old = outputs(&sleeper);
         awake.wake_all();
         awake.clock(now, &inputs);
         let (changed, after) = (sleeper.clock(now, &inputs), registers(&awake));
         assert_eq!((registers(&sleeper), changed), (after.clone(), after != before), "cycle {now}");
+        let (new, changes) = (outputs(&sleeper), sleeper.changes());
+        assert!((changes.acceptor || old.0 == new.0) && (changes.server || old.1 == new.1));
+        assert!((changes.serialiser || old.2 == new.2) && (changes.slots || old.3 == new.3));
         before = after;
         accepted += usize::from(sleeper.accepted_reply().is_some());
     }

@@ -80,3 +80,10 @@ fn the_probe_shows_what_a_slot_has_recorded() {
         "DONE 0 1 BUS_ERROR DMA 5 128 50"
     );
 }
+
+#[test]
+fn a_slot_that_is_freed_forgets_that_its_master_was_posted() {
+    let done_ack = SlotInputs { done_ack: true, ..SlotInputs::default() };
+    let freed = slots(remote_write(0, 8))[4].next(20, &done_ack, 40);
+    assert_eq!(Signals::of(|probe| freed.probe(probe)).show("state posted"), "FREE 0");
+}

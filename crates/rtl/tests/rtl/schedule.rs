@@ -1,6 +1,6 @@
 //! Sleep and waking.
 
-use multiplus_rtl::{NEVER, Schedule, latch};
+use multiplus_rtl::{NEVER, Schedule, Sleeper, latch};
 
 fn asleep(blocks: usize) -> Schedule {
     let mut schedule = Schedule::new(blocks);
@@ -61,5 +61,16 @@ fn an_alarm_that_is_already_due_clears_the_last() {
         schedule.set_alarm(0, 40, 0);
         schedule.set_alarm(0, due, 5);
         assert_eq!(schedule.next_event(5, NEVER), NEVER);
+    }
+}
+
+#[test]
+fn a_sleeper_is_clocked_until_it_has_stood_still_on_the_same_inputs() {
+    let mut sleeper = Sleeper::default();
+    let steps = [(0, true, true), (0, false, true), (0, true, false), (1, true, true), (0, false, true)];
+    for (inputs, changes, is_awake) in steps {
+        let mut clocked = false;
+        let changed = sleeper.clock(inputs, || (clocked = true, changes).1);
+        assert_eq!((clocked, changed), (is_awake, is_awake && changes));
     }
 }

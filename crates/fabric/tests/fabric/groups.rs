@@ -1,0 +1,54 @@
+//! Ports in groups of 128, against ports one at a time.
+
+use multiplus_fabric::{PortBits, PortMatches, PortValues};
+use multiplus_message::Packet;
+use multiplus_route::Link;
+
+use crate::fabric;
+use crate::rigs::Dice;
+
+#[test]
+fn a_lane_is_the_same_port_in_bits_vectors_and_matches() {
+    let cases = (0..128).map(|lane| vec![lane]).chain([vec![], vec![0, 16, 32, 48, 64], (0..128).collect()]);
+    for lanes in cases {
+        let (mut bits, mut values, mut matches) = <(PortBits, PortValues, PortMatches)>::default();
+        lanes.iter().for_each(|&lane| bits.set(lane, true));
+        assert!(bits.lanes().take(129).eq(lanes.iter().copied()) && bits.any() != lanes.is_empty());
+        for (vector, high) in bits.vectors() {
+            assert!(high.as_array().contains(&u16::MAX), "a vector with no high lane is passed over");
+            values.0[vector] = high;
+            (0..2).for_each(|_| matches.add(vector, high));
+        }
+        assert!((0..128).all(|lane| values.get(lane) == u16::MAX * u16::from(lanes.contains(&lane))));
+        assert_eq!(matches.bits(), bits);
+    }
+}
+
+#[test]
+fn vector_parity_is_a_packets_parity() {
+    let mut values = PortValues::default();
+    for data in 0..1 << 15 {
+        values.set(0, data);
+        assert_eq!(PortValues::parity(values.0[0]).as_array()[0] | data, Packet::new(data).raw());
+    }
+}
+
+#[test]
+fn a_group_offers_each_packet_at_the_port_of_its_lane() {
+    let (mut fabric, mut dice, mut offers) = (fabric(512, 2), Dice(12), [None; 512]);
+    assert_eq!(fabric.groups(), 4);
+    for group in 0..4 {
+        let (mut packets, mut valid) = <(PortValues, PortBits)>::default();
+        for lane in (0..128).filter(|lane| lane % 3 != 0) {
+            let (port, packet) = (fabric.source_at(group, lane), Packet::new(dice.below(512) as u16));
+            assert_eq!(fabric.source_lane(port), (group, lane));
+            packets.set(lane, packet.raw());
+            valid.set(lane, true);
+            offers[port] = Some(packet);
+        }
+        fabric.offer_group(group, &packets, valid);
+    }
+    fabric.settle();
+    let sent = (0..512).map(|line| fabric.sent(Link { level: 0, line }));
+    assert!(sent.map(|link| link.valid.then_some(link.packet)).eq(offers));
+}
