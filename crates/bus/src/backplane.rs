@@ -104,14 +104,14 @@ impl Stirred {
 pub struct Backplane {
     /// What the receivers see in this cycle.
     seen: u128,
+    wires: Wires,
     /// What enters the synchronisers in this cycle.
     lines: u128,
     jitter: Option<Box<Jitter>>,
     decoder: Decoder,
     synchroniser: Synchroniser,
-    wires: Wires,
-    master_ad: [u64; MODULES],
-    slave_ad: [u64; SLAVES],
+    /// What each master and each slave drives onto `ad`.
+    driven: Box<([u64; MODULES], [u64; SLAVES])>,
 }
 
 impl Backplane {
@@ -124,8 +124,7 @@ impl Backplane {
             decoder,
             synchroniser: Synchroniser::new(sync_stages),
             wires: Wires::default(),
-            master_ad: [0; MODULES],
-            slave_ad: [0; SLAVES],
+            driven: Box::default(),
         }
     }
 
@@ -229,7 +228,7 @@ impl Backplane {
     }
 
     /// Drives the lines of the master of `module`.
-    #[inline]
+    #[inline(always)]
     pub fn drive_master(&mut self, module: usize, outputs: &MasterOutputs) {
         let wires = &mut self.wires;
         set_bit(&mut wires.request, module, outputs.request);
@@ -237,13 +236,13 @@ impl Backplane {
         set_bit(&mut wires.data_strobe, module, outputs.data_strobe);
         set_bit(&mut wires.done_ack, module, outputs.done_ack);
         set_bit(&mut wires.master_drive, module, outputs.drive);
-        self.master_ad[module] = outputs.ad;
+        self.driven.0[module] = outputs.ad;
         self.resolve_ad();
         self.gate();
     }
 
     /// Drives the lines of slave number `slave`.
-    #[inline]
+    #[inline(always)]
     pub fn drive_slave(&mut self, slave: usize, outputs: &SlaveOutputs) {
         let wires = &mut self.wires;
         // The status lines belong to the slave that acknowledges, or last did.
@@ -253,15 +252,15 @@ impl Backplane {
         set_bit(&mut wires.selected, slave, outputs.selected);
         set_bit(&mut wires.ack, slave, outputs.ack);
         set_bit(&mut wires.slave_drive, slave, outputs.drive);
-        self.slave_ad[slave] = outputs.ad;
+        self.driven.1[slave] = outputs.ad;
         self.resolve_ad();
         self.gate();
     }
 
     #[inline(always)]
     fn resolve_ad(&mut self) {
-        let masters = ones(self.wires.master_drive).fold(0, |ad, module| ad | self.master_ad[module]);
-        self.wires.ad = ones(self.wires.slave_drive).fold(masters, |ad, slave| ad | self.slave_ad[slave]);
+        let masters = ones(self.wires.master_drive).fold(0, |ad, module| ad | self.driven.0[module]);
+        self.wires.ad = ones(self.wires.slave_drive).fold(masters, |ad, slave| ad | self.driven.1[slave]);
     }
 
     #[inline(always)]

@@ -1,14 +1,17 @@
 //! The sources or the sinks of a fabric, in groups of 128 that vector instructions handle at once.
 
 use multiplus_message::Packet;
-use multiplus_rtl::ones;
-use wide::bytemuck::cast;
-use wide::u16x8;
+use multiversion::multiversion;
+use wide::bytemuck::{cast, cast_ref};
+use wide::u64x2;
 
 use crate::wires::{DATA, Wires};
 
 #[cfg(target_endian = "big")]
 compile_error!("the fabric's lanes are laid out for little-endian processors");
+
+/// Ports in a group.
+pub const GROUP: usize = 128;
 
 /// One wire of each port of a group. The ports' order is the fabric's own.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -45,46 +48,48 @@ impl PortBits {
         })
     }
 
-    /// Each vector of a [`PortValues`] that has a high lane, with all ones in those lanes.
+    /// Each port's wire, as a value that is zero where it is low.
     #[inline(always)]
-    pub fn vectors(self) -> impl Iterator<Item = (usize, u16x8)> {
-        let folded = self.0[0] | self.0[1];
-        let folded = folded | folded >> 32;
-        let columns: u16x8 = cast(self.0);
-        ones((folded | folded >> 16) as u16).map(move |vector| {
-            let bit = u16x8::splat(1 << vector);
-            (vector % 16, (columns & bit).simd_eq(bit))
-        })
+    pub fn spread(self) -> PortValues {
+        let mut values = PortValues(cast([self.0; 16]));
+        values.0.iter_mut().zip(OWN_BITS).for_each(|(value, own)| *value &= own);
+        values
     }
 }
 
-/// Gathers the outcomes of vector comparisons into [`PortBits`].
-#[derive(Clone, Copy, Debug, Default)]
-pub struct PortMatches(u16x8);
-
-impl PortMatches {
-    /// Adds the lanes of one vector in which `matches` is all ones.
-    #[inline(always)]
-    pub fn add(&mut self, vector: usize, matches: u16x8) {
-        self.0 |= matches & u16x8::splat(1 << vector);
+/// The bit of its quarter of a [`PortBits`] that belongs to each place of a [`PortValues`].
+const OWN_BITS: [u16; GROUP] = {
+    let mut bits = [0; GROUP];
+    let mut place = 0;
+    while place < GROUP {
+        bits[place] = 1 << (place / 8);
+        place += 1;
     }
+    bits
+};
 
-    /// The lanes that have been added.
+/// 16 bits for each port of a group, as eight bit matrices of 16 by 16, side by side. A loop over
+/// its places becomes vector instructions.
+///
+/// In such a loop, a value that is conditionally replaced must feed nothing but its replacement.
+/// Rust 1.95 compiles a conditional shift register wrongly for AVX-512: it reads the old value
+/// after the masked store.
+#[derive(Clone, Copy, Debug)]
+#[repr(align(64))]
+pub struct PortValues(pub [u16; GROUP]);
+
+impl Default for PortValues {
     #[inline(always)]
-    pub fn bits(self) -> PortBits {
-        PortBits(cast(self.0))
+    fn default() -> Self {
+        Self([0; GROUP])
     }
 }
-
-/// 16 bits for each port of a group, as eight bit matrices of 16 by 16, side by side.
-#[derive(Clone, Copy, Debug, Default)]
-pub struct PortValues(pub [u16x8; 16]);
 
 impl PortValues {
     /// The value in `lane`.
     #[inline(always)]
     pub fn get(&self, lane: usize) -> u16 {
-        self.0[lane % 16].as_array()[lane / 16 % 8]
+        self.0[lane % 16 * 8 + lane / 16 % 8]
     }
 
     /// The value in `lane`, as a packet.
@@ -96,41 +101,43 @@ impl PortValues {
     /// Replaces the value in `lane`.
     #[inline(always)]
     pub fn set(&mut self, lane: usize, value: u16) {
-        self.0[lane % 16].as_mut_array()[lane / 16 % 8] = value;
+        self.0[lane % 16 * 8 + lane / 16 % 8] = value;
     }
 
-    /// The bit of [`Packet::raw`] that is parity, set where the rest of `raw` has even parity.
+    /// The wires back from [`PortBits::spread`], once some of its values have been made zero.
     #[inline(always)]
-    pub fn parity(raw: u16x8) -> u16x8 {
-        let folded = raw ^ raw << 8_u32;
-        let folded = folded ^ folded << 4_u32;
-        let folded = folded ^ folded << 2_u32;
-        !(folded ^ folded << 1_u32) & u16x8::splat(1 << 15)
+    pub fn gather(&self) -> PortBits {
+        let rows: &[[u64; 2]; 16] = cast_ref(&self.0);
+        PortBits(rows.iter().fold(u64x2::default(), |bits, &row| bits | u64x2::from_array(row)).to_array())
     }
+}
 
-    /// Drives the data and parity wires of `row` with these packets.
-    #[inline(always)]
-    pub(crate) fn drive(&self, wires: &mut Wires, row: usize) {
-        let planes = transposed(self.0);
-        for wire in 0..wires.packet_wires {
-            wires.set_ports(DATA + wire, row, PortBits(cast(planes[wires.raw_bit(wire) % 16])));
-        }
+/// Drives the data and parity wires of `row` with `packets`.
+#[multiversion(targets("x86_64+avx512bw+avx512vl", "x86_64+avx2"))]
+pub(crate) fn drive(packets: &PortValues, wires: &mut Wires, row: usize) {
+    let planes: [[u64; 2]; 16] = cast(transposed(packets.0));
+    let parity = wires.packet_wires - 1;
+    for (wire, &plane) in planes[..parity].iter().enumerate() {
+        wires.set_ports(DATA + wire, row, PortBits(plane));
     }
+    wires.set_ports(DATA + parity, row, PortBits(planes[15]));
+}
 
-    /// The packets on the data and parity wires of `row`.
-    #[inline(always)]
-    pub(crate) fn sample(wires: &Wires, row: usize) -> Self {
-        let mut planes = [u16x8::default(); 16];
-        for wire in 0..wires.packet_wires {
-            planes[wires.raw_bit(wire) % 16] = cast(wires.ports(DATA + wire, row).0);
-        }
-        Self(transposed(planes))
+/// Reads the packets on the data and parity wires of `row`.
+#[multiversion(targets("x86_64+avx512bw+avx512vl", "x86_64+avx2"))]
+pub(crate) fn sample(packets: &mut PortValues, wires: &Wires, row: usize) {
+    let mut planes = [[0; 2]; 16];
+    let parity = wires.packet_wires - 1;
+    for (wire, plane) in planes[..parity].iter_mut().enumerate() {
+        *plane = wires.ports(DATA + wire, row).0;
     }
+    planes[15] = wires.ports(DATA + parity, row).0;
+    packets.0 = transposed(cast(planes));
 }
 
 /// Transposes each matrix, by swapping ever smaller blocks across the diagonal.
 #[inline(always)]
-fn transposed(mut matrices: [u16x8; 16]) -> [u16x8; 16] {
+fn transposed(mut matrices: [u16; GROUP]) -> [u16; GROUP] {
     swap_blocks::<8>(&mut matrices);
     swap_blocks::<4>(&mut matrices);
     swap_blocks::<2>(&mut matrices);
@@ -139,12 +146,14 @@ fn transposed(mut matrices: [u16x8; 16]) -> [u16x8; 16] {
 }
 
 #[inline(always)]
-fn swap_blocks<const SIZE: usize>(matrices: &mut [u16x8; 16]) {
-    let low_halves = u16x8::splat(u16::MAX / ((1 << SIZE) + 1));
-    for pair in 0..8 {
-        let upper = pair / SIZE * 2 * SIZE + pair % SIZE;
-        let moved = (matrices[upper] >> SIZE as u32 ^ matrices[upper + SIZE]) & low_halves;
-        matrices[upper] ^= moved << SIZE as u32;
-        matrices[upper + SIZE] ^= moved;
+fn swap_blocks<const SIZE: usize>(matrices: &mut [u16; GROUP]) {
+    let low_halves = u16::MAX / ((1 << SIZE) + 1);
+    for rows in matrices.chunks_exact_mut(16 * SIZE) {
+        let (upper, lower) = rows.split_at_mut(8 * SIZE);
+        for (upper, lower) in upper.iter_mut().zip(lower) {
+            let moved = (*upper >> SIZE ^ *lower) & low_halves;
+            *upper ^= moved << SIZE;
+            *lower ^= moved;
+        }
     }
 }

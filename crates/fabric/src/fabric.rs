@@ -210,7 +210,7 @@ impl Fabric {
 fn neighbours(layout: Layout) -> Vec<Vec<usize>> {
     let mut neighbours = vec![Vec::new(); layout.words()];
     for word in 0..layout.words() {
-        for &(row, _) in [0, 1].map(|port| layout.targets(word, port)).as_flattened() {
+        for &(row, _) in layout.wiring(word).targets.as_flattened() {
             let next = row / Wide::ROWS;
             if row < layout.switch_rows() && next != word && !neighbours[word].contains(&next) {
                 neighbours[word].push(next);

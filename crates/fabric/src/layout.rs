@@ -80,7 +80,7 @@ impl Layout {
     }
 
     /// The row and port that each row of a word drives from one of its output ports.
-    pub fn targets(self, word: usize, port: usize) -> [(usize, usize); Wide::ROWS] {
+    fn targets(self, word: usize, port: usize) -> [(usize, usize); Wide::ROWS] {
         std::array::from_fn(|row| {
             let switch = self.switch(word * Wide::ROWS + row, 0);
             if (6..self.cube.stages() - 1).contains(&switch.stage) {
@@ -94,12 +94,13 @@ impl Layout {
 
     /// How the outputs of a word reach the next stage.
     pub fn wiring(self, word: usize) -> Wiring {
-        let targets = [0, 1].map(|port| {
-            let targets @ [(first, to), ..] = self.targets(word, port);
-            let is_run = targets.into_iter().zip(first..).all(|(target, row)| target == (row, to));
-            if is_run { Targets::Run(first, to) } else { Targets::Scattered(targets) }
-        });
-        let mut wiring = Wiring { present: Wide::LOW, distance: Wide::LOW, exchanged: Wide::LOW, targets };
+        let targets = [0, 1].map(|port| self.targets(word, port));
+        let is_run = |targets @ &[(first, to), ..]: &[(usize, usize); Wide::ROWS]| {
+            targets.iter().zip(first..).all(|(&target, row)| target == (row, to))
+        };
+        let runs = targets.iter().all(is_run).then_some([targets[0][0], targets[1][0]]);
+        let mut wiring =
+            Wiring { present: Wide::LOW, distance: Wide::LOW, exchanged: Wide::LOW, targets, runs };
         for row in 0..Wide::ROWS.min(self.switch_rows() - word * Wide::ROWS) {
             let stage = self.switch(word * Wide::ROWS + row, 0).stage;
             wiring.present.0[row] = u64::MAX;
@@ -114,14 +115,6 @@ impl Layout {
     }
 }
 
-/// The rows that one output port of a word drives, each with the port that it enters by.
-#[derive(Clone, Debug)]
-pub(crate) enum Targets {
-    /// Eight in a run, from this one on.
-    Run(usize, usize),
-    Scattered([(usize, usize); Wide::ROWS]),
-}
-
 /// The wiring after one word of switches.
 ///
 /// Between stages `s` and `s + 1`, a line's port number trades places with bit `s` of its
@@ -132,7 +125,10 @@ pub(crate) struct Wiring {
     pub present: Wide,
     distance: Wide,
     exchanged: Wide,
-    pub targets: [Targets; 2],
+    /// See [`Layout::targets`].
+    pub targets: [[(usize, usize); Wide::ROWS]; 2],
+    /// The first target of each port, if the others follow it in a run.
+    pub runs: Option<[(usize, usize); 2]>,
 }
 
 impl Wiring {

@@ -34,7 +34,7 @@ mod wires;
 mod words;
 
 pub use disturbance::Disturbance;
-pub use edge::{PortBits, PortMatches, PortValues};
+pub use edge::{GROUP, PortBits, PortValues};
 pub use fabric::{Fabric, MAX_DEPTH, MAX_PORTS_TIMES_DEPTH};
 pub use vector::Vectors;
 pub use wires::LinkState;

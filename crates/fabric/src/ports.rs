@@ -4,7 +4,7 @@ use multiplus_message::Packet;
 use multiplus_rtl::{Wide, latch};
 
 use crate::wires::{READY, VALID};
-use crate::{Fabric, PortBits, PortValues};
+use crate::{Fabric, PortBits, PortValues, edge};
 
 /// The sources beside one row of the first stage, and the sinks beside one of the last.
 #[derive(Clone, Debug, Default)]
@@ -153,7 +153,7 @@ impl Fabric {
     pub(crate) fn drive_ports(&mut self) {
         self.unsettled.evaluate(|index| {
             let (group, last_row) = (&self.groups[index], self.layout.switch_rows() + index);
-            group.offered.drive(&mut self.wires, index);
+            edge::drive(&group.offered, &mut self.wires, index);
             self.wires.set_ports(VALID, index, group.valid);
             self.schedule.wake(index / Wide::ROWS);
             let (mut ready, driven) =
@@ -170,8 +170,11 @@ impl Fabric {
     pub(crate) fn sample_sinks(&mut self) {
         for index in 0..self.groups() {
             if self.sinks_valid(index).any() {
-                self.groups[index].arriving =
-                    PortValues::sample(&self.wires, self.layout.switch_rows() + index);
+                edge::sample(
+                    &mut self.groups[index].arriving,
+                    &self.wires,
+                    self.layout.switch_rows() + index,
+                );
             }
         }
     }

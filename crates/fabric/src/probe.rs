@@ -41,6 +41,18 @@ impl Design for Fabric {
         self.words.probe(word, lane, probe);
     }
 
+    fn lane_of(&self, block: usize) -> Option<(usize, usize)> {
+        Some(self.layout.lane_of(self.switch(block)))
+    }
+
+    fn is_word_active(&self, word: usize) -> bool {
+        self.schedule.is_awake(word)
+    }
+
+    fn probe_word(&self, word: usize, visit: &mut dyn FnMut(&[Wide]) -> bool) {
+        self.words.probe_word(word, &self.wires, visit);
+    }
+
     fn visit_active(&self, visit: &mut dyn FnMut(usize)) {
         let per_stage = self.cube().ports() / 2;
         let in_use = u64::MAX >> 64_usize.saturating_sub(per_stage);

@@ -1,10 +1,10 @@
 //! The wires of every link, stored as planes of lanes.
 
 use multiplus_message::Packet;
-use multiplus_rtl::{Lanes, Wide};
+use multiplus_rtl::{Bits, Lanes, Wide};
 
 use crate::PortBits;
-use crate::layout::{Layout, Place, Targets, Wiring};
+use crate::layout::{Layout, Place, Wiring};
 use crate::vector::Vector;
 
 /// The wires of one link in one cycle.
@@ -35,12 +35,19 @@ pub(crate) const DATA: usize = 2;
 
 #[derive(Clone, Debug)]
 pub(crate) struct Wires {
-    /// By plane, then port, then row.
+    /// By port, then plane, then row.
     rows: Vec<u64>,
     /// Rows for each port of each plane.
     stride: usize,
     /// Data and parity planes.
     pub packet_wires: usize,
+}
+
+#[inline(always)]
+fn load<V: Vector>(rows: &[u64]) -> V {
+    let mut word = Wide::LOW;
+    word.0.copy_from_slice(&rows[..Wide::ROWS]);
+    V::load(word)
 }
 
 impl Wires {
@@ -53,7 +60,7 @@ impl Wires {
 
     #[inline(always)]
     fn index(&self, plane: usize, port: usize, row: usize) -> usize {
-        (plane * 2 + port) * self.stride + row
+        (port * (DATA + self.packet_wires) + plane) * self.stride + row
     }
 
     #[inline(always)]
@@ -81,9 +88,7 @@ impl Wires {
 
     #[inline(always)]
     pub fn word<V: Vector>(&self, plane: usize, port: usize, first_row: usize) -> V {
-        let mut word = Wide::LOW;
-        word.0.copy_from_slice(&self.rows[self.index(plane, port, first_row)..][..Wide::ROWS]);
-        V::load(word)
+        load(&self.rows[self.index(plane, port, first_row)..])
     }
 
     #[inline(always)]
@@ -92,19 +97,35 @@ impl Wires {
         self.rows[index..][..Wide::ROWS].copy_from_slice(&word.store().0);
     }
 
+    /// The `valid` and packet wires into one port of a word.
+    #[inline(always)]
+    pub fn offered<V: Vector, const N: usize>(&self, port: usize, first_row: usize) -> (V, Bits<V, N>) {
+        let rows =
+            &self.rows[self.index(VALID, port, first_row)..][..(DATA + N - 1) * self.stride + Wide::ROWS];
+        let mut data = Bits::ZERO;
+        for wire in 0..N {
+            data.0[wire] = load(&rows[(DATA + wire) * self.stride..]);
+        }
+        (load(rows), data)
+    }
+
     /// Drives one wire of the links after a word.
     #[inline(always)]
     pub fn send<V: Vector>(&mut self, plane: usize, wiring: &Wiring, outputs: [V; 2]) {
         let outputs = wiring.exchange(outputs);
-        for port in [0, 1] {
-            match &wiring.targets[port] {
-                Targets::Run(row, to) => self.set_word(plane, *to, *row, outputs[port]),
-                Targets::Scattered(targets) => {
-                    for (&(row, to), lanes) in targets.iter().zip(outputs[port].store().0) {
-                        self.set_row(plane, to, row, lanes);
-                    }
-                }
+        match wiring.runs {
+            Some([(row, to), (other_row, other)]) => {
+                self.set_word(plane, to, row, outputs[0]);
+                self.set_word(plane, other, other_row, outputs[1]);
             }
+            None => self.scatter(plane, wiring, [outputs[0].store(), outputs[1].store()]),
+        }
+    }
+
+    #[inline(never)]
+    fn scatter(&mut self, plane: usize, wiring: &Wiring, outputs: [Wide; 2]) {
+        for (targets, output) in wiring.targets.iter().zip(outputs) {
+            targets.iter().zip(output.0).for_each(|(&(row, to), lanes)| self.set_row(plane, to, row, lanes));
         }
     }
 
@@ -113,11 +134,9 @@ impl Wires {
     pub fn ready_after<V: Vector>(&self, wiring: &Wiring) -> [V; 2] {
         let mut ready = [V::LOW; 2];
         for port in [0, 1] {
-            ready[port] = match &wiring.targets[port] {
-                Targets::Run(row, to) => self.word(READY, *to, *row),
-                Targets::Scattered(targets) => {
-                    V::load(Wide(targets.map(|(row, to)| self.row(READY, to, row))))
-                }
+            ready[port] = match wiring.runs {
+                Some(runs) => self.word(READY, runs[port].1, runs[port].0),
+                None => V::load(Wide(wiring.targets[port].map(|(row, to)| self.row(READY, to, row)))),
             };
         }
         wiring.exchange(ready)
@@ -125,7 +144,7 @@ impl Wires {
 
     /// The bit of [`Packet::raw`] that a data or parity plane carries.
     #[inline(always)]
-    pub fn raw_bit(&self, wire: usize) -> usize {
+    fn raw_bit(&self, wire: usize) -> usize {
         if wire + 1 == self.packet_wires { 15 } else { wire }
     }
 

@@ -1,6 +1,8 @@
 //! Clocking words of switches.
 
-use multiplus_rtl::{Bits, Probe, Schedule, Wide};
+use std::fmt::Display;
+
+use multiplus_rtl::{Format, LaneProbe, Probe, Schedule, Wide};
 use multiplus_switch::{Inputs, Switch};
 
 use crate::layout::{Layout, Wiring};
@@ -20,6 +22,26 @@ pub(crate) trait Words: std::fmt::Debug + Send {
     fn full(&self, word: usize, output: usize) -> Wide;
     fn owns(&self, word: usize, input: usize, output: usize) -> Wide;
     fn probe(&self, word: usize, lane: usize, probe: &mut Probe);
+    /// The ports and then the registers, for [`Design::probe_word`](multiplus_rtl::Design::probe_word).
+    fn probe_word(&self, word: usize, wires: &Wires, visit: &mut dyn FnMut(&[Wide]) -> bool);
+}
+
+/// Hands on each signal of a word, for as long as they are wanted.
+struct Visiting<'a> {
+    visit: &'a mut dyn FnMut(&[Wide]) -> bool,
+    is_wanted: bool,
+}
+
+impl<V: Vector> LaneProbe<V> for Visiting<'_> {
+    fn signal(&mut self, _: impl Display, _: u32, _: Format, wires: &[V]) {
+        self.is_wanted = self.is_wanted && (self.visit)(V::as_words(wires));
+    }
+
+    fn scope(&mut self, _: impl Display, inner: impl FnOnce(&mut Self)) {
+        if self.is_wanted {
+            inner(self);
+        }
+    }
 }
 
 /// The switches of a fabric at reset.
@@ -77,21 +99,31 @@ impl<V: Vector, const N: usize> Words for Vec<Word<V, N>> {
     fn probe(&self, word: usize, lane: usize, probe: &mut Probe) {
         self[word].switches.probe(lane, probe);
     }
+
+    fn probe_word(&self, word: usize, wires: &Wires, visit: &mut dyn FnMut(&[Wide]) -> bool) {
+        let (switches, probe) = (&self[word].switches, &mut Visiting { visit, is_wanted: true });
+        switches.probe_ports(&self[word].inputs(word * Wide::ROWS, wires), probe);
+        switches.probe_lanes(probe);
+    }
 }
 
 impl<V: Vector, const N: usize> Word<V, N> {
     #[inline(always)]
-    fn clock(&mut self, first_row: usize, wires: &Wires) -> bool {
-        let ready = wires.ready_after(&self.wiring);
-        let mut inputs = Inputs { valid: [V::LOW; 2], data: [Bits::ZERO; 2], ready };
-        for port in 0..2 {
-            // A word's spare rows may hold the last level, which belongs to the sinks.
-            inputs.valid[port] = wires.word::<V>(VALID, port, first_row) & V::load(self.wiring.present);
-            for wire in 0..N {
-                inputs.data[port].0[wire] = wires.word(DATA + wire, port, first_row);
-            }
+    fn inputs(&self, first_row: usize, wires: &Wires) -> Inputs<V, N> {
+        let ((valid_0, data_0), (valid_1, data_1)) =
+            (wires.offered::<V, N>(0, first_row), wires.offered(1, first_row));
+        // A word's spare rows may hold the last level, which belongs to the sinks.
+        let present = V::load(self.wiring.present);
+        Inputs {
+            valid: [valid_0 & present, valid_1 & present],
+            data: [data_0, data_1],
+            ready: wires.ready_after(&self.wiring),
         }
-        self.switches.clock(&inputs).any()
+    }
+
+    #[inline(always)]
+    fn clock(&mut self, first_row: usize, wires: &Wires) -> bool {
+        self.switches.clock(&self.inputs(first_row, wires)).any()
     }
 
     #[inline(always)]

@@ -6,7 +6,7 @@ use multiplus_bus::{
 };
 use multiplus_fabric::{Disturbance, Fabric, Vectors};
 use multiplus_interface::{Dma, DmaInputs, Interface, MAX_RECEIVE_SLOTS};
-use multiplus_message::{Burst, MAX_BURST, MAX_CLUSTERS, NODES_PER_CLUSTER, Word};
+use multiplus_message::{Burst, MAX_BURST, MAX_CLUSTERS, NODES_PER_CLUSTER, Packet, Word};
 use multiplus_route::Link;
 use multiplus_rtl::{Cycle, Jitter, Schedule};
 
@@ -44,6 +44,8 @@ pub(crate) struct Wiring {
     /// By [`BusId::index`].
     pub buses: Bank<Backplane>,
     pub networks: [Fabric; 2],
+    /// What each interface sees of its network: `tx_ready`, and the packet on offer.
+    pub links: Vec<(bool, Option<Packet>)>,
     /// By node.
     pub wait_states: Vec<WaitStates>,
 }
@@ -66,14 +68,13 @@ impl Wiring {
 
     #[inline(always)]
     pub fn interface_inputs(&self, index: usize) -> multiplus_interface::Inputs {
-        let id = BusId::from_index(index);
-        let (bus, network) = (&self.buses.blocks[index], &self.networks[id.side as usize]);
+        let (bus, (tx_ready, rx)) = (&self.buses.blocks[index], self.links[index]);
         multiplus_interface::Inputs {
             slave: bus.slave_inputs(INTERFACE_SLAVE),
             master: bus.master_inputs(INTERFACE_MODULE),
             done_ack: bus.seen_done_acks(),
-            tx_ready: network.source_ready(id.cluster),
-            rx: network.arriving(id.cluster),
+            tx_ready,
+            rx,
         }
     }
 
@@ -152,6 +153,7 @@ impl Machine {
                 processors: vec![ProcessorWires::default(); members],
                 buses: Bank::new(buses, backplane),
                 networks: Side::BOTH.map(|_| Fabric::new(interface.cube(), config.fifo_depth)),
+                links: vec![(false, None); buses],
                 wait_states: vec![WaitStates::None; nodes],
             },
             processors: Bank::new(members, |_| Processor::default()),

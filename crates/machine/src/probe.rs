@@ -1,7 +1,7 @@
 //! A machine's blocks, by name.
 
 use multiplus_bus::{DMA_MODULE, MEMBERS};
-use multiplus_rtl::{Design, Probe};
+use multiplus_rtl::{Design, Probe, Wide};
 
 use crate::machine::{master_at, master_index};
 use crate::{BusId, Machine, MasterId, MemoryPort, Side};
@@ -113,6 +113,20 @@ impl Design for Machine {
             Block::Dma(cluster) => self.dmas.blocks[cluster].probe(&wiring.dma_inputs(cluster), probe),
             Block::Switch(side, switch) => self.network(side).probe(switch, probe),
         }
+    }
+
+    /// The two networks' words are numbered in turn.
+    fn lane_of(&self, block: usize) -> Option<(usize, usize)> {
+        let Block::Switch(side, switch) = self.block(block) else { return None };
+        self.network(side).lane_of(switch).map(|(word, lane)| (2 * word + side as usize, lane))
+    }
+
+    fn is_word_active(&self, word: usize) -> bool {
+        self.wiring.networks[word % 2].is_word_active(word / 2)
+    }
+
+    fn probe_word(&self, word: usize, visit: &mut dyn FnMut(&[Wide]) -> bool) {
+        self.wiring.networks[word % 2].probe_word(word / 2, visit);
     }
 
     fn visit_active(&self, visit: &mut dyn FnMut(usize)) {

@@ -251,12 +251,18 @@ impl Machine {
 
     #[inline]
     pub(crate) fn wake_linked_interfaces(&mut self, side: Side) {
-        self.wiring.networks[side as usize].take_stirred_ports(|cluster| {
-            // The ports beyond the last cluster discard.
-            if cluster < self.config.clusters {
-                self.interfaces.schedule.wake(BusId { cluster, side }.index());
-            }
-        });
+        let network = &mut self.wiring.networks[side as usize];
+        let mut stirred = 0_u128;
+        network.take_stirred_ports(|port| stirred |= 1 << port);
+        // The ports beyond the last cluster discard.
+        stirred &= u128::MAX >> (128 - self.config.clusters);
+        while stirred != 0 {
+            let cluster = stirred.trailing_zeros() as usize;
+            stirred &= stirred - 1;
+            let (index, link) =
+                (BusId { cluster, side }.index(), (network.source_ready(cluster), network.arriving(cluster)));
+            self.interfaces.schedule.wake_if(index, latch(&mut self.wiring.links[index], link));
+        }
     }
 }
 

@@ -27,7 +27,7 @@ impl Alarms {
     }
 
     /// Replaces the owner's alarm. [`NEVER`] clears it.
-    #[inline]
+    #[inline(always)]
     pub fn set(&mut self, owner: usize, due: Cycle) {
         let index = BUCKETS + owner;
         let old = self.nodes[index];

@@ -79,6 +79,11 @@ impl<L: Lanes, const N: usize> Fifo<L, N> {
         filled.map(move |slot| slot.data.lane(lane))
     }
 
+    /// The slots that any lane has filled, from the head: where each is filled, and its entry.
+    pub fn slots(&self) -> impl Iterator<Item = (L, &Bits<L, N>)> {
+        self.slots[..self.used].iter().map(|slot| (slot.filled, &slot.data))
+    }
+
     /// A clock edge. A pop while empty does nothing, and a push that finds no room is lost.
     #[inline(always)]
     pub fn clock(&mut self, push: L, data: &Bits<L, N>, pop: L) {

@@ -35,7 +35,7 @@ pub use bits::Bits;
 pub use fifo::Fifo;
 pub use lanes::{Lanes, Wide};
 pub use mask::{bit, ones, set_bit};
-pub use probe::{Design, Format, Named, Names, Probe, Signal};
+pub use probe::{Design, Format, LaneProbe, Named, Names, OneLane, Probe, Signal};
 pub use schedule::{Schedule, Sleeper, latch};
 pub use synchroniser::{Jitter, MAX_SYNC_STAGES, Synchroniser, mix};
 

@@ -1,5 +1,9 @@
 //! Reading the ports and registers of a block by name.
 
+use std::fmt::Display;
+
+use crate::{Lanes, Wide};
+
 /// The names of an enumeration's values, as a waveform shows them.
 #[derive(Debug, PartialEq, Eq)]
 pub struct Names {
@@ -121,7 +125,7 @@ impl Probe {
 
     /// One signal. Its name is formatted only when descriptions are collected.
     #[inline(always)]
-    pub fn signal(&mut self, name: impl std::fmt::Display, width: u32, format: Format, value: u64) {
+    pub fn signal(&mut self, name: impl Display, width: u32, format: Format, value: u64) {
         self.values.push(value);
         if self.signals.is_some() {
             self.describe(&name, width, format);
@@ -129,51 +133,91 @@ impl Probe {
     }
 
     #[cold]
-    fn describe(&mut self, name: &dyn std::fmt::Display, width: u32, format: Format) {
+    fn describe(&mut self, name: &dyn Display, width: u32, format: Format) {
         let name = format!("{}{name}", self.prefix);
         self.signals.get_or_insert_default().push(Signal { name, width, format });
     }
 
     /// A single wire.
     #[inline(always)]
-    pub fn bit(&mut self, name: impl std::fmt::Display, high: bool) {
+    pub fn bit(&mut self, name: impl Display, high: bool) {
         self.signal(name, 1, Format::Binary, high.into());
     }
 
     /// Data or an address.
     #[inline(always)]
-    pub fn hex(&mut self, name: impl std::fmt::Display, width: u32, value: impl Into<u64>) {
+    pub fn hex(&mut self, name: impl Display, width: u32, value: impl Into<u64>) {
         self.signal(name, width, Format::Hex, value.into());
     }
 
     /// A count.
     #[inline(always)]
-    pub fn count(&mut self, name: impl std::fmt::Display, width: u32, value: impl Into<u64>) {
+    pub fn count(&mut self, name: impl Display, width: u32, value: impl Into<u64>) {
         self.signal(name, width, Format::Decimal, value.into());
     }
 
     /// A group of like wires.
     #[inline(always)]
-    pub fn mask(&mut self, name: impl std::fmt::Display, width: u32, value: impl Into<u64>) {
+    pub fn mask(&mut self, name: impl Display, width: u32, value: impl Into<u64>) {
         self.signal(name, width, Format::Binary, value.into());
     }
 
     /// A state or a code.
     #[inline(always)]
-    pub fn named<N: Named>(&mut self, name: impl std::fmt::Display, value: N) {
+    pub fn named<N: Named>(&mut self, name: impl Display, value: N) {
         let width = N::NAMES.values.len().next_power_of_two().ilog2();
         self.signal(name, width, Format::Named(N::NAMES), value.code().into());
     }
 
     /// The signals that `inner` gives, in a scope of their own.
     #[inline(always)]
-    pub fn scope(&mut self, name: impl std::fmt::Display, inner: impl FnOnce(&mut Self)) {
-        let outer = self.prefix.len();
-        if self.signals.is_some() {
-            self.prefix += &format!("{name}.");
-        }
+    pub fn scope(&mut self, name: impl Display, inner: impl FnOnce(&mut Self)) {
+        let outer = self.enter(name);
         inner(self);
         self.prefix.truncate(outer);
+    }
+
+    /// Returns the length of the prefix outside the scope.
+    #[inline(always)]
+    fn enter(&mut self, scope: impl Display) -> usize {
+        let outer = self.prefix.len();
+        if self.signals.is_some() {
+            self.prefix += &format!("{scope}.");
+        }
+        outer
+    }
+}
+
+/// Takes the signals of a block that is written over lanes.
+pub trait LaneProbe<L> {
+    /// One signal of `width` bits. `wires` are its lowest, and any others are low.
+    fn signal(&mut self, name: impl Display, width: u32, format: Format, wires: &[L]);
+
+    /// The signals that `inner` gives, in a scope of their own.
+    fn scope(&mut self, name: impl Display, inner: impl FnOnce(&mut Self));
+
+    /// A single wire.
+    #[inline(always)]
+    fn bit(&mut self, name: impl Display, wire: L) {
+        self.signal(name, 1, Format::Binary, &[wire]);
+    }
+}
+
+/// Gives a [`Probe`] the signals of the block in one lane.
+#[derive(Debug)]
+pub struct OneLane<'a>(pub usize, pub &'a mut Probe);
+
+impl<L: Lanes> LaneProbe<L> for OneLane<'_> {
+    #[inline(always)]
+    fn signal(&mut self, name: impl Display, width: u32, format: Format, wires: &[L]) {
+        let value = wires.iter().rev().fold(0, |value, wire| value << 1 | u64::from(wire.lane(self.0)));
+        self.1.signal(name, width, format, value);
+    }
+
+    fn scope(&mut self, name: impl Display, inner: impl FnOnce(&mut Self)) {
+        let outer = self.1.enter(name);
+        inner(self);
+        self.1.prefix.truncate(outer);
     }
 }
 
@@ -190,4 +234,19 @@ pub trait Design {
 
     /// Visits at least every block whose signals differ from the last cycle's.
     fn visit_active(&self, visit: &mut dyn FnMut(usize));
+
+    /// The word and the lane of a block that is a lane. A waveform can then find the changes of
+    /// all the blocks in its word at once.
+    fn lane_of(&self, _block: usize) -> Option<(usize, usize)> {
+        None
+    }
+
+    /// Whether a word's signals may differ from the last cycle's.
+    fn is_word_active(&self, _word: usize) -> bool {
+        true
+    }
+
+    /// Gives each signal of a word's blocks in turn, as a [`LaneProbe`] gets its wires, until
+    /// `visit` returns false.
+    fn probe_word(&self, _word: usize, _visit: &mut dyn FnMut(&[Wide]) -> bool) {}
 }

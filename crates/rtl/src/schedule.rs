@@ -93,6 +93,12 @@ impl Schedule {
         &self.awake.ids[..self.awake.len]
     }
 
+    /// Whether a block is one of those.
+    #[inline]
+    pub fn is_awake(&self, id: usize) -> bool {
+        self.awake.listed[id]
+    }
+
     /// The blocks whose registers changed at the last clock edge.
     #[inline]
     pub fn changed(&self) -> &[u32] {

@@ -1,7 +1,7 @@
 //! The state machine of one output: who owns it, and where the message ends.
 
 use multiplus_message::{LENGTHS, vote};
-use multiplus_rtl::{Bits, Lanes, Probe, named};
+use multiplus_rtl::{Bits, Format, LaneProbe, Lanes, Named, named};
 
 named! {
     /// The packet that an output takes next.
@@ -102,13 +102,14 @@ impl<L: Lanes> Control<L> {
         }
     }
 
-    pub(crate) fn probe(&self, lane: usize, probe: &mut Probe) {
-        let Self { route, first_size, second_size, body, owner, prefer, size_copy, remaining } = self;
-        let hot = [route, first_size, second_size, body].iter().position(|flop| flop.lane(lane));
-        probe.named("state", OutputState::ALL[hot.map_or(0, |flop| flop + 1)]);
-        probe.bit("owner", owner.lane(lane));
-        probe.bit("prefer", prefer.lane(lane));
-        probe.hex("size_copy", 8, size_copy.lane(lane));
-        probe.count("remaining", 8, remaining.lane(lane));
+    pub(crate) fn probe(&self, probe: &mut impl LaneProbe<L>) {
+        let &Self { route, first_size, second_size, body, owner, prefer, ref size_copy, ref remaining } =
+            self;
+        let code = [route | second_size, first_size | second_size, body];
+        probe.signal("state", 3, Format::Named(OutputState::NAMES), &code);
+        probe.bit("owner", owner);
+        probe.bit("prefer", prefer);
+        probe.signal("size_copy", 8, Format::Hex, &size_copy.0);
+        probe.signal("remaining", 8, Format::Decimal, &remaining.0);
     }
 }

@@ -24,9 +24,10 @@
 //! ```
 
 mod control;
+mod probe;
 
 use multiplus_route::shift_route;
-use multiplus_rtl::{Bits, Fifo, Lanes, Probe};
+use multiplus_rtl::{Bits, Fifo, Lanes};
 
 use control::Control;
 pub use control::OutputState;
@@ -120,25 +121,5 @@ impl<L: Lanes, const N: usize> Switch<L, N> {
             fifo.clock(push, &stored, pop);
         }
         written
-    }
-
-    /// Gives a waveform the registers and FIFOs of the switch in `lane`.
-    pub fn probe(&self, lane: usize, probe: &mut Probe) {
-        let Self { controls, fifos, width } = self;
-        let width = *width as u32;
-        let on_wires = |entry: u64| entry & ((1 << width) - 1) | entry >> (N - 1) << width;
-        for (output, (control, fifo)) in controls.iter().zip(fifos).enumerate() {
-            probe.scope(format_args!("output_{output}"), |probe| {
-                control.probe(lane, probe);
-                let mut entries = fifo.entries(lane).fuse();
-                let mut count = 0_u64;
-                for slot in 0..fifo.depth() {
-                    let entry = entries.next().inspect(|_| count += 1);
-                    probe.hex(format_args!("fifo_{slot}"), width + 1, entry.map_or(0, on_wires));
-                }
-                probe.count("fifo_count", fifo.depth().ilog2() + 1, count);
-                probe.bit("fifo_full", fifo.full().lane(lane));
-            });
-        }
     }
 }

@@ -26,6 +26,7 @@ mod fst;
 mod recorder;
 mod selection;
 mod sink;
+mod taps;
 mod vcd;
 mod view;
 

@@ -5,11 +5,12 @@ use std::io::{self, Write};
 use std::thread::JoinHandle;
 
 use crossbeam_channel::{Receiver, Sender, bounded};
-use multiplus_rtl::{CYCLE_NS, Cycle, Design, Probe, Signal};
+use multiplus_rtl::{CYCLE_NS, Cycle, Design, Signal};
 
 use crate::Selection;
 use crate::fst::FstSink;
 use crate::sink::{Change, Sink};
+use crate::taps::Taps;
 use crate::vcd::VcdSink;
 
 const BATCH: usize = 1 << 14;
@@ -36,18 +37,9 @@ pub struct WriteFailure {
     pub error: io::Error,
 }
 
-/// A block's signals that are traced: each one's place in its probe and in the selection.
-struct Tap {
-    picks: Vec<u32>,
-    first: usize,
-}
-
 /// Writes the selected signals of a design to waveform files.
 pub struct Recorder {
-    /// By block number.
-    taps: Vec<Option<Box<Tap>>>,
-    values: Vec<u64>,
-    probe: Probe,
+    taps: Taps,
     /// A change of [`CLOCK`] begins a cycle, whose number is the value.
     batch: Vec<Change>,
     started: bool,
@@ -60,26 +52,10 @@ pub struct Recorder {
 impl Recorder {
     /// Starts the writer thread.
     pub fn start(selection: Selection, outputs: Vec<Output>) -> Self {
-        let mut taps = Vec::new();
-        for traced in &selection.blocks {
-            taps.resize_with(traced.block, || None);
-            let picks = traced.picked.iter_ones().map(|pick| pick as u32).collect();
-            taps.push(Some(Box::new(Tap { picks, first: traced.first })));
-        }
+        let taps = Taps::new(&selection);
         let ((full, to_write), (written, empty)) = (bounded(BATCHES), bounded(BATCHES + 2));
-        let values = vec![0; selection.signals().len()];
         let writer = std::thread::spawn(move || write(outputs, selection.signals(), &to_write, &written));
-        Self {
-            taps,
-            values,
-            probe: Probe::default(),
-            batch: Vec::new(),
-            started: false,
-            full,
-            empty,
-            failed: false,
-            writer,
-        }
+        Self { taps, batch: Vec::new(), started: false, full, empty, failed: false, writer }
     }
 
     /// Records the wires of `cycle`. After the first call, call it for every cycle in which
@@ -87,33 +63,12 @@ impl Recorder {
     pub fn sample(&mut self, design: &dyn Design, cycle: Cycle) {
         let start = self.batch.len();
         self.batch.push(Change { signal: CLOCK, value: cycle });
-        if self.started {
-            design.visit_active(&mut |block| self.sample_block(design, block));
-            if self.batch.len() == start + 1 {
-                self.batch.pop();
-            }
-        } else {
-            (0..self.taps.len()).for_each(|block| self.sample_block(design, block));
-            self.started = true;
+        self.taps.sample(design, !self.started, &mut self.batch);
+        if std::mem::replace(&mut self.started, true) && self.batch.len() == start + 1 {
+            self.batch.pop();
         }
-        // Blocks wake in no set order, and the same run must give the same bytes.
-        self.batch[start..].sort_by_key(|change| change.signal);
         if self.batch.len() >= BATCH {
             self.send();
-        }
-    }
-
-    #[inline]
-    fn sample_block(&mut self, design: &dyn Design, block: usize) {
-        let Some(Some(tap)) = self.taps.get(block) else { return };
-        self.probe.clear();
-        design.probe(block, &mut self.probe);
-        let known = &mut self.values[tap.first..][..tap.picks.len()];
-        for (signal, (&pick, known)) in (tap.first as u32..).zip(tap.picks.iter().zip(known)) {
-            let value = self.probe.values()[pick as usize];
-            if std::mem::replace(known, value) != value || !self.started {
-                self.batch.push(Change { signal, value });
-            }
         }
     }
 

@@ -63,6 +63,8 @@ pub(crate) struct Traced {
     pub picked: BitVec,
     /// The place of the first among [`Selection::signals`].
     pub first: usize,
+    /// Its word and lane, if it is a lane.
+    pub lane: Option<(usize, usize)>,
 }
 
 /// A choice of signals. The clock is always the first.
@@ -123,7 +125,12 @@ impl Selection {
             if !has_block(&path) {
                 continue;
             }
-            let mut traced = Traced { block, picked: BitVec::new(), first: selection.signals.len() };
+            let mut traced = Traced {
+                block,
+                picked: BitVec::new(),
+                first: selection.signals.len(),
+                lane: design.lane_of(block),
+            };
             for signal in describe(design, block, &path, &mut probe) {
                 let picked = has_signal(&signal.name);
                 traced.picked.push(picked);

@@ -1,6 +1,6 @@
 //! Ports in groups of 128, against ports one at a time.
 
-use multiplus_fabric::{PortBits, PortMatches, PortValues};
+use multiplus_fabric::{PortBits, PortValues};
 use multiplus_message::Packet;
 use multiplus_route::Link;
 
@@ -8,28 +8,20 @@ use crate::fabric;
 use crate::rigs::Dice;
 
 #[test]
-fn a_lane_is_the_same_port_in_bits_vectors_and_matches() {
+fn a_lane_is_the_same_port_in_bits_and_values() {
     let cases = (0..128).map(|lane| vec![lane]).chain([vec![], vec![0, 16, 32, 48, 64], (0..128).collect()]);
     for lanes in cases {
-        let (mut bits, mut values, mut matches) = <(PortBits, PortValues, PortMatches)>::default();
+        let mut bits = PortBits::default();
         lanes.iter().for_each(|&lane| bits.set(lane, true));
         assert!(bits.lanes().take(129).eq(lanes.iter().copied()) && bits.any() != lanes.is_empty());
-        for (vector, high) in bits.vectors() {
-            assert!(high.as_array().contains(&u16::MAX), "a vector with no high lane is passed over");
-            values.0[vector] = high;
-            (0..2).for_each(|_| matches.add(vector, high));
+        let mut values = bits.spread();
+        assert!((0..128).all(|lane| (values.get(lane) != 0) == lanes.contains(&lane)));
+        assert_eq!(values.gather(), bits);
+        for &lane in &lanes {
+            values.set(lane, 0);
+            bits.set(lane, false);
+            assert_eq!(values.gather(), bits);
         }
-        assert!((0..128).all(|lane| values.get(lane) == u16::MAX * u16::from(lanes.contains(&lane))));
-        assert_eq!(matches.bits(), bits);
-    }
-}
-
-#[test]
-fn vector_parity_is_a_packets_parity() {
-    let mut values = PortValues::default();
-    for data in 0..1 << 15 {
-        values.set(0, data);
-        assert_eq!(PortValues::parity(values.0[0]).as_array()[0] | data, Packet::new(data).raw());
     }
 }
 

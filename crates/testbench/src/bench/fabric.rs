@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use multiplus_fabric::{Disturbance, Fabric};
 use multiplus_machine::{BusId, Side};
+use multiplus_message::SizeCode;
 use multiplus_route::Link;
 use multiplus_rtl::{Alarms, Cycle, NEVER};
 
@@ -42,12 +43,21 @@ struct Numbered {
     number: u32,
 }
 
+/// A message of a source that is known, in 16 bytes.
+#[derive(Clone, Copy, Debug, Default)]
+struct Row {
+    at: Cycle,
+    number: u32,
+    to: u16,
+    size: SizeCode,
+}
+
 /// Gives each source its messages in order.
 #[derive(Debug)]
 enum Supply {
-    /// The rows of each source lie together in `order`, and `ranges` holds what is left of them.
+    /// The rows of each source lie together, and `ranges` holds what is left of them.
     Listed {
-        order: Vec<u32>,
+        rows: Vec<Row>,
         ranges: Vec<std::ops::Range<usize>>,
     },
     Random(Vec<Random>),
@@ -65,26 +75,22 @@ impl Supply {
         for range in &mut ranges {
             (*range, start) = (start..start, start + range.end);
         }
-        let mut order = vec![0; messages.len()];
-        for (row, message) in (0..).zip(messages) {
-            let range = &mut ranges[usize::from(message.from)];
-            order[range.end] = row;
+        let mut rows = vec![Row::default(); messages.len()];
+        for (number, &Message { at, from, to, size }) in (0..).zip(messages) {
+            let range = &mut ranges[usize::from(from)];
+            rows[range.end] = Row { at, number, to, size };
             range.end += 1;
         }
-        if !messages.is_sorted_by_key(|message| message.at) {
-            ranges
-                .iter()
-                .for_each(|range| order[range.clone()].sort_by_key(|&row| messages[row as usize].at));
-        }
-        Self::Listed { order, ranges }
+        ranges.iter().for_each(|range| rows[range.clone()].sort_by_key(|row| row.at));
+        Self::Listed { rows, ranges }
     }
 
     #[inline]
     fn after(&mut self, load: &Load, port: usize, last: Option<Numbered>) -> Option<Numbered> {
         match (self, load) {
-            (Self::Listed { order, ranges }, Load::Listed(messages)) => {
-                let number = order[ranges[port].next()?];
-                Some(Numbered { message: messages[number as usize], number })
+            (Self::Listed { rows, ranges }, _) => {
+                let Row { at, number, to, size } = rows[ranges[port].next()?];
+                Some(Numbered { message: Message { at, from: port as u16, to, size }, number })
             }
             (Self::Random(streams), Load::Random(traffic)) => {
                 let message =
@@ -160,7 +166,7 @@ impl FabricBench {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     fn begin(&mut self, port: usize) {
         if let Some(next) = self.next[port] {
             self.sources.begin(&self.fabric, next.message, next.number);

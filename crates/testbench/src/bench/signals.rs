@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use multiplus_rtl::{Design, Format, Probe};
+use multiplus_rtl::{Design, Format, Probe, Wide};
 
 use super::{Rig, Testbench};
 use crate::Error;
@@ -114,6 +114,18 @@ impl Design for Testbench {
         }
         probe.bit("violation", matches!(self.ending, Some(crate::Ending::Violation(_))));
         self.injector.probe(self.cycle(), probe);
+    }
+
+    fn lane_of(&self, block: usize) -> Option<(usize, usize)> {
+        (block < self.hardware().blocks()).then(|| self.hardware().lane_of(block))?
+    }
+
+    fn is_word_active(&self, word: usize) -> bool {
+        self.hardware().is_word_active(word)
+    }
+
+    fn probe_word(&self, word: usize, visit: &mut dyn FnMut(&[Wide]) -> bool) {
+        self.hardware().probe_word(word, visit);
     }
 
     fn visit_active(&self, visit: &mut dyn FnMut(usize)) {

@@ -1,18 +1,44 @@
-//! The sources of a bare fabric: shift registers, 128 to a group, all clocked at once.
+//! The sources of a bare fabric: 128 to a group, all clocked at once.
 
-use multiplus_fabric::{Fabric, PortBits, PortMatches, PortValues};
+use std::hint::select_unpredictable as choose;
+
+use multiplus_fabric::{Fabric, GROUP, PortBits, PortValues};
 use multiplus_message::{HEADER_PACKETS, Packet};
-use wide::u16x8;
+use multiversion::multiversion;
 
 use crate::scenario::fabric::Message;
 
+/// The place of the tag in a message.
+const TAG: u16 = HEADER_PACKETS as u16 - 1;
+
 #[derive(Clone, Debug, Default)]
 struct Group {
-    /// Each source's next four packets. Those after the tag count up from it.
-    next: [PortValues; HEADER_PACKETS],
-    remaining: PortValues,
+    offered: PortValues,
+    /// The place of `offered` in its message, and the message's length.
+    index: PortValues,
+    length: PortValues,
+    size: PortValues,
+    /// The tag's data. The packets after it count up.
+    tag: PortValues,
     valid: PortBits,
     changed: bool,
+}
+
+/// Moves on the sources whose packet is `taken`. Returns those whose message has left.
+#[multiversion(targets("x86_64+avx512bw+avx512vl", "x86_64+avx2"))]
+fn clock(group: &mut Group, taken: PortBits) -> PortBits {
+    let mut ended = taken.spread();
+    for place in 0..GROUP {
+        let taken = ended.0[place] != 0;
+        let index = group.index.0[place] + u16::from(taken);
+        let body = Packet::new(group.tag.0[place].wrapping_add(index).wrapping_sub(TAG) & 0xff);
+        let has_left = index == group.length.0[place];
+        let next = choose(has_left, 0, choose(index < TAG, group.size.0[place], body.raw()));
+        group.index.0[place] = index;
+        group.offered.0[place] = choose(taken, next, group.offered.0[place]);
+        ended.0[place] = choose(has_left, ended.0[place], 0);
+    }
+    ended.gather()
 }
 
 #[derive(Debug)]
@@ -30,10 +56,12 @@ impl Sources {
     #[inline]
     pub fn begin(&mut self, fabric: &Fabric, message: Message, number: u32) {
         let (group, lane) = fabric.source_lane(message.from.into());
-        let (group, size) = (&mut self.groups[group], Packet::new(message.size.byte()));
-        let header = [Packet::new(message.to), size, size, Packet::new((number as u8).wrapping_mul(0x11))];
-        group.next.iter_mut().zip(header).for_each(|(place, packet)| place.set(lane, packet.raw()));
-        group.remaining.set(lane, message.size.packets() as u16);
+        let group = &mut self.groups[group];
+        group.offered.set(lane, Packet::new(message.to).raw());
+        group.index.set(lane, 0);
+        group.length.set(lane, message.size.packets() as u16);
+        group.size.set(lane, Packet::new(message.size.byte()).raw());
+        group.tag.set(lane, (number as u8).wrapping_mul(0x11).into());
         group.valid.set(lane, true);
         group.changed = true;
     }
@@ -42,22 +70,12 @@ impl Sources {
     #[inline]
     pub fn clock(&mut self, fabric: &Fabric, idle: &mut Vec<usize>) {
         for (index, group) in self.groups.iter_mut().enumerate() {
-            let (taken, mut ended) = (fabric.entering(index).0, PortMatches::default());
-            for (vector, taken) in taken.vectors() {
-                let byte = (group.next[3].0[vector] + u16x8::splat(1)) & u16x8::splat(0xff);
-                let mut incoming = byte | PortValues::parity(byte);
-                for place in group.next.iter_mut().rev() {
-                    let outgoing = place.0[vector];
-                    place.0[vector] = taken.select(incoming, outgoing);
-                    incoming = outgoing;
-                }
-                group.remaining.0[vector] += taken;
-                let is_last = taken & group.remaining.0[vector].simd_eq(u16x8::splat(0));
-                group.next[0].0[vector] &= !is_last;
-                ended.add(vector, is_last);
+            let taken = fabric.entering(index).0;
+            if !taken.any() {
+                continue;
             }
-            group.changed |= taken.any();
-            for lane in ended.bits().lanes() {
+            group.changed = true;
+            for lane in clock(group, taken).lanes() {
                 group.valid.set(lane, false);
                 idle.push(fabric.source_at(index, lane));
             }
@@ -69,7 +87,7 @@ impl Sources {
     pub fn publish(&mut self, fabric: &mut Fabric) {
         for (index, group) in self.groups.iter_mut().enumerate() {
             if std::mem::take(&mut group.changed) {
-                fabric.offer_group(index, &group.next[0], group.valid);
+                fabric.offer_group(index, &group.offered, group.valid);
             }
         }
         fabric.settle();

@@ -28,9 +28,11 @@ pub(crate) struct BusWatch {
     overtaken: [u16; MODULES],
 }
 
+/// All of a mask's high wires but the lowest.
 #[inline]
-fn several(mask: u32) -> bool {
-    mask & mask.wrapping_sub(1) != 0
+fn surplus(mask: impl Into<u32>) -> u32 {
+    let mask = mask.into();
+    mask & mask.wrapping_sub(1)
 }
 
 /// The lines of a group of four-phase handshakes that move out of turn: `request` may only
@@ -50,8 +52,7 @@ impl BusWatch {
             (strobes(&last) != 0, strobes(wires) != 0, last.ack != 0, wires.ack != 0);
 
         let drivers = u32::from(wires.master_drive) << 16 | u32::from(wires.slave_drive);
-        let crowded =
-            several(drivers) | several(wires.grant.into()) | several((wires.ack | wires.selected).into());
+        let crowded = surplus(drivers) | surplus(wires.grant) | surplus(wires.ack | wires.selected) != 0;
         let ungranted = (strobes(wires) | wires.master_drive) & !wires.grant != 0;
         require!(
             !(crowded | ungranted),

@@ -1,8 +1,10 @@
 //! Finding the messages in the packets that cross 128 links, with all the links handled at once.
 
-use multiplus_fabric::{PortBits, PortMatches, PortValues};
+use std::hint::select_unpredictable as choose;
+
+use multiplus_fabric::{GROUP, PortBits, PortValues};
 use multiplus_message::{HEADER_PACKETS, Packet, SizeCode};
-use wide::u16x8;
+use multiversion::multiversion;
 
 /// A message as it has crossed one link.
 #[derive(Clone, Copy, Debug, Default)]
@@ -35,10 +37,35 @@ pub(super) struct Frames {
     index: PortValues,
     /// Each message's length, once its size has come; until then the last one's, or zero.
     length: PortValues,
-    /// A shift register, which stops when the whole header is in.
     header: [PortValues; HEADER_PACKETS],
     digest: PortValues,
     damaged: PortValues,
+}
+
+/// Returns the lanes whose packet is a message's first, its second size packet, and its last.
+#[multiversion(targets("x86_64+avx512bw+avx512vl", "x86_64+avx2"))]
+fn clock(frames: &mut Frames, taken: PortBits, packets: &PortValues) -> [PortBits; 3] {
+    let Frames { index, length, header, digest, damaged } = frames;
+    let taken = taken.spread();
+    let [mut first, mut sized, mut last] = [taken; 3];
+    for place in 0..GROUP {
+        let (packet, count, taken) = (packets.0[place], index.0[place], taken.0[place] != 0);
+        let in_header = taken & (usize::from(count) < HEADER_PACKETS);
+        for (own, stored) in (0..).zip(header.iter_mut()) {
+            stored.0[place] = choose(taken & (count == own), packet, stored.0[place]);
+        }
+        let mixed = (digest.0[place] ^ packet).wrapping_mul(0x9e37);
+        digest.0[place] = choose(in_header, 0, choose(taken, mixed ^ mixed >> 7, digest.0[place]));
+        damaged.0[place] =
+            choose(in_header, 0, damaged.0[place] | u16::from(taken & !Packet::from_raw(packet).is_intact()));
+
+        let is_last = count + 1 == length.0[place];
+        index.0[place] = choose(taken & is_last, 0, count + u16::from(taken));
+        first.0[place] = choose(count == 0, first.0[place], 0);
+        sized.0[place] = choose(count == 2, sized.0[place], 0);
+        last.0[place] = choose(is_last, last.0[place], 0);
+    }
+    [first.gather(), sized.gather(), last.gather()]
 }
 
 impl Frames {
@@ -46,38 +73,20 @@ impl Frames {
     /// first, and those whose packet is its last.
     #[inline(always)]
     pub fn take(&mut self, taken: PortBits, packets: &PortValues) -> (PortBits, PortBits) {
-        let [mut first, mut sized, mut last] = [PortMatches::default(); 3];
-        for (vector, taken) in taken.vectors() {
-            let (packet, index) = (packets.0[vector], self.index.0[vector]);
-            let in_header = taken & (index >> 2_u32).simd_eq(u16x8::splat(0));
-            let mut incoming = packet;
-            for place in self.header.iter_mut().rev() {
-                let outgoing = place.0[vector];
-                place.0[vector] = in_header.select(incoming, outgoing);
-                incoming = outgoing;
-            }
-            let mixed = (self.digest.0[vector] ^ packet) * u16x8::splat(0x9e37);
-            self.digest.0[vector] = taken.select(mixed ^ mixed >> 7_u32, self.digest.0[vector]) & !in_header;
-            self.damaged.0[vector] =
-                (self.damaged.0[vector] | taken & PortValues::parity(packet)) & !in_header;
-
-            let next = index - taken;
-            let is_last = taken & next.simd_eq(self.length.0[vector]);
-            self.index.0[vector] = next & !is_last;
-            first.add(vector, taken & index.simd_eq(u16x8::splat(0)));
-            sized.add(vector, taken & index.simd_eq(u16x8::splat(2)));
-            last.add(vector, is_last);
+        if !taken.any() {
+            return (taken, taken);
         }
-        for lane in sized.bits().lanes() {
-            self.length.set(lane, self.size(2, lane).packets() as u16);
+        let [first, sized, last] = clock(self, taken, packets);
+        for lane in sized.lanes() {
+            self.length.set(lane, self.size(lane).packets() as u16);
         }
-        (first.bits(), last.bits())
+        (first, last)
     }
 
-    /// The vote on the size packets, when the first has shifted to `place`.
+    /// The vote on the size packets.
     #[inline(always)]
-    fn size(&self, place: usize, lane: usize) -> SizeCode {
-        SizeCode::vote(self.header[place].packet(lane).byte(), self.header[place + 1].packet(lane).byte())
+    fn size(&self, lane: usize) -> SizeCode {
+        SizeCode::vote(self.header[1].packet(lane).byte(), self.header[2].packet(lane).byte())
     }
 
     /// The message that has just ended in `lane`.
@@ -85,7 +94,7 @@ impl Frames {
     pub fn frame(&self, lane: usize) -> Frame {
         Frame {
             route: self.header[0].packet(lane),
-            size: self.size(1, lane),
+            size: self.size(lane),
             tag: self.header[3].packet(lane),
             digest: self.digest.get(lane),
             damaged: self.damaged.get(lane) != 0,

@@ -221,7 +221,7 @@ impl<T: Copy + Default> NetworkWatch<T> {
         let flights = &mut self.ports[source].flights;
         let place = match followed {
             Some(id) => flights.iter().position(|flight| flight.serial == id.serial),
-            None => flights.iter().position(|flight| flight.frame.destination() == port),
+            None => (0..flights.len()).find(|&place| flights[place].frame.destination() == port),
         };
         let flight =
             place.and_then(|place| if place == 0 { flights.pop_front() } else { flights.remove(place) });

@@ -113,8 +113,13 @@ fn read_message(table: Table<'_>, cube: Cube) -> Result<Message, Error> {
 
 fn read_file(name: &str, text: &str, cube: Cube) -> Result<Vec<Message>, Error> {
     let mut rows = Rows::new(name, text, COLUMNS)?;
-    let mut messages = Vec::with_capacity(text.bytes().filter(|&byte| byte == b'\n').count());
+    let mut messages = Vec::new();
     let last_port = cube.ports() as u64 - 1;
+    rows.take_plain(|[at, from, to, packets]| {
+        let size = SizeCode::of(packets as usize).filter(|_| at <= MAX_CYCLE && from.max(to) <= last_port);
+        messages.extend(size.map(|size| Message { at, from: from as u16, to: to as u16, size }));
+        size.is_some()
+    })?;
     while rows.advance()? {
         let (at, from, to) =
             (rows.number(0, 0..=MAX_CYCLE)?, rows.number(1, 0..=last_port)?, rows.number(2, 0..=last_port)?);

@@ -1,0 +1,69 @@
+//! A switch's signals, by name.
+
+use std::fmt::Display;
+
+use multiplus_rtl::{Bits, Fifo, Format, LaneProbe, Lanes, OneLane, Probe};
+
+use crate::{Inputs, Switch};
+
+impl<L: Lanes, const N: usize> Switch<L, N> {
+    /// Gives a waveform the registers and FIFOs of the switch in `lane`.
+    pub fn probe(&self, lane: usize, probe: &mut Probe) {
+        self.probe_lanes(&mut OneLane(lane, probe));
+    }
+
+    /// Gives a waveform the ports of every lane.
+    pub fn probe_ports(&self, inputs: &Inputs<L, N>, probe: &mut impl LaneProbe<L>) {
+        let ready = self.ready();
+        let ins = [0, 1].map(|port| ("in", port, inputs.valid[port], &inputs.data[port], ready[port]));
+        let outs = [0, 1].map(|port| ("out", port, self.valid(port), self.data(port), inputs.ready[port]));
+        for (side, port, valid, data, ready) in ins.into_iter().chain(outs) {
+            probe.bit(format_args!("{side}_{port}_valid"), valid);
+            self.probe_packet(format_args!("{side}_{port}_data"), Some(data), probe);
+            probe.bit(format_args!("{side}_{port}_ready"), ready);
+        }
+    }
+
+    /// Gives a waveform the registers and FIFOs of every lane.
+    pub fn probe_lanes(&self, probe: &mut impl LaneProbe<L>) {
+        let Self { controls, fifos, width: _ } = self;
+        for (output, (control, fifo)) in controls.iter().zip(fifos).enumerate() {
+            probe.scope(format_args!("output_{output}"), |probe| {
+                control.probe(probe);
+                self.probe_fifo(fifo, probe);
+            });
+        }
+    }
+
+    fn probe_fifo(&self, fifo: &Fifo<L, N>, probe: &mut impl LaneProbe<L>) {
+        let (mut slots, mut count) = (fifo.slots(), [L::LOW; 16]);
+        for place in 0..fifo.depth() {
+            let slot = slots.next();
+            self.probe_packet(format_args!("fifo_{place}"), slot.map(|(_, packet)| packet), probe);
+            // Counting a filled slot toggles the bits up to the lowest that is set in the new count.
+            if let Some((filled, _)) = slot {
+                count
+                    .iter_mut()
+                    .take((place + 1).trailing_zeros() as usize + 1)
+                    .for_each(|bit| *bit = *bit ^ filled);
+            }
+        }
+        let width = fifo.depth().ilog2() + 1;
+        probe.signal("fifo_count", width, Format::Decimal, &count[..count.len().min(width as usize)]);
+        probe.bit("fifo_full", fifo.full());
+    }
+
+    /// A packet, with parity just above its data. None is zero.
+    #[inline]
+    fn probe_packet(&self, name: impl Display, packet: Option<&Bits<L, N>>, probe: &mut impl LaneProbe<L>) {
+        let width = self.width as u32 + 1;
+        match packet {
+            None => probe.signal(name, width, Format::Hex, &[]),
+            Some(packet) if self.width + 1 == N => probe.signal(name, width, Format::Hex, &packet.0),
+            Some(&Bits(mut wires)) => {
+                wires[self.width] = wires[N - 1];
+                probe.signal(name, width, Format::Hex, &wires[..=self.width]);
+            }
+        }
+    }
+}
