@@ -1,0 +1,24 @@
+//! A steady tick allocates nothing. This is a binary of its own, because it replaces the allocator.
+
+use multiplus::{Scenario, Testbench};
+
+/// The allocations of `cycles` ticks, after `warm_up` in which buffers reach their size.
+fn allocations(scenario: &Scenario, warm_up: u64, cycles: u64) -> u64 {
+    let mut bench = Testbench::new(scenario);
+    let mut tick = |cycles| (0..cycles).for_each(|_| assert!(bench.tick(), "the traffic ran out"));
+    let warming = allocation_counter::measure(|| tick(warm_up)).count_total;
+    assert!(warming > 0, "the allocator is not counting");
+    allocation_counter::measure(|| tick(cycles)).count_total
+}
+
+#[test]
+fn a_steady_tick_of_a_fabric_allocates_nothing() {
+    let fabric = Scenario::fabric(128).set("traffic.load", 0.3).set("traffic.cycles", 1_000_000);
+    assert_eq!(allocations(&fabric.build().unwrap(), 20_000, 5_000), 0);
+}
+
+#[test]
+fn a_steady_tick_of_a_machine_allocates_nothing() {
+    let machine = Scenario::machine(4).set("traffic.accesses", 1_000_000).set("bus.jitter", true);
+    assert_eq!(allocations(&machine.build().unwrap(), 300_000, 50_000), 0);
+}
