@@ -79,23 +79,30 @@ impl Fabric {
     }
 
     /// Puts the sources' and sinks' outputs on the wires.
-    #[inline]
+    #[inline(always)]
     pub fn settle(&mut self) {
         if self.stirred || !self.unsettled.awake().is_empty() {
-            self.lift_disturbances();
-            self.drive_ports();
-            self.lay_disturbances();
-            self.sample_sinks();
-            self.stirred = false;
+            self.settle_changes();
         }
     }
 
+    fn settle_changes(&mut self) {
+        self.lift_disturbances();
+        self.drive_ports();
+        self.lay_disturbances();
+        self.sample_sinks();
+        self.stirred = false;
+    }
+
     /// A clock edge. Call [`settle`](Self::settle) before reading the next cycle's wires.
-    #[inline]
+    #[inline(always)]
     pub fn tick(&mut self) {
-        if self.is_asleep() {
-            return;
+        if !self.is_asleep() {
+            self.clock_switches();
         }
+    }
+
+    fn clock_switches(&mut self) {
         self.words.clock(&mut self.schedule, &mut self.wires);
         for index in 0..self.schedule.changed().len() {
             for &neighbour in &self.neighbours[self.schedule.changed()[index] as usize] {
@@ -132,12 +139,14 @@ impl Fabric {
         }
     }
 
+    #[inline]
     fn lift_disturbances(&mut self) {
         for disturbed in &self.disturbed {
             self.wires.set_link(self.layout.place(disturbed.link), disturbed.driven);
         }
     }
 
+    #[inline]
     fn lay_disturbances(&mut self) {
         for disturbed in &mut self.disturbed {
             let place = self.layout.place(disturbed.link);
@@ -147,6 +156,7 @@ impl Fabric {
     }
 
     /// A word that changed has driven its wires afresh, over any disturbance.
+    #[inline]
     fn note_redriven_links(&mut self) {
         let changed = |(switch, _): (SwitchId, usize)| {
             self.schedule.changed().contains(&(self.layout.lane_of(switch).0 as u32))

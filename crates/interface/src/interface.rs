@@ -83,7 +83,7 @@ pub struct Interface {
     deserialiser: Deserialiser,
     slots: Slots,
     config: Config,
-    ram: Box<Ram>,
+    ram: Ram,
 }
 
 impl Interface {
@@ -104,7 +104,7 @@ impl Interface {
                 slots: [Slot::default(); SLOTS],
             },
             config,
-            ram: Box::new(Ram::new()),
+            ram: Ram::new(),
         }
     }
 

@@ -47,22 +47,22 @@ pub(crate) struct Reply {
 #[derive(Clone, Debug)]
 pub(crate) struct Ram {
     /// Each module's transaction, from the acceptor to the serialiser.
-    pub transmit: [Body; SLOTS],
+    pub transmit: Box<[Body; SLOTS]>,
     /// The data that each module has read, from the deserialiser to the acceptor.
-    pub replies: [Burst; SLOTS],
+    pub replies: Box<[Burst; SLOTS]>,
     /// From the deserialiser, at the back, to the server. It grows as slots are first used.
     pub receive: VecDeque<Received>,
     /// From the server to the serialiser.
-    pub reply: Reply,
+    pub reply: Box<Reply>,
 }
 
 impl Ram {
     pub fn new() -> Self {
         Self {
-            transmit: [Body::EMPTY; SLOTS],
-            replies: [[0; MAX_BURST]; SLOTS],
+            transmit: Box::new([Body::EMPTY; SLOTS]),
+            replies: Box::new([[0; MAX_BURST]; SLOTS]),
             receive: VecDeque::new(),
-            reply: Reply { header: Header::default(), data: [0; MAX_BURST] },
+            reply: Box::new(Reply { header: Header::default(), data: [0; MAX_BURST] }),
         }
     }
 }

@@ -68,10 +68,13 @@ impl Machine {
         ]
     }
 
+    /// The other banks' blocks set no alarms.
     #[inline]
     fn ring(&mut self) {
-        let now = self.now;
-        self.schedules_mut().into_iter().for_each(|schedule| schedule.ring(now));
+        self.masters.schedule.ring(self.now);
+        self.memories.schedule.ring(self.now);
+        self.interfaces.schedule.ring(self.now);
+        self.dmas.schedule.ring(self.now);
     }
 
     /// The first phase. No wire changes here, so the order of the banks is of no account.
@@ -133,11 +136,12 @@ impl Machine {
         }
         for side in Side::BOTH {
             self.wiring.networks[side as usize].settle();
-            self.wake_linked_interfaces(side);
+            if !self.wiring.networks[side as usize].is_asleep() {
+                self.wake_linked_interfaces(side);
+            }
         }
     }
 
-    #[inline(never)]
     fn publish_synchronisers(&mut self) {
         for position in 0..self.wiring.buses.schedule.changed().len() {
             let index = self.wiring.buses.schedule.changed()[position] as usize;
@@ -249,7 +253,6 @@ impl Machine {
         });
     }
 
-    #[inline]
     pub(crate) fn wake_linked_interfaces(&mut self, side: Side) {
         let network = &mut self.wiring.networks[side as usize];
         let mut stirred = 0_u128;
@@ -267,19 +270,30 @@ impl Machine {
 }
 
 impl<B> Bank<B> {
-    // Each bank's loop is a function of its own, and so has the processor's registers to itself.
-    #[inline(never)]
+    #[inline(always)]
     fn evaluate(&mut self, mut clock: impl FnMut(usize, &mut B) -> bool) {
-        self.schedule.evaluate(|index| clock(index, &mut self.blocks[index]));
-    }
-
-    #[inline(never)]
-    fn publish(&mut self, mut publish: impl FnMut(usize, &B, &mut Schedule)) {
-        for position in 0..self.schedule.changed().len() {
-            let index = self.schedule.changed()[position] as usize;
-            publish(index, &self.blocks[index], &mut self.schedule);
+        if !self.schedule.awake().is_empty() {
+            apart(|| self.schedule.evaluate(|index| clock(index, &mut self.blocks[index])));
         }
     }
+
+    #[inline(always)]
+    fn publish(&mut self, mut publish: impl FnMut(usize, &B, &mut Schedule)) {
+        if !self.schedule.changed().is_empty() {
+            apart(|| {
+                for position in 0..self.schedule.changed().len() {
+                    let index = self.schedule.changed()[position] as usize;
+                    publish(index, &self.blocks[index], &mut self.schedule);
+                }
+            });
+        }
+    }
+}
+
+/// Makes a bank's loop a function of its own, which has the processor's registers to itself.
+#[inline(never)]
+fn apart(work: impl FnOnce()) {
+    work();
 }
 
 /// A bus on which a block is about to drive its lines.
