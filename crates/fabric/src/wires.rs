@@ -97,16 +97,19 @@ impl Wires {
         self.rows[index..][..Wide::ROWS].copy_from_slice(&word.store().0);
     }
 
-    /// The `valid` and packet wires into one port of a word.
+    /// The packet wires into one port of a word.
     #[inline(always)]
-    pub fn offered<V: Vector, const N: usize>(&self, port: usize, first_row: usize) -> (V, Bits<V, N>) {
-        let rows =
-            &self.rows[self.index(VALID, port, first_row)..][..(DATA + N - 1) * self.stride + Wide::ROWS];
-        let mut data = Bits::ZERO;
-        for wire in 0..N {
-            data.0[wire] = load(&rows[(DATA + wire) * self.stride..]);
+    pub fn load_packets<V: Vector, const N: usize>(
+        &self,
+        port: usize,
+        first_row: usize,
+        packets: &mut Bits<V, N>,
+    ) {
+        let mut index = self.index(DATA, port, first_row);
+        for wire in &mut packets.0 {
+            *wire = load(&self.rows[index..]);
+            index += self.stride;
         }
-        (load(rows), data)
     }
 
     /// Drives one wire of the links after a word.

@@ -102,28 +102,30 @@ impl<V: Vector, const N: usize> Words for Vec<Word<V, N>> {
 
     fn probe_word(&self, word: usize, wires: &Wires, visit: &mut dyn FnMut(&[Wide]) -> bool) {
         let (switches, probe) = (&self[word].switches, &mut Visiting { visit, is_wanted: true });
-        switches.probe_ports(&self[word].inputs(word * Wide::ROWS, wires), probe);
+        let mut inputs = Inputs::LOW;
+        self[word].read(word * Wide::ROWS, wires, &mut inputs);
+        switches.probe_ports(&inputs, probe);
         switches.probe_lanes(probe);
     }
 }
 
 impl<V: Vector, const N: usize> Word<V, N> {
+    /// Fills `inputs` in place, because a copy of them costs as much as the switches do.
     #[inline(always)]
-    fn inputs(&self, first_row: usize, wires: &Wires) -> Inputs<V, N> {
-        let ((valid_0, data_0), (valid_1, data_1)) =
-            (wires.offered::<V, N>(0, first_row), wires.offered(1, first_row));
-        // A word's spare rows may hold the last level, which belongs to the sinks.
-        let present = V::load(self.wiring.present);
-        Inputs {
-            valid: [valid_0 & present, valid_1 & present],
-            data: [data_0, data_1],
-            ready: wires.ready_after(&self.wiring),
+    fn read(&self, first_row: usize, wires: &Wires, inputs: &mut Inputs<V, N>) {
+        for port in [0, 1] {
+            // A word's spare rows may hold the last level, which belongs to the sinks.
+            inputs.valid[port] = wires.word::<V>(VALID, port, first_row) & V::load(self.wiring.present);
+            wires.load_packets(port, first_row, &mut inputs.data[port]);
         }
+        inputs.ready = wires.ready_after(&self.wiring);
     }
 
     #[inline(always)]
     fn clock(&mut self, first_row: usize, wires: &Wires) -> bool {
-        self.switches.clock(&self.inputs(first_row, wires)).any()
+        let mut inputs = Inputs::LOW;
+        self.read(first_row, wires, &mut inputs);
+        self.switches.clock(&inputs).any()
     }
 
     #[inline(always)]

@@ -43,6 +43,11 @@ pub struct Inputs<L, const N: usize> {
     pub ready: [L; 2],
 }
 
+impl<L: Lanes, const N: usize> Inputs<L, N> {
+    /// Every wire low.
+    pub const LOW: Self = Self { valid: [L::LOW; 2], data: [Bits::ZERO; 2], ready: [L::LOW; 2] };
+}
+
 /// The registers and FIFOs of one switch in each lane.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Switch<L: Lanes, const N: usize> {

@@ -3,6 +3,7 @@
 pub(crate) mod bus;
 pub(crate) mod deadlock;
 pub(crate) mod dma;
+mod flights;
 mod frames;
 pub(crate) mod link;
 pub(crate) mod network;

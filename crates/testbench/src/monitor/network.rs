@@ -1,7 +1,6 @@
 //! Both ends of a network: what goes in must come out.
 
 use std::borrow::Borrow;
-use std::collections::VecDeque;
 use std::fmt::Display;
 
 use multiplus_fabric::{Fabric, LinkState, PortBits, PortValues};
@@ -10,6 +9,7 @@ use multiplus_message::Packet;
 use multiplus_route::{Cube, Link, SwitchId};
 use multiplus_rtl::Cycle;
 
+use super::flights::Flights;
 use super::frames::{Frame, Frames};
 use super::link::LinkWatch;
 use super::{Checked, require, violation};
@@ -111,6 +111,11 @@ struct Flight<T> {
     origin: T,
 }
 
+#[inline]
+fn key(source: usize, within: u32) -> u64 {
+    u64::from(within) << 16 | source as u64
+}
+
 /// The state that a message arrives in.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Condition {
@@ -137,7 +142,6 @@ struct Port<T> {
     serial: u32,
     /// What the testbench knows of the message that is entering.
     origin: T,
-    flights: VecDeque<Flight<T>>,
 }
 
 /// Follows each message through a network, with a note `T` of what it is for.
@@ -145,6 +149,8 @@ struct Port<T> {
 pub(crate) struct NetworkWatch<T> {
     pub names: Names,
     ports: Vec<Port<T>>,
+    /// By source, and by serial number if every link is watched, else by destination.
+    flights: Flights<Flight<T>>,
     /// The messages that enter and that leave, by group.
     frames: Vec<[Frames; 2]>,
     pub links: Option<LinkWatch>,
@@ -162,6 +168,7 @@ impl<T: Copy + Default> NetworkWatch<T> {
             ports: vec![Port::default(); names.cube.ports()],
             links: every_link.then(|| LinkWatch::new(names.cube, depth, names)),
             outstanding: 0,
+            flights: Flights::new(8 * names.cube.ports().max(32)),
             frames: vec![Default::default(); names.cube.ports().div_ceil(128)],
             arrivals: Vec::new(),
         }
@@ -176,7 +183,7 @@ impl<T: Copy + Default> NetworkWatch<T> {
 
     /// The notes of the messages that have wholly entered and not arrived.
     pub fn in_flight(&self) -> impl Iterator<Item = &T> {
-        self.ports.iter().flat_map(|port| &port.flights).map(|flight| &flight.origin)
+        self.flights.iter().map(|(_, flight)| &flight.origin)
     }
 
     #[inline]
@@ -191,14 +198,12 @@ impl<T: Copy + Default> NetworkWatch<T> {
             let (first, last) = entering.take(taken, packets);
             first.lanes().for_each(|lane| self.ports[fabric.source_at(group, lane)].injected = now);
             for lane in last.lanes() {
-                let Port { injected, serial, origin, flights } =
-                    &mut self.ports[fabric.source_at(group, lane)];
-                flights.push_back(Flight {
-                    serial: *serial,
-                    frame: entering.frame(lane),
-                    injected: *injected,
-                    origin: *origin,
-                });
+                let (source, frame) = (fabric.source_at(group, lane), entering.frame(lane));
+                let Port { injected, serial, origin } = &mut self.ports[source];
+                let key =
+                    key(source, if self.links.is_some() { *serial } else { frame.destination() as u32 });
+                self.flights
+                    .push(key, Flight { serial: *serial, frame, injected: *injected, origin: *origin });
                 *serial = serial.wrapping_add(1);
             }
         }
@@ -218,13 +223,8 @@ impl<T: Copy + Default> NetworkWatch<T> {
         let followed = self.links.as_mut().map(|links| links.delivered(port));
         let claimed_source = names.cube.source_of(seen.route);
         let source = followed.map_or(claimed_source, |id| id.source.into());
-        let flights = &mut self.ports[source].flights;
-        let place = match followed {
-            Some(id) => flights.iter().position(|flight| flight.serial == id.serial),
-            None => (0..flights.len()).find(|&place| flights[place].frame.destination() == port),
-        };
-        let flight =
-            place.and_then(|place| if place == 0 { flights.pop_front() } else { flights.remove(place) });
+        let key = key(source, followed.map_or(port as u32, |id| id.serial));
+        let flight = self.flights.pop(key);
         let flight = flight.ok_or_else(|| {
             violation!(
                 DeliveredOnce,
@@ -238,10 +238,9 @@ impl<T: Copy + Default> NetworkWatch<T> {
         let header_is_true = claimed_source == source && sent.destination() == port && seen.tag == sent.tag;
         let shows = followed.is_some() && (header_shows || header_is_true && seen.damaged);
         if !shows && (header_shows || !header_is_true || !seen.is_like(sent)) {
-            let is_later =
-                |later: &Flight<T>| later.frame.destination() == port && seen.is_like(&later.frame);
+            let is_later = |(other, later): (u64, &Flight<T>)| other == key && seen.is_like(&later.frame);
             require!(
-                followed.is_some() || !flights.iter().any(is_later),
+                followed.is_some() || !self.flights.iter().any(is_later),
                 PairOrder,
                 block(),
                 "a message from port {source} overtakes an earlier one to port {port}"
