@@ -276,7 +276,7 @@ impl<T: Copy + Default> NetworkWatch<T> {
             self.outstanding == 0,
             DeliveredOnce,
             self.names.network(),
-            "{} messages will never arrive",
+            "{} of its messages will never arrive",
             self.outstanding
         );
         Ok(())

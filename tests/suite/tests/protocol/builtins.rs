@@ -214,6 +214,14 @@ fn noisy_links_have_each_hit_corrected_or_reported() {
 }
 
 #[test]
+fn one_hot_interface_that_stalls_can_deadlock_on_its_own_reply() {
+    let hot = ["traffic.pattern=hotspot", "machine.clusters=8", "fabric.fifo_depth=1"];
+    let violation =
+        pass(&builtin("protocol-deadlock").with(hot).unwrap()).report.violation().cloned().unwrap();
+    assert_eq!(violation.detail.matches("receive memory full").count(), 1, "{violation}");
+}
+
+#[test]
 fn protocol_deadlock_prints_its_cycle_and_completes_with_the_default_memory() {
     let violation = shows("protocol-deadlock").report.violation().cloned().unwrap();
     assert_eq!(violation.rule, Rule::NoDeadlock);

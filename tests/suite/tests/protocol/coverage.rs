@@ -1,8 +1,10 @@
 //! Coverage counts what a run did, and nothing else. `just coverage` shows that it can all be reached.
 
-use multiplus::{Coverage, CoverageWatch, Op, Scenario, Testbench};
+use multiplus::proptest::prelude::*;
+use multiplus::strategies::faulty_machines;
+use multiplus::{Coverage, CoverageWatch, Op, Rule, Scenario, Testbench};
 
-use crate::support::watch;
+use crate::support::{for_all, watch};
 
 fn coverage_of(ops: impl IntoIterator<Item = Op>) -> Coverage {
     let scenario = Scenario::machine(2).node(0, ops.into_iter().chain([Op::wait(20)])).build().unwrap();
@@ -65,4 +67,22 @@ fn the_plan_enters_and_leaves_every_state_of_every_state_machine() {
         }
     }
     assert!(states > 50);
+}
+
+#[test]
+fn random_machines_make_no_transition_outside_the_plan() {
+    let parts = (faulty_machines(3), 1..2000, 1..4, prop_oneof![Just("drop"), Just("stall")]);
+    let scenarios = parts.prop_map(|(builder, timeout, slots, when_full)| {
+        let builder = builder.set("interface.timeout", timeout).set("interface.receive_slots", slots);
+        builder.set("interface.when_full", when_full)
+    });
+    for_all(scenarios, 100, "unplanned", |scenario| {
+        let mut coverage = CoverageWatch::new(&Testbench::new(scenario));
+        let report = watch(scenario, |bench| coverage.sample(bench)).report;
+        // These two are limits of the hardware, which such settings reach.
+        let is_limit = |rule| matches!(rule, Rule::NoLateReply | Rule::NoDeadlock);
+        prop_assert!(report.violation().map_or(report.passed(), |one| is_limit(one.rule)), "{report}");
+        prop_assert_eq!(coverage.finish().unplanned(), Vec::<String>::new());
+        Ok(())
+    });
 }

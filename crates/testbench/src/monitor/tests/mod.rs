@@ -7,13 +7,21 @@ mod machine;
 mod network;
 
 use super::Checked;
-use crate::Rule;
+use crate::{Rule, Scenario, Testbench};
 
 #[track_caller]
 fn fires<T>(checked: Checked<T>, rule: Rule, block: &str, detail: &str) {
     let Err(violation) = checked else { panic!("{rule} does not fire") };
     assert_eq!((violation.rule, violation.block.as_str()), (rule, block), "{violation}");
     assert!(violation.detail.contains(detail), "{violation}");
+    assert!(is_traceable(block), "the replay of {rule} traces `{block}`, which no waveform has");
+}
+
+fn is_traceable(block: &str) -> bool {
+    [Scenario::machine(4), Scenario::fabric(2).message(0, 0, 0, 4)].iter().any(|scenario| {
+        let bench = Testbench::new(&scenario.build().unwrap());
+        multiplus_wave::Selection::matching(&bench, &[block.to_string()]).is_ok()
+    })
 }
 
 #[test]
