@@ -30,6 +30,8 @@ pub enum Command {
     Run(RunArgs),
     /// Run a scenario, then open GTKWave on a ready view
     View(RunArgs),
+    /// Check a VCD of your own RTL against the model
+    Compare(Box<crate::compare::CompareArgs>),
     /// List the signals that a scenario can trace
     Signals {
         #[command(flatten)]

@@ -1,6 +1,7 @@
 //! The `multiplus` command.
 
 mod args;
+mod compare;
 mod console;
 mod lists;
 mod outputs;
@@ -32,6 +33,7 @@ fn execute(command: Command) -> Result<Verdict, Failure> {
     match command {
         Command::Run(args) => return run::run(&args),
         Command::View(args) => return viewer::view(args),
+        Command::Compare(args) => return compare::compare(&args),
         Command::Coverage { files, require_all } => return lists::coverage(&files, require_all),
         Command::List => lists::scenarios()?,
         Command::Show { name } => print(Builtin::named(&name)?.text().trim_end())?,

@@ -1,0 +1,220 @@
+//! The network interface, between its synchronisers and its links.
+
+use multiplus_bus::{MasterInputs, SlaveInputs, Status};
+use multiplus_interface::{Config, Inputs, Interface, SlotState, WhenFull};
+use multiplus_message::{Packet, Word};
+use multiplus_rtl::{Cycle, Named, ones};
+
+use super::{Expected, Model, Pin, Traffic};
+use crate::binding::Binder;
+use crate::dump::Source;
+use crate::logic::Logic;
+use crate::{Error, Setup};
+
+/// Declares the pins, and an enumeration of their places.
+macro_rules! pins {
+    ($($place:ident $name:literal $width:literal $is_output:literal $group:literal,)*) => {
+        #[derive(Clone, Copy)]
+        enum Place { $($place),* }
+        const PINS: &[(&str, u32, bool, &str)] = &[$(($name, $width, $is_output, $group)),*];
+    };
+}
+
+pins! {
+    SeenAddressStrobe "seen_address_strobe" 1 false "slave",
+    SeenDataStrobe "seen_data_strobe" 1 false "slave",
+    Selected "selected" 1 true "slave",
+    Ack "ack" 1 true "slave",
+    SlaveStatus "status" 3 true "slave",
+    Request "request" 1 true "master",
+    SeenGrant "seen_grant" 1 false "master",
+    AddressStrobe "address_strobe" 1 true "master",
+    DataStrobe "data_strobe" 1 true "master",
+    SeenAck "seen_ack" 1 false "master",
+    BusStatus "bus_status" 3 false "master",
+    BusAd "bus_ad" 64 false "lines",
+    Ad "ad" 64 true "lines",
+    Done "done" 11 true "outcomes",
+    DoneStatuses "done_statuses" 33 true "outcomes",
+    DoneAck "done_ack" 11 false "outcomes",
+    TxValid "tx_valid" 1 true "tx",
+    TxData "tx_data" 9 true "tx",
+    TxReady "tx_ready" 1 false "tx",
+    RxValid "rx_valid" 1 false "rx",
+    RxData "rx_data" 9 false "rx",
+    RxReady "rx_ready" 1 true "rx",
+}
+use Place::*;
+
+/// The twin's setting ports, and the key that each stands for.
+const SETTINGS: [(&str, &str); 5] = [
+    ("retry_wait", "retry_wait"),
+    ("watchdog", "watchdog"),
+    ("timeout", "timeout"),
+    ("receive_slots", "receive_slots"),
+    ("stall_when_full", "when_full"),
+];
+
+struct Pinned {
+    interface: Interface,
+    config: Config,
+    now: Cycle,
+    /// The address words of the present accesses, which say what lanes of `bus_ad` matter.
+    slave_word: Word,
+    master_word: Word,
+    setup: Setup,
+    /// The keys that the dump gives and the user does not.
+    dumped: Vec<(&'static str, Source)>,
+}
+
+pub(super) fn bind(binder: &mut Binder<'_>) -> Result<(Vec<Pin>, Box<dyn Model>), Error> {
+    let mut pins = Vec::new();
+    for &(name, width, is_output, group) in PINS {
+        pins.push(Pin::new(name.into(), width, is_output, group.into(), binder.port(name, width)?));
+    }
+    pins[BusStatus as usize].most = Status::ALL.len() as u64 - 1;
+
+    // All or none, since a lone `timeout` or `watchdog` is as likely to be a counter.
+    let settings = SETTINGS.iter().map(|&(port, key)| Some((key, binder.parameter(&[port])?)));
+    let mut dumped: Vec<_> = settings.collect::<Option<_>>().unwrap_or_default();
+    match binder.parameter(&["CLUSTERS"]) {
+        Some(source) => dumped.push(("clusters", source)),
+        None if binder.setup.get("clusters").is_some() => {}
+        None => return Err(Error::new("--clusters", "is needed, as the dump has no parameter CLUSTERS")),
+    }
+    dumped.retain(|(key, _)| binder.setup.get(key).is_none());
+    let (setup, config, word) = (binder.setup.clone(), configure(binder.setup), Word::default());
+    let interface = Interface::new(config);
+    Ok((
+        pins,
+        Box::new(Pinned { interface, config, now: 0, slave_word: word, master_word: word, setup, dumped }),
+    ))
+}
+
+fn configure(setup: &Setup) -> Config {
+    let mut config = Config::new(setup.number("clusters").unwrap_or(1) as usize);
+    config.timing.retry_wait = setup.number("retry_wait").unwrap_or(config.timing.retry_wait);
+    config.timing.watchdog = setup.number("watchdog").unwrap_or(config.timing.watchdog);
+    config.timeout = setup.number("timeout").unwrap_or_else(|| config.safe_timeout());
+    config.receive_slots = setup.number("receive_slots").map_or(config.receive_slots, |slots| slots as usize);
+    config.when_full =
+        if setup.text("when_full") == Some("stall") { WhenFull::Stall } else { WhenFull::Drop };
+    config
+}
+
+impl Model for Pinned {
+    fn start(&mut self, values: &[Logic]) -> Result<(), String> {
+        for (key, source) in &self.dumped {
+            let text = match (source.read(values), *key) {
+                (Logic::LOW, "when_full") => "drop".into(),
+                (Logic::HIGH, "when_full") => "stall".into(),
+                (Logic { ones, unknown: 0 }, _) => ones.to_string(),
+                _ => "x".into(),
+            };
+            let explain =
+                |Error { place, cause }| format!("the setting {}: {cause}; give {place}", source.name);
+            self.setup.set(key, &text).map_err(explain)?;
+        }
+        self.config = configure(&self.setup);
+        (self.interface, self.now) = (Interface::new(self.config), 0);
+        Ok(())
+    }
+
+    fn expect(&self, seen: &[Logic], expected: &mut [Expected]) {
+        let is_high = |place: Place| seen[place as usize].is_high();
+        let (slave, master) = (self.interface.slave_outputs(), self.interface.master_outputs());
+        let (completions, tx) = (self.interface.completions(), self.interface.tx());
+
+        let takes_word = is_high(SeenAddressStrobe) && !slave.selected;
+        let takes_beat =
+            is_high(SeenDataStrobe) && slave.selected && !slave.ack && !self.slave_word.is_read();
+        let takes_status = master.data_strobe && is_high(SeenAck);
+        let takes_data = takes_status && self.master_word.is_read() && seen[BusStatus as usize] == Logic::LOW;
+        let taken = [
+            (takes_word, u64::MAX),
+            (takes_beat, self.slave_word.lanes()),
+            (takes_data, self.master_word.lanes()),
+        ];
+        let lanes = taken.iter().filter(|(takes, _)| *takes).fold(0, |all, (_, lanes)| all | lanes);
+        let statuses = ones(completions.done()).fold(Expected::default(), |all, module| Expected {
+            value: all.value | u64::from(completions.status(module).code()) << (3 * module),
+            care: all.care | 7 << (3 * module),
+        });
+
+        expected.fill(Expected::ALWAYS);
+        for (place, value) in [
+            (Selected, Expected::level(slave.selected)),
+            (Ack, Expected::level(slave.ack)),
+            (SlaveStatus, Expected::level(slave.status.code()).when(slave.ack)),
+            (Request, Expected::level(master.request)),
+            (AddressStrobe, Expected::level(master.address_strobe)),
+            (DataStrobe, Expected::level(master.data_strobe)),
+            (BusStatus, Expected::ALWAYS.when(takes_status)),
+            (BusAd, Expected { value: 0, care: lanes }),
+            (Ad, Expected::level(slave.ad | master.ad).when(slave.drive || master.drive)),
+            (Done, Expected::level(completions.done())),
+            (DoneStatuses, statuses),
+            (TxValid, Expected::level(tx.is_some())),
+            (TxData, Expected::level(tx.unwrap_or_default().wires(8)).when(tx.is_some())),
+            (TxReady, Expected::ALWAYS.when(tx.is_some())),
+            (RxData, Expected::ALWAYS.when(is_high(RxValid))),
+            (RxReady, Expected::level(self.interface.rx_ready())),
+        ] {
+            expected[place as usize] = value;
+        }
+    }
+
+    fn clock(&mut self, seen: &[Logic], traffic: &mut Traffic) {
+        let value = |place: Place| seen[place as usize].value();
+        let is_high = |place| value(place) == 1;
+        let (ad, status) =
+            (value(BusAd), Status::ALL.get(value(BusStatus) as usize).copied().unwrap_or_default());
+        let inputs = Inputs {
+            slave: SlaveInputs {
+                address_strobe: is_high(SeenAddressStrobe),
+                data_strobe: is_high(SeenDataStrobe),
+                ad,
+            },
+            master: MasterInputs {
+                grant: is_high(SeenGrant),
+                ack: is_high(SeenAck),
+                status,
+                ad,
+                ..Default::default()
+            },
+            done_ack: value(DoneAck) as u16,
+            tx_ready: is_high(TxReady),
+            rx: is_high(RxValid).then(|| Packet::from_wires(value(RxData) as u16, 8)),
+        };
+        if inputs.slave.address_strobe && !self.interface.slave_outputs().selected {
+            self.slave_word = Word(ad);
+        }
+        if self.interface.master_outputs().address_strobe {
+            self.master_word = Word(self.interface.master_outputs().ad);
+        }
+        traffic.entered += u64::from(inputs.rx.is_some() && self.interface.rx_ready());
+        traffic.left += u64::from(inputs.tx_ready && self.interface.tx().is_some());
+        self.interface.clock(self.now, &inputs);
+        self.now += 1;
+    }
+
+    fn is_busy(&self) -> bool {
+        let [received, _, replied] = self.interface.progress();
+        let slots = self.interface.slots();
+        received != replied
+            || self.interface.tx().is_some()
+            || self.interface.slave_outputs().selected
+            || slots.iter().any(|slot| slot.state() != SlotState::Free)
+    }
+
+    fn describe(&self) -> String {
+        let Config { clusters, timing, timeout, receive_slots, when_full, .. } = self.config;
+        format!(
+            "interface, clusters {clusters}, timeout {timeout}, retry_wait {}, watchdog {}, \
+             receive_slots {receive_slots}, when_full {}",
+            timing.retry_wait,
+            timing.watchdog,
+            if when_full == WhenFull::Stall { "stall" } else { "drop" }
+        )
+    }
+}

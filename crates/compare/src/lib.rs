@@ -1,0 +1,38 @@
+//! Checks a value change dump of someone's own RTL against a block of the Multiplus model.
+//!
+//! The block is driven with the dump's inputs, and its outputs are compared with the dump's just
+//! before each rising edge of the clock.
+//!
+//! ```text
+//! dump ──▶ samples at each edge ──┬── inputs ──▶ block ──┐
+//!                                 └── outputs ───────────┴─▶ report, waveform
+//! ```
+//!
+//! ```
+//! use multiplus_compare::{Comparison, Setup};
+//!
+//! # std::env::set_current_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/tests/dumps"))?;
+//! let mut setup = Setup::default();
+//! setup.set("block", "switch")?;
+//! setup.set("scope", "tb.dut")?;
+//! let dump = std::fs::File::open("icarus-switch.vcd")?;
+//! let report = Comparison::new("icarus-switch.vcd", dump, &setup)?.run(None)?;
+//! assert!(report.passed(), "{report}");
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+
+mod binding;
+mod blocks;
+mod checker;
+mod comparison;
+mod dump;
+mod error;
+mod logic;
+mod report;
+mod setup;
+mod waveform;
+
+pub use comparison::Comparison;
+pub use error::Error;
+pub use report::Report;
+pub use setup::{MAX_MAP_BYTES, Setup};

@@ -1,0 +1,179 @@
+//! The design and the model side by side: a VCD on the dump's own time axis, and its view.
+//!
+//! `multiplus-wave` is not used, as it has neither x nor any clock but the model's.
+
+use std::fmt::Write as _;
+use std::io::{self, BufWriter, Write};
+
+use crate::Error;
+use crate::blocks::Pin;
+use crate::checker::{Frame, Mismatch};
+use crate::dump::Timescale;
+use crate::error::printable;
+use crate::logic::{Logic, mask};
+
+/// The signals above the block's own, and their widths. The clock's code is `!`.
+const GENERAL: [(&str, u32); 4] = [("clk", 1), ("in_reset", 1), ("cycle", 64), ("mismatch", 1)];
+/// A view opens on this many cycles, with the mismatch three quarters along.
+const SHOWN_CYCLES: u64 = 24;
+/// The most pins that a view lists.
+const SHOWN_PINS: usize = 192;
+/// The width of the wave pane in a window of 1600 by 1000, in pixels.
+const PANE: f64 = 1100.0;
+
+pub(crate) struct Waveform<'a> {
+    name: &'a str,
+    out: BufWriter<&'a mut dyn Write>,
+    /// The first failure to write.
+    result: io::Result<()>,
+    /// The code, width and last value of each signal.
+    signals: Vec<(String, u32, Option<Logic>)>,
+    outputs: Vec<usize>,
+    last_edge: Option<u64>,
+}
+
+fn code(mut number: usize) -> String {
+    let mut code = String::new();
+    loop {
+        code.push(char::from(b'!' + (number % 94) as u8));
+        number /= 94;
+        if number == 0 {
+            return code;
+        }
+    }
+}
+
+/// A pin's name in the waveform: `in_0_valid`, or `in_0_ready_design` and `in_0_ready_model`.
+/// A viewer shows only the last part of a path, so scopes could not tell these apart.
+fn label(pin: &Pin, side: &str) -> String {
+    if pin.is_output { format!("{}_{side}", pin.name) } else { pin.name.clone() }
+}
+
+fn range(width: u32) -> String {
+    if width > 1 { format!("[{}:0]", width - 1) } else { String::new() }
+}
+
+impl<'a> Waveform<'a> {
+    pub fn new(name: &'a str, file: &'a mut dyn Write, pins: &[Pin], timescale: Timescale) -> Self {
+        let outputs: Vec<usize> = (0..pins.len()).filter(|&pin| pins[pin].is_output).collect();
+        let general = GENERAL.iter().map(|&(name, width)| (name.to_owned(), width));
+        let design = pins.iter().map(|pin| (label(pin, "design"), pin.width));
+        let model = outputs.iter().map(|&pin| (label(&pins[pin], "model"), pins[pin].width));
+        let mut header = format!("$version multiplus $end\n{timescale}$scope module compare $end\n");
+        let mut signals = Vec::new();
+        for (name, width) in general.chain(design).chain(model) {
+            let code = code(signals.len());
+            let _ = writeln!(
+                header,
+                "$var wire {width} {code} {} $end",
+                format!("{name} {}", range(width)).trim()
+            );
+            signals.push((code, width, None));
+        }
+        let mut out = BufWriter::new(file);
+        let result = writeln!(out, "{header}$upscope $end\n$enddefinitions $end");
+        Self { name, out, result, signals, outputs, last_edge: None }
+    }
+
+    pub fn record(&mut self, frame: &Frame) {
+        if self.result.is_ok() {
+            self.result = self.write(frame);
+        }
+    }
+
+    /// Shows what was sampled at the frame's edge for the whole of the cycle that it ends.
+    fn write(&mut self, frame: &Frame) -> io::Result<()> {
+        let start = self.last_edge.replace(frame.time).unwrap_or(0);
+        writeln!(self.out, "#{start}\n1!")?;
+        let general =
+            [frame.reset, frame.cycle.map_or(Logic::X, Logic::known), Logic::known(frame.is_wrong.into())];
+        // Wires that are not compared float, so that only real differences catch the eye.
+        let model = self.outputs.iter().map(|&pin| {
+            let expected = frame.expected[pin];
+            Logic { ones: expected.value | !expected.care, unknown: !expected.care }
+        });
+        let values = general.into_iter().chain(frame.seen.iter().copied()).chain(model);
+        for ((code, width, last), value) in self.signals[1..].iter_mut().zip(values) {
+            let value = Logic { ones: value.ones & mask(*width), unknown: value.unknown & mask(*width) };
+            match (last.replace(value) == Some(value), *width) {
+                (true, _) => {}
+                (false, 1) => writeln!(self.out, "{}{code}", value.binary(1))?,
+                (false, _) if value.unknown == 0 => writeln!(self.out, "b{:b} {code}", value.ones)?,
+                (false, width) => writeln!(self.out, "b{} {code}", value.binary(width))?,
+            }
+        }
+        match start.midpoint(frame.time) {
+            middle if middle > start => writeln!(self.out, "#{middle}\n0!"),
+            _ => writeln!(self.out, "0!"),
+        }
+    }
+
+    pub fn finish(self) -> Result<(), Error> {
+        let Self { name, mut out, result, last_edge, .. } = self;
+        result
+            .and_then(|()| last_edge.iter().try_for_each(|time| writeln!(out, "#{time}\n1!")))
+            .and_then(|()| out.flush())
+            .map_err(|error| Error::new(name, format_args!("cannot be written: {error}")))
+    }
+}
+
+/// The cycle that a view opens on: that of the mismatch, or else the last.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Focus {
+    end: u64,
+    period: u64,
+    /// The end of the waveform.
+    last: u64,
+}
+
+impl Focus {
+    pub fn new(mismatch: Option<&Mismatch>, [previous, last]: [u64; 2]) -> Self {
+        Self {
+            end: mismatch.map_or(last, |mismatch| mismatch.frame().time),
+            period: (last - previous).max(1),
+            last,
+        }
+    }
+}
+
+/// A GTKWave save file. Links near the `culprit` come first, and its own before them.
+pub(crate) fn view(
+    pins: &[Pin],
+    culprit: Option<&Pin>,
+    focus: Focus,
+    dumpfile: &str,
+    savefile: &str,
+) -> String {
+    // GTKWave gives 200 pixels to each 2^-zoom units of time.
+    let zoom = -(focus.period as f64 * SHOWN_CYCLES as f64 * 200.0 / PANE).log2().max(0.0);
+    let before = |time: u64, cycles| time.saturating_sub(focus.period.saturating_mul(cycles));
+    // It goes back to time 0 if the pane would reach beyond the last time.
+    let start = before(focus.end, SHOWN_CYCLES * 3 / 4).min(before(focus.last, SHOWN_CYCLES + 1));
+    let mut text = format!(
+        "[dumpfile] \"{}\"\n[savefile] \"{}\"\n[timestart] {}\n[size] 1600 1000\n*{zoom:.2} {}{}\n\
+         [sst_expanded] 0\n[sst_width] 200\n[signals_width] 320\n\
+         @28\ncompare.clk\ncompare.in_reset\n@24\ncompare.cycle[63:0]\n@28\n[color] 1\ncompare.mismatch\n",
+        printable(dumpfile),
+        printable(savefile),
+        start,
+        focus.end.saturating_sub(focus.period.div_ceil(2)),
+        " -1".repeat(26),
+    );
+    let mut shown: Vec<&Pin> = pins.iter().collect();
+    if let Some(culprit) = culprit {
+        shown.sort_by_key(|pin| (pin.group != culprit.group, pin.neighbourhood != culprit.neighbourhood));
+    }
+    shown.truncate(SHOWN_PINS);
+    for group in shown.chunk_by(|a, b| a.group == b.group) {
+        let _ = writeln!(text, "@800200\n-{}", group[0].group);
+        for pin in group {
+            let (flags, range) = (if pin.width > 1 { 22 } else { 28 }, range(pin.width));
+            let _ = writeln!(text, "@{flags}\ncompare.{}{range}", label(pin, "design"));
+            if pin.is_output {
+                let _ = writeln!(text, "[color] 2\ncompare.{}{range}", label(pin, "model"));
+            }
+        }
+        let _ = writeln!(text, "@1000200\n-{}", group[0].group);
+    }
+    text
+}

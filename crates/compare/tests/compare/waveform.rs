@@ -1,0 +1,62 @@
+//! The side-by-side waveform, read back with the `vcd` crate.
+
+use multiplus_compare::{Comparison, Report};
+
+use crate::rig::*;
+
+fn side_by_side(dump: &str, words: &str) -> (Report, String) {
+    let mut bytes = Vec::new();
+    let comparison = Comparison::new("d.vcd", dump.as_bytes(), &setup(words).unwrap()).unwrap();
+    (comparison.run(Some(("both.vcd", &mut bytes))).unwrap(), String::from_utf8(bytes).unwrap())
+}
+
+#[test]
+fn it_holds_the_design_as_dumped_and_the_model_as_it_should_be() {
+    let good = Table::switch();
+    let bad = good.clone().with("in_0_ready", 40, "z");
+    let (report, waveform) = side_by_side(&bad.dump(), SWITCH);
+    assert_eq!(report.to_string(), verdict(bad.dump(), SWITCH), "a waveform must not change the verdict");
+
+    let both = Table::read(&waveform, &["compare"]);
+    assert_eq!(both.rows(), 41 + 8);
+    for (name, column) in bad.slice(0..49).0.iter().filter(|(name, _)| *name != "rst") {
+        assert_eq!(both.0.get(name).unwrap_or_else(|| &both.0[&format!("{name}_design")]), column, "{name}");
+    }
+    for row in RESET_ROWS..49 {
+        assert_eq!(both.0["in_0_ready_model"][row], good.0["in_0_ready"][row]);
+        let data = if good.0["out_0_valid"][row] == "1" { &good.0["out_0_data"][row] } else { "zzzzzzzzz" };
+        assert_eq!(both.0["out_0_data_model"][row], data);
+        assert_eq!(both.0["mismatch"][row] == "1", row == 40);
+        assert_eq!(usize::from_str_radix(&both.0["cycle"][row], 2), Ok(row - RESET_ROWS));
+    }
+    assert!(waveform.contains("$timescale 1 ns $end") && waveform.ends_with("#490\n1!\n"));
+}
+
+#[test]
+fn the_view_names_every_signal_and_opens_on_the_mismatch() {
+    for (table, words, culprit, group) in [
+        (Table::switch(), SWITCH, "out_1_valid", "-out_1"),
+        (Table::fabric(), FABRIC, "out_valid", "-out_0"),
+        (Table::interface(), INTERFACE, "tx_valid", "-tx"),
+    ] {
+        let unknown = "x".repeat(table.0[culprit][0].len());
+        let (report, waveform) = side_by_side(&table.with(culprit, 60, &unknown).dump(), words);
+        let view = report.gtkw("/a/both.vcd", "/a/both.gtkw");
+        let mut shown: Vec<&str> = view.lines().filter_map(|line| line.strip_prefix("compare.")).collect();
+        let name = |line: &str| line.split(' ').skip(4).take_while(|word| *word != "$end").collect();
+        let mut declared: Vec<String> =
+            waveform.lines().filter(|line| line.starts_with("$var")).map(name).collect();
+        shown.sort_unstable();
+        declared.sort_unstable();
+        assert_eq!(shown, declared);
+        assert_eq!(view.lines().find(|line| line.starts_with('-')), Some(group));
+        assert!(view.contains("[timestart] 430\n") && view.contains(" 605 -1"), "{view}");
+    }
+}
+
+#[test]
+fn a_failure_to_write_is_an_error() {
+    let comparison = Comparison::new("d.vcd", ICARUS_SWITCH.as_bytes(), &setup(SWITCH).unwrap()).unwrap();
+    let error = comparison.run(Some(("both.vcd", &mut &mut [0_u8; 100][..]))).unwrap_err();
+    assert!(error.to_string().starts_with("both.vcd: cannot be written"), "{error}");
+}
