@@ -54,7 +54,7 @@ pub(crate) fn candidates<'a>(wanted: &str, names: impl IntoIterator<Item = &'a s
     let listed: Vec<String> = ranked.iter().take(LISTED).map(|(_, name)| quoted(name)).collect();
     match ranked.len() {
         0 => "none".into(),
-        ..=LISTED => listed.join(", "),
+        1..=LISTED => listed.join(", "),
         all => format!("{} and {} more", listed.join(", "), all - LISTED),
     }
 }
