@@ -35,22 +35,31 @@ impl Error {
 
 impl fmt::Display for Error {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(formatter, "{}: {}", printable(&self.place), printable(&self.cause))?;
-        self.excerpt.iter().try_for_each(|excerpt| write!(formatter, "\n{}", printable(excerpt)))
+        // A cause may go on in indented lines, which cannot pass for another message.
+        let cause: Vec<String> = self.cause.split("\n  ").map(printable).collect();
+        write!(formatter, "{}: {}", printable(&self.place), cause.join("\n  "))?;
+        self.excerpt
+            .iter()
+            .flat_map(|excerpt| excerpt.lines())
+            .try_for_each(|line| write!(formatter, "\n{}", printable(line)))
     }
 }
 
 impl std::error::Error for Error {}
 
-/// Users' text without the control characters that a terminal would obey.
+/// Users' text on one line, without the control characters that a terminal would obey.
 pub(crate) fn printable(text: &str) -> String {
-    text.replace(|letter: char| letter.is_control() && letter != '\n', "\u{fffd}")
+    text.replace(char::is_control, "\u{fffd}")
 }
 
 /// A user's word in backquotes, cut short if it is long.
 pub(crate) fn quoted(text: &str) -> String {
     let shown: String = text.chars().take(EXCERPT / 2).collect();
-    format!("`{}{}`", shown.replace('\n', " "), if shown.len() < text.len() { "…" } else { "" })
+    format!(
+        "`{}{}`",
+        printable(&shown.replace(['\n', '\t'], " ")),
+        if shown.len() < text.len() { "…" } else { "" }
+    )
 }
 
 /// The choice that `word` is most like, and the whole list.
@@ -58,7 +67,7 @@ pub(crate) fn suggest<'a>(word: &str, choices: impl IntoIterator<Item = &'a str>
     let word: String = word.chars().take(EXCERPT).collect();
     let choices: Vec<&str> = choices.into_iter().collect();
     let scored = choices.iter().map(|choice| (strsim::jaro_winkler(&word, choice), choice));
-    let all = choices.join(", ");
+    let all = if choices.is_empty() { "none".into() } else { choices.join(", ") };
     match scored.filter(|(likeness, _)| *likeness > 0.7).max_by(|a, b| a.0.total_cmp(&b.0)) {
         Some((_, nearest)) => format!("did you mean `{nearest}`? The choices are: {all}"),
         None => format!("the choices are: {all}"),

@@ -152,11 +152,11 @@ impl<'a, const N: usize> Rows<'a, N> {
     #[inline]
     pub fn advance(&mut self) -> Result<bool, Error> {
         while self.read()? {
-            if self.record.as_slice().contains(&b'\n') && self.runs_to_the_end() {
+            if self.record.as_slice().contains(&b'\n') && self.swallows_rows() {
                 return Err(self.error("a quote in this row is never closed"));
             }
             let first = self.record.iter().map(bare).enumerate().find(|(_, cell)| !cell.is_empty());
-            if first.is_none_or(|(column, cell)| column == 0 && cell[0] == b'#' && !self.is_whole_row()) {
+            if first.is_none_or(|(column, cell)| column == 0 && cell[0] == b'#' && self.is_comment()) {
                 continue;
             }
             if self.record.iter().skip(self.width).any(|cell| !bare(cell).is_empty()) {
@@ -169,15 +169,32 @@ impl<'a, const N: usize> Rows<'a, N> {
         Ok(false)
     }
 
-    /// Whether a row that begins with `#` does so in an ignored column, and has all its cells.
-    fn is_whole_row(&self) -> bool {
-        !self.columns.contains(&0) && self.record.len() == self.width
+    /// Whether a row that begins with `#` is a comment. It is not if that cell is an ignored one of
+    /// a whole row, or a spreadsheet's `#N/A` or `#DIV/0!` among numbers.
+    #[cold]
+    fn is_comment(&self) -> bool {
+        let is_error = |cell: &[u8]| matches!(cell, [b'#', b'#' | b'A'..=b'Z' | 0x80.., ..]);
+        let cells = || (0..N).map(|wanted| self.cell(wanted));
+        let is_data = |cell: &[u8]| is_error(cell) || whole_number(cell).is_some();
+        !cells().all(is_data)
+            && (self.columns.contains(&0) || self.record.len() != self.width || !cells().any(is_data))
     }
 
-    /// Whether the row has swallowed the rest of the file in an open quote.
-    fn runs_to_the_end(&self) -> bool {
-        let rest = &self.text[self.record.position().map_or(0, |position| position.byte() as usize)..];
-        self.reader.position().byte() as usize == self.text.len() && rest.matches('"').count() % 2 == 1
+    /// Whether a stray quote has made following rows part of this one. It is then never closed,
+    /// or only by a quote in the middle of a cell.
+    #[cold]
+    fn swallows_rows(&self) -> bool {
+        let start = self.record.position().map_or(0, |position| position.byte() as usize);
+        let parts: Vec<&str> = self.text[start..self.reader.position().byte() as usize].split('"').collect();
+        let ends_cell = |after: &&str| {
+            after
+                .trim_start_matches(' ')
+                .bytes()
+                .next()
+                .is_none_or(|next| next == self.delimiter || next == b'\n')
+        };
+        parts.len().is_multiple_of(2)
+            || self.delimiter != b' ' && !parts.iter().skip(2).step_by(2).all(ends_cell)
     }
 
     /// The cell of this row in the wanted column number `wanted`.
@@ -211,6 +228,17 @@ impl<'a, const N: usize> Rows<'a, N> {
     }
 }
 
+/// R's `1e+05` or NumPy's `1.200e+01`. From twelve digits on, a spreadsheet rounds numbers into
+/// this form, so there every digit must be written.
+#[cold]
+fn with_exponent(cell: &[u8]) -> Option<u64> {
+    let text = std::str::from_utf8(cell).ok()?.replace(',', ".");
+    let written = text.split_once(['e', 'E'])?.0.bytes().filter(u8::is_ascii_digit).count();
+    let number =
+        text.parse().ok().filter(|number: &f64| number.fract() == 0.0 && (0.0..=1e15).contains(number))?;
+    (number < 1e11 || written > (number as u64).ilog10() as usize).then_some(number as u64)
+}
+
 /// Digits, or a spreadsheet's `12.0` or `12,00`. `1.000` may mean a thousand, so it is refused.
 #[inline]
 fn whole_number(cell: &[u8]) -> Option<u64> {
@@ -221,6 +249,9 @@ fn whole_number(cell: &[u8]) -> Option<u64> {
         [b'.' | b',', zeros @ ..] => zeros.len() != 3 && zeros.iter().all(|&byte| byte == b'0'),
         _ => false,
     };
-    let mut digits = (is_whole && !digits.is_empty()).then_some(digits.iter())?;
+    if !is_whole {
+        return with_exponent(cell);
+    }
+    let mut digits = (!digits.is_empty()).then_some(digits.iter())?;
     digits.try_fold(0_u64, |number, digit| number.checked_mul(10)?.checked_add((digit - b'0').into()))
 }

@@ -18,16 +18,20 @@ pub(crate) fn read(path: &Path, limit_mib: u64) -> Result<String, Error> {
     if size > limit {
         return Err(too_large());
     }
-    let mut bytes = Vec::with_capacity(size as usize + 1);
-    file.take(limit + 1).read_to_end(&mut bytes).map_err(unreadable)?;
+    let not_text = || Error::new(path.display(), "is not a text file; save it as UTF-8");
+    // A look at the start spares reading a gigabyte of some other kind of file.
+    let (mut file, mut bytes) = (file.take(limit + 1), Vec::new());
+    file.by_ref().take(4096).read_to_end(&mut bytes).map_err(unreadable)?;
+    if decode(bytes.clone()).contains('\0') {
+        return Err(not_text());
+    }
+    bytes.reserve_exact((size as usize + 1).saturating_sub(bytes.len()));
+    file.read_to_end(&mut bytes).map_err(unreadable)?;
     if bytes.len() as u64 > limit {
         return Err(too_large());
     }
     let text = decode(bytes);
-    match text.contains('\0') {
-        true => Err(Error::new(path.display(), "is not a text file; save it as UTF-8")),
-        false => Ok(tidy(text)),
-    }
+    if text.contains('\0') { Err(not_text()) } else { Ok(tidy(text)) }
 }
 
 fn decode(bytes: Vec<u8>) -> String {

@@ -76,8 +76,13 @@ impl Scenario {
         let path = name_or_file.as_ref();
         let looks_like_a_name =
             path.extension().is_none() && path.components().count() <= 1 && !path.is_file();
+        let with_suffix = path.with_extension("toml");
         match Builtin::named(&path.to_string_lossy()) {
             Ok(builtin) => Self::parse(builtin.source(settings), None),
+            Err(_) if looks_like_a_name && with_suffix.is_file() => Err(Error::new(
+                path.display(),
+                format_args!("no such scenario; did you mean `{}`?", with_suffix.display()),
+            )),
             Err(error) if looks_like_a_name => Err(error),
             Err(_) => {
                 let text = text::read(path, FILE_LIMIT_MIB)?;
