@@ -3,10 +3,13 @@
 //! The story follows a few accesses or messages along their paths, and shows each fault's link.
 
 use std::collections::HashSet;
+use std::ops::Range;
 
 use multiplus_bus::DMA_MODULE;
 use multiplus_machine::{BusId, MasterId, Side};
+use multiplus_message::Address;
 use multiplus_route::{Hop, Link};
+use multiplus_rtl::Cycle;
 use multiplus_wave::{Group, Selection, SelectionError};
 
 use crate::monitor::network::Names;
@@ -16,11 +19,20 @@ use crate::scenario::fault::Target;
 use crate::scenario::machine::MachinePlan;
 use crate::scenario::op::Action;
 use crate::traffic::random::Random;
-use crate::{OpKind, Scenario, Testbench};
+use crate::{OpKind, Outcome, Scenario, Testbench};
 
 /// How many accesses or messages, with different paths, a story follows.
 const THREADS: usize = 4;
 const FAULTS: usize = 8;
+/// A path of more stages than this fits on a screen only if the buses are told briefly.
+const ROOMY_STAGES: usize = 3;
+
+/// What the first thread follows.
+#[derive(Clone, Copy, Debug, PartialEq)]
+enum Lead {
+    Op(MasterId, OpKind, Address),
+    Message { from: usize, to: usize },
+}
 
 /// The signals that tell a scenario's story.
 #[derive(Clone, Debug, Default)]
@@ -29,6 +41,7 @@ pub struct Story {
     /// The blocks that those signals belong to.
     blocks: HashSet<String>,
     threads: Vec<String>,
+    lead: Option<Lead>,
 }
 
 impl Story {
@@ -47,9 +60,8 @@ impl Story {
         };
         let told = story.groups.len();
         for (index, fault) in plan.faults.iter().enumerate().take(FAULTS) {
-            story.open(format!("Fault {index}: {fault}"));
-            story.add("testbench", &format!("fault_{index}."), &["armed", "hits"]);
-            story.add("testbench", "", &["violation"]);
+            story.groups.push(Group { title: format!("Fault: {fault}"), signals: Vec::new(), fold: None });
+            story.add("testbench", &format!("fault_{index}."), &["hits"]);
             match fault.target {
                 Target::Memory(node, _) => story.add(
                     &format!("{}.memory", MasterId::node(node).path()),
@@ -75,6 +87,16 @@ impl Story {
         if self.threads.is_empty() { "an idle run".into() } else { self.threads.join(", ") }
     }
 
+    /// The cycles that the op or message of its first thread took, if such a one ends in this cycle.
+    #[inline]
+    pub fn lead_cycles(&self, bench: &Testbench) -> Option<Range<Cycle>> {
+        let ops = bench.completions().iter().map(|op| (Lead::Op(op.master, op.op, op.target), op.start));
+        let messages =
+            bench.deliveries().iter().map(|one| (Lead::Message { from: one.from, to: one.to }, one.injected));
+        let (_, start) = ops.chain(messages).find(|(lead, _)| Some(*lead) == self.lead)?;
+        Some(start..bench.cycle() + 1)
+    }
+
     /// Every signal of the blocks in the story, but the deep slots of FIFOs.
     pub fn selection(&self, bench: &Testbench) -> Result<Selection, SelectionError> {
         let is_deep = |name: &str| {
@@ -88,10 +110,10 @@ impl Story {
         )
     }
 
-    /// Begins a group. Those of the first thread are unfolded.
+    /// Begins a group of an access. Those of later threads are folded away.
     fn open(&mut self, title: String) {
-        let open = self.threads.len() <= 1 || title.starts_with("Fault");
-        self.groups.push(Group { title, signals: Vec::new(), open });
+        let fold = self.threads[1..].last().map(|thread| format!("Also {thread}"));
+        self.groups.push(Group { title, signals: Vec::new(), fold });
     }
 
     fn add(&mut self, block: &str, prefix: &str, signals: &[&str]) {
@@ -105,25 +127,26 @@ impl Story {
         self.add(block, &format!("{port}_"), &["valid", "data", "ready"]);
     }
 
-    /// Both ends of a link, as far as they have signals.
+    /// A link as it is sent and as it is received, as far as its ends have signals.
     fn add_ends(&mut self, names: Names, link: Link) {
         let has_interface = names.machine.is_some_and(|(_, clusters)| link.line < clusters);
         match link.sender() {
-            Some((_, port)) => self.add_link(&names.sender(link), &format!("out_{port}")),
-            None if has_interface => self.add_link(&names.sender(link), "tx"),
+            Some((_, port)) => self.add(&names.sender(link), &format!("out_{port}_"), &["data", "ready"]),
+            None if has_interface => self.add(&names.sender(link), "tx_", &["data", "ready"]),
             None => {}
         }
         if link.level < names.cube.stages() {
-            self.add_link(&names.receiver(link), &format!("in_{}", link.receiver().1));
+            self.add(&names.receiver(link), &format!("in_{}_", link.receiver().1), &["valid", "data"]);
         } else if has_interface {
-            self.add_link(&names.receiver(link), "rx");
+            self.add(&names.receiver(link), "rx_", &["valid", "data"]);
         }
     }
 
     /// Begins a thread, unless there are enough or it has been told.
-    fn begin(&mut self, thread: String) -> bool {
+    fn begin(&mut self, thread: String, lead: Lead) -> bool {
         let is_new = self.threads.len() < THREADS && !self.threads.contains(&thread);
         self.threads.extend(is_new.then_some(thread));
+        self.lead.get_or_insert(lead);
         is_new
     }
 
@@ -131,27 +154,40 @@ impl Story {
         let messages: Vec<Message> = match &plan.load {
             Load::Listed(messages) => messages.iter().take(64).copied().collect(),
             Load::Random(traffic) => (0..plan.cube.ports())
-                .find_map(|port| traffic.next(port, 0, &mut Random::new(seed, port)))
+                .filter_map(|port| traffic.next(port, 0, &mut Random::new(seed, port)))
+                // Not one of the first, which find the fabric empty.
+                .take(16)
+                .max_by_key(|message| message.at)
                 .into_iter()
                 .collect(),
         };
         let names = Names { cube: plan.cube, machine: None };
-        for Message { from, to, .. } in messages {
-            if !self.begin(format!("port {from} to port {to}")) {
+        let is_roomy = plan.cube.stages() <= 2 * ROOMY_STAGES;
+        let mut told = HashSet::new();
+        for message in messages {
+            let (from, to) = (usize::from(message.from), usize::from(message.to));
+            if !self.begin(format!("port {from} to port {to}"), Lead::Message { from, to }) {
                 continue;
             }
-            for Hop { switch, input, output } in plan.cube.path(from.into(), to.into()) {
-                let block = names.switch(switch);
-                self.groups.push(Group {
-                    title: format!("{from} to {to}: stage {}, switch {}", switch.stage, switch.index),
-                    signals: Vec::new(),
-                    open: true,
-                });
-                self.add_link(&block, &format!("in_{input}"));
-                self.add(&block, &format!("output_{output}."), &["state", "owner", "fifo_count"]);
+            for Hop { switch, input, output } in plan.cube.path(from, to) {
+                let (block, start) = (names.switch(switch), self.groups.len());
+                let title = format!("{from} to {to}: stage {}, switch {}", switch.stage, switch.index);
+                self.groups.push(Group { title, signals: Vec::new(), fold: None });
+                if is_roomy {
+                    self.add_link(&block, &format!("in_{input}"));
+                    self.add(&block, &format!("output_{output}."), &["state", "owner", "fifo_count"]);
+                } else {
+                    self.add(
+                        &block,
+                        "",
+                        &[&format!("in_{input}_data"), &format!("output_{output}.fifo_count")],
+                    );
+                }
                 if switch.stage + 1 == plan.cube.stages() {
                     self.add_link(&block, &format!("out_{output}"));
                 }
+                // Where paths join, what they share is shown once.
+                self.groups[start].signals.retain(|signal| told.insert(signal.clone()));
             }
         }
     }
@@ -159,95 +195,92 @@ impl Story {
     fn tell_machine(&mut self, plan: &MachinePlan, seed: u64) {
         let mut actions: Vec<(MasterId, Action)> =
             plan.actions().take(1024).map(|(master, action)| (master, action.clone())).collect();
-        let unprogrammed =
-            plan.config.masters().find(|master| plan.programs.iter().all(|(other, _)| other != master));
-        if let (Some(traffic), Some(master)) = (&plan.traffic, unprogrammed) {
-            let mut random = Random::new(seed, master.index());
-            let first = (0..traffic.accesses.min(64)).map(|_| (master, traffic.next(master, &mut random)));
-            actions.extend(first.min_by_key(|(_, action)| action.target.cluster() == master.cluster()));
+        let is_local = |master: MasterId, action: &Action| action.target.cluster() == master.cluster();
+        if let Some(traffic) = plan.traffic.as_ref().filter(|traffic| traffic.accesses > 0) {
+            // Of the accesses that begin in cycle 0, a short remote read that is first on its bus.
+            let is_free = |master: &MasterId| plan.programs.iter().all(|(other, _)| other != master);
+            let first =
+                |master: MasterId| (master, traffic.next(master, &mut Random::new(seed, master.index())));
+            let firsts = plan.config.masters().filter(is_free).map(first);
+            actions.extend(firsts.min_by_key(|(master, action)| {
+                (is_local(*master, action), action.kind, master.module(), action.size)
+            }));
         }
-        // What goes furthest has most to show, and a program's data are often set up by writes.
+        // What fails or goes furthest has most to show, and a program's data are often set up by writes.
         actions.sort_by_key(|(master, action)| {
-            (action.target.cluster() == master.cluster(), !matches!(action.kind, OpKind::Dma | OpKind::Fetch))
+            let must_fail = action.status.is_some_and(|status| status != Outcome::Ok);
+            (!must_fail, is_local(*master, action), !matches!(action.kind, OpKind::Dma | OpKind::Fetch))
         });
         for (master, action) in actions {
-            let side = if matches!(action.kind, OpKind::Fetch | OpKind::Dma) {
-                Side::Instruction
-            } else {
-                Side::Data
+            let (side, how) = match action.kind {
+                OpKind::Dma => (Side::Instruction, " by DMA"),
+                OpKind::Fetch => (Side::Instruction, " by fetch"),
+                _ => (Side::Data, ""),
             };
-            let how = if action.kind == OpKind::Dma { "DMA" } else { side.name() };
-            if self.begin(format!("master {master} to node {} ({how})", action.target.node())) {
+            let thread = format!("master {master} to node {}{how}", action.target.node());
+            if self.begin(thread, Lead::Op(master, action.kind, action.target)) {
                 self.tell_access(plan, master, side, &action);
             }
         }
     }
 
     fn tell_access(&mut self, plan: &MachinePlan, master: MasterId, side: Side, action: &Action) {
-        let (near, far) =
-            (BusId { cluster: master.cluster(), side }, BusId { cluster: action.target.cluster(), side });
-        let memory = format!("{}.memory", MasterId::node(action.target.node()).path());
-        self.open(format!("Master {master}"));
-        self.add(&format!("{}.processor", master.path()), "", &["state", "word", "status"]);
-        let module = if action.kind == OpKind::Dma {
-            self.add(
-                &MasterId::new(near.cluster, DMA_MODULE).path(),
-                "",
-                &["state", "source", "destination", "remaining", "master.state"],
-            );
-            DMA_MODULE
-        } else if master.as_node() == Some(action.target.node()) {
+        let [near, far] = [master.cluster(), action.target.cluster()].map(|cluster| BusId { cluster, side });
+        let (node, is_dma) = (action.target.node(), action.kind == OpKind::Dma);
+        let names = Names { cube: plan.config.cube(), machine: Some((side, plan.config.clusters)) };
+        let is_remote = far != near && far.cluster < plan.config.clusters;
+        let processor = format!("{}.processor", master.path());
+        let memory = format!("{}.memory", MasterId::node(node).path());
+        let port = format!("{}_port.", side.name());
+        if !is_dma && master.as_node() == Some(node) {
+            self.open(format!("Node {node} and its own memory"));
+            self.add(&processor, "", &["state", "word", "status"]);
             return self.add(&memory, "node_port.", &["state", "commit", "commit_data"]);
+        }
+
+        let module = if is_dma { DMA_MODULE } else { master.module() };
+        self.open(format!("Master {master}, on the {} bus of cluster {}", side.name(), near.cluster));
+        let is_roomy = !is_remote || names.cube.stages() <= ROOMY_STAGES;
+        self.add(&processor, "", if is_roomy { &["status"] } else { &[] });
+        if is_dma {
+            let dma = MasterId::new(near.cluster, DMA_MODULE).path();
+            self.add(&dma, "", &["state", "source", "destination", "remaining"]);
         } else {
             self.add(&format!("{}.{}_master", master.path(), side.name()), "", &["state"]);
-            master.module()
-        };
-        self.tell_bus(near);
-        let is_remote = far != near && far.cluster < plan.config.clusters;
-        let names = Names { cube: plan.config.cube(), machine: Some((side, plan.config.clusters)) };
-        if is_remote {
-            self.open(format!("Interface {} sends", near.cluster));
-            self.add(
-                &near.interface_path(),
-                "",
-                &[
-                    &format!("slot_{module}.state"),
-                    &format!("slot_{module}.epoch"),
-                    "serialiser.state",
-                    "tx_data",
-                ],
-            );
-            self.tell_path(names, "Out", near, far);
-            self.open(format!("Interface {} serves", far.cluster));
-            self.add(&far.interface_path(), "", &["deserialiser.state", "server.state"]);
-            self.tell_bus(far);
         }
-        if plan.config.has(MasterId::node(action.target.node())) {
-            self.open(format!("Memory {}", action.target.node()));
-            self.add(&memory, &format!("{}_port.", side.name()), &["state", "commit"]);
+        self.add(&near.path(), "", if is_remote { &[] } else { &["request", "grant"] });
+        self.add(&near.path(), "", &["address_strobe", "data_strobe", "ack", "ad", "status"]);
+        if !is_remote {
+            self.open(format!("Memory of node {node}"));
+            return self.add(&memory, &port, &["state", "commit", "commit_data"]);
         }
-        if is_remote {
-            self.open(format!("Interface {} replies", far.cluster));
-            self.add(&far.interface_path(), "", &["serialiser.kind", "tx_data"]);
-            self.tell_path(names, "Back", far, near);
-            self.open(format!("Interface {} has the reply", near.cluster));
-            self.add(&near.interface_path(), "", &["deserialiser.state", "deserialiser.arrived", "done"]);
-        }
-    }
 
-    fn tell_bus(&mut self, bus: BusId) {
-        self.open(format!("Cluster {}, {} bus", bus.cluster, bus.side.name()));
+        let slot = format!("slot_{module}.");
+        self.open(format!("Interface {} sends", near.cluster));
+        self.add(&near.interface_path(), &slot, if is_roomy { &["state", "epoch"] } else { &["state"] });
+        self.add(&near.interface_path(), "", &["tx_data"]);
+        self.tell_path(names, "Out", near, far);
+        self.open(format!("Interface {} and node {node} answer", far.cluster));
+        self.add(&far.interface_path(), "", &["server.state"]);
+        self.add(&far.path(), "", &["address_strobe", "data_strobe", "ack", "ad"]);
+        self.add(&memory, &port, &["commit"]);
+        self.add(&far.interface_path(), "", &["tx_data"]);
+        self.tell_path(names, "Back", far, near);
+        self.open(format!("Interface {} takes the reply", near.cluster));
+        self.add(&near.interface_path(), "", &["deserialiser.state"]);
+        // The master of a read comes back for its data; any other is told by a line of its own.
         self.add(
-            &bus.path(),
+            &near.interface_path(),
             "",
-            &["request", "grant", "address_strobe", "data_strobe", "ack", "ad", "status"],
+            if is_dma || action.kind == OpKind::Write { &["done"] } else { &[] },
         );
     }
 
+    /// A row for each switch. Odd parity keeps a packet from ever reading as the zero of an idle link.
     fn tell_path(&mut self, names: Names, way: &str, from: BusId, to: BusId) {
-        self.open(format!("{way}: {} stages from {} to {}", names.cube.stages(), from.cluster, to.cluster));
+        self.open(format!("{way} through the network, {} to {}", from.cluster, to.cluster));
         for Hop { switch, output, .. } in names.cube.path(from.cluster, to.cluster) {
-            self.add(&names.switch(switch), &format!("out_{output}_"), &["valid", "data"]);
+            self.add(&names.switch(switch), "", &[&format!("out_{output}_data")]);
         }
     }
 }

@@ -23,6 +23,7 @@
 //! ```
 
 mod fst;
+mod near;
 mod recorder;
 mod selection;
 mod sink;

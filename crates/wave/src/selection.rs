@@ -7,14 +7,13 @@ use bitvec::vec::BitVec;
 use globset::{GlobBuilder, GlobSetBuilder};
 use multiplus_rtl::{Design, Format, Probe, Signal};
 
+use crate::near::near;
+
 /// The outermost scope. Names may be given with or without it.
 pub const TOP: &str = "multiplus";
 
 /// The most signals in one waveform.
 pub const MAX_SIGNALS: usize = 2_000_000;
-
-/// Suggestions are sought among this many names, which is all of the full machine's.
-const SUGGESTION_POOL: usize = 400_000;
 
 /// Why no selection could be made.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -72,6 +71,8 @@ pub(crate) struct Traced {
 pub struct Selection {
     pub(crate) blocks: Vec<Traced>,
     signals: Vec<Signal>,
+    /// For each signal but the clock, the first glob that matches it. Empty if globs did not choose.
+    pub(crate) globs: Vec<u32>,
 }
 
 impl Selection {
@@ -82,9 +83,11 @@ impl Selection {
             glob: glob.to_owned(),
             cause: error.kind().to_string(),
         };
-        let mut builder = GlobSetBuilder::new();
+        let (mut builder, mut stems) = (GlobSetBuilder::new(), Vec::new());
         for glob in globs {
             let name = without_range(glob.trim());
+            let stem = name.split(['*', '?', '[', '{', '\\']).next().unwrap_or_default().to_lowercase();
+            stems.extend([format!("{TOP}.{stem}"), stem]);
             for pattern in
                 [name.to_owned(), format!("{name}.*"), format!("{TOP}.{name}"), format!("{TOP}.{name}.*")]
             {
@@ -93,22 +96,27 @@ impl Selection {
             }
         }
         let set = builder.build().map_err(|error| malformed(&globs.join(" "), error))?;
-        let (mut used, mut matches) = (vec![false; globs.len()], Vec::new());
-        let mut is_picked = |name: &str| {
-            if used.contains(&false) && set.is_match(name) {
-                set.matches_into(name, &mut matches);
-                matches.iter().for_each(|pattern| used[pattern / 4] = true);
-            }
-            set.is_match(name)
+        let (mut used, mut matches, mut firsts) = (vec![false; globs.len()], Vec::new(), Vec::new());
+        let mut first_match = |name: &str| {
+            set.matches_into(name, &mut matches);
+            matches.iter().for_each(|pattern| used[pattern / 4] = true);
+            matches.iter().min().map(|pattern| (pattern / 4) as u32)
         };
-        is_picked(&clock().name);
-        let selection = Self::choose(design, |_| true, is_picked)?;
+        first_match(&clock().name);
+        // The largest fabric has millions of signals, so blocks that no glob can reach are not named.
+        let may_match = |path: &str| {
+            let path = format!("{TOP}.{path}.").to_lowercase();
+            stems.iter().any(|stem| path.starts_with(stem) || stem.starts_with(&path))
+        };
+        let is_picked =
+            |name: &str| set.is_match(name) && first_match(name).inspect(|&glob| firsts.push(glob)).is_some();
+        let selection = Self::choose(design, may_match, is_picked)?;
         match used.iter().position(|used| !used) {
             Some(unused) => Err(SelectionError::Unmatched {
                 glob: globs[unused].clone(),
                 near: near(design, &globs[unused]),
             }),
-            None => Ok(selection),
+            None => Ok(Self { globs: firsts, ..selection }),
         }
     }
 
@@ -118,7 +126,7 @@ impl Selection {
         mut has_block: impl FnMut(&str) -> bool,
         mut has_signal: impl FnMut(&str) -> bool,
     ) -> Result<Self, SelectionError> {
-        let mut selection = Self { blocks: Vec::new(), signals: vec![clock()] };
+        let mut selection = Self { blocks: Vec::new(), signals: vec![clock()], globs: Vec::new() };
         let mut probe = Probe::describing();
         for block in 0..design.blocks() {
             let path = design.path(block);
@@ -198,38 +206,4 @@ pub fn find_signal(design: &dyn Design, name: &str) -> Result<(usize, usize, Sig
         }
     }
     Err(SelectionError::Unmatched { glob: name.to_owned(), near: near(design, name) })
-}
-
-/// The signals and scopes whose levels are most like the words of `glob`.
-fn near(design: &dyn Design, glob: &str) -> Vec<String> {
-    let glob = glob.to_lowercase();
-    let words: Vec<&str> =
-        glob.split(['.', '*', '?', '/']).filter(|word| !word.is_empty() && *word != TOP).take(8).collect();
-    let mut likeness = std::collections::HashMap::<String, Vec<f64>>::new();
-    let mut best: Vec<(f64, String)> = Vec::new();
-    let mut seen = 0;
-    let _ = visit_signals(design, |signal| {
-        let mut scores = vec![0.0; words.len()];
-        let (mut end, mut useful_end) = (TOP.len(), signal.name.len());
-        for level in signal.name.split('.').skip(1) {
-            end += 1 + level.len();
-            if !likeness.contains_key(level) {
-                let like = |word: &&str| strsim::normalized_damerau_levenshtein(word, level);
-                likeness.insert(level.to_owned(), words.iter().map(like).collect());
-            }
-            for (score, &like) in scores.iter_mut().zip(&likeness[level]) {
-                if like > *score {
-                    (*score, useful_end) = (like, end);
-                }
-            }
-        }
-        let (score, name) = (scores.iter().sum::<f64>(), &signal.name[..useful_end]);
-        if best.iter().all(|(_, known)| known != name) {
-            best.insert(best.partition_point(|(better, _)| *better >= score), (score, name.to_owned()));
-            best.truncate(4);
-        }
-        seen += 1;
-        if seen < SUGGESTION_POOL { ControlFlow::Continue(()) } else { ControlFlow::Break(()) }
-    });
-    best.into_iter().map(|(_, name)| name).collect()
 }

@@ -1,6 +1,6 @@
 //! Ready views for GTKWave and Surfer.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::fmt::Write;
 use std::ops::Range;
 
@@ -10,8 +10,11 @@ use crate::{Selection, TOP};
 
 /// The most signals that a view shows besides those of its story.
 const MOST_OTHERS: usize = 200;
-/// The width of the wave pane in a window of 1600 by 1000, in pixels.
-const PANE: f64 = 1100.0;
+/// The window's size, and the width of its wave pane, in pixels. It has room for 38 rows.
+const WINDOW: &str = "1800 1000";
+const PANE: f64 = 1070.0;
+/// GTKWave's green and orange, which neighbouring groups take in turn.
+const COLOURS: [u8; 2] = [0, 2];
 
 /// Signals that belong together.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -20,8 +23,8 @@ pub struct Group {
     pub title: String,
     /// Their names, without the outermost scope.
     pub signals: Vec<String>,
-    /// Whether GTKWave shows the group unfolded.
-    pub open: bool,
+    /// The title of the fold that hides this group and its like neighbours, if it is hidden.
+    pub fold: Option<String>,
 }
 
 /// Groups of traced signals, top to bottom, and the cycles to zoom on.
@@ -30,35 +33,41 @@ pub struct View {
     groups: Vec<(Group, Vec<Signal>)>,
     clock: Signal,
     cycles: Range<Cycle>,
+    marker: Option<Cycle>,
 }
 
 impl View {
-    /// The part of `story` that is in `selection`. With `others`, the first of the remaining
-    /// signals follow.
-    pub fn new(story: &[Group], selection: &Selection, others: bool) -> Self {
+    /// The part of `story` that is in `selection`. If globs made the selection, the first of its
+    /// other signals follow, glob by glob and scope by scope.
+    pub fn new(story: &[Group], selection: &Selection) -> Self {
         let (clock, traced) = (&selection.signals()[0], &selection.signals()[1..]);
-        let by_name: HashMap<&str, &Signal> =
-            traced.iter().map(|signal| (&signal.name[TOP.len() + 1..], signal)).collect();
+        let told: HashSet<&str> = story.iter().flat_map(|group| &group.signals).map(String::as_str).collect();
+        let by_name: HashMap<&str, &Signal> = traced
+            .iter()
+            .map(|signal| (local(signal), signal))
+            .filter(|(name, _)| told.contains(name))
+            .collect();
         let traced_of = |group: &Group| {
             group.signals.iter().filter_map(|name| by_name.get(name.as_str()).copied().cloned()).collect()
         };
         let mut groups: Vec<(Group, Vec<Signal>)> =
             story.iter().map(|group| (group.clone(), traced_of(group))).collect();
-        if others {
-            let untold = traced.iter().filter(|signal| groups.iter().all(|(_, told)| !told.contains(signal)));
-            let untold = untold.take(MOST_OTHERS).cloned().collect();
-            groups.push((
-                Group { title: "Other traced signals".into(), signals: Vec::new(), open: true },
-                untold,
-            ));
-        }
         groups.retain(|(_, signals)| !signals.is_empty());
-        Self { groups, clock: clock.clone(), cycles: 0..1 }
+
+        let mut others: Vec<_> =
+            selection.globs.iter().zip(traced).filter(|(_, signal)| !told.contains(local(signal))).collect();
+        others.sort_by_key(|(glob, _)| **glob);
+        others.truncate(MOST_OTHERS);
+        for members in others.chunk_by(|(_, a), (_, b)| scope(a) == scope(b)) {
+            let group = Group { title: scope(members[0].1).into(), signals: Vec::new(), fold: None };
+            groups.push((group, members.iter().map(|&(_, signal)| signal.clone()).collect()));
+        }
+        Self { groups, clock: clock.clone(), cycles: 0..1, marker: None }
     }
 
-    /// Zooms on these cycles.
-    pub fn zoom(&mut self, cycles: Range<Cycle>) {
-        self.cycles = cycles;
+    /// Zooms on these cycles, with or without a marker on one.
+    pub fn zoom(&mut self, cycles: Range<Cycle>, marker: Option<Cycle>) {
+        (self.cycles, self.marker) = (cycles, marker);
     }
 
     /// The enumerations that the view shows.
@@ -84,32 +93,37 @@ impl View {
         // GTKWave gives 200 pixels to each 2^-zoom units of time.
         let zoom = -(nanoseconds * 200.0 / PANE).log2().max(0.0);
         let mut text = format!(
-            "[dumpfile] \"{}\"\n[savefile] \"{}\"\n[timestart] {}\n[size] 1600 1000\n*{zoom:.2} -1{}\n\
-             [sst_expanded] 0\n[sst_width] 200\n[signals_width] 320\n[treeopen] {TOP}.\n@28\n{}\n",
+            "[dumpfile] \"{}\"\n[savefile] \"{}\"\n[timestart] {}\n[size] {WINDOW}\n*{zoom:.2} {}{}\n\
+             [sst_expanded] 1\n[sst_width] 200\n[signals_width] 390\n[treeopen] {TOP}.\n@28\n{}\n",
             one_line(dumpfile),
             one_line(savefile),
             self.cycles.start * CYCLE_NS,
+            self.marker.map_or("-1".into(), |cycle| (cycle * CYCLE_NS).to_string()),
             " -1".repeat(26),
             self.clock.name,
         );
         let enumerations = self.enumerations();
-        for (Group { title, open, .. }, signals) in &self.groups {
-            let (begin, end) = if *open { ("800200", "1000200") } else { ("c00200", "1401200") };
-            let _ = writeln!(text, "@{begin}\n-{}", one_line(title));
-            for Signal { name, width, format } in signals {
-                let range = if *width > 1 { format!("[{}:0]", width - 1) } else { String::new() };
-                let _ = match (format, filters) {
-                    (Format::Named(names), Some(path)) => {
-                        let number = 1 + enumerations.partition_point(|other| other.of < names.of);
-                        writeln!(text, "@2024\n^{number} {}\n{name}{range}", one_line(&path(names)))
-                    }
-                    (Format::Named(_), None) => writeln!(text, "@20\n{name}"),
-                    (Format::Binary, _) => writeln!(text, "@28\n{name}{range}"),
-                    (Format::Hex, _) => writeln!(text, "@22\n{name}{range}"),
-                    (Format::Decimal, _) => writeln!(text, "@24\n{name}{range}"),
-                };
+        for groups in self.groups.chunk_by(|(a, _), (b, _)| a.fold == b.fold) {
+            let fold = groups[0].0.fold.as_deref().map(one_line);
+            text.extend(fold.iter().map(|fold| format!("@c00200\n-{fold}\n")));
+            for ((group, signals), colour) in groups.iter().zip(COLOURS.iter().cycle()) {
+                let _ = writeln!(text, "@200\n-{}", one_line(&group.title));
+                for (Signal { name, width, format }, label) in signals.iter().zip(labels(signals)) {
+                    let (flags, is_vector) = match (format, filters) {
+                        (Format::Named(names), Some(path)) => {
+                            let number = 1 + enumerations.partition_point(|other| other.of < names.of);
+                            (format!("2024\n^{number} {}", one_line(&path(names))), *width > 1)
+                        }
+                        (Format::Named(_), None) => ("20".into(), false),
+                        (Format::Binary, _) => ("28".into(), *width > 1),
+                        (Format::Hex, _) => ("22".into(), *width > 1),
+                        (Format::Decimal, _) => ("24".into(), *width > 1),
+                    };
+                    let range = if is_vector { format!("[{}:0]", width - 1) } else { String::new() };
+                    let _ = writeln!(text, "@{flags}\n[color] {colour}\n+{{{label}}} {name}{range}");
+                }
             }
-            let _ = writeln!(text, "@{end}\n-{}", one_line(title));
+            text.extend(fold.iter().map(|fold| format!("@1401200\n-{fold}\n")));
         }
         text
     }
@@ -129,6 +143,27 @@ impl View {
         }
         text + "zoom_fit\n"
     }
+}
+
+/// A signal's name without the outermost scope.
+fn local(signal: &Signal) -> &str {
+    &signal.name[TOP.len() + 1..]
+}
+
+fn scope(signal: &Signal) -> &str {
+    local(signal).rsplit_once('.').map_or(TOP, |(scope, _)| scope)
+}
+
+/// The end of each name, without the scopes that all share. Of a name or alias with dots, GTKWave
+/// shows only the last level, and half of those are `state`.
+fn labels(signals: &[Signal]) -> impl Iterator<Item = String> {
+    let first = &signals[0].name;
+    let is_shared = |&end: &usize| signals.iter().all(|signal| signal.name.starts_with(&first[..end]));
+    let shared = first.match_indices('.').map(|(dot, _)| dot + 1).take_while(is_shared).last().unwrap_or(0);
+    signals.iter().map(move |signal| {
+        let levels: Vec<&str> = signal.name[shared..].split('.').collect();
+        levels[levels.len().saturating_sub(3)..].join("/")
+    })
 }
 
 /// A save file is read line by line, so text in it must not start a line of its own.

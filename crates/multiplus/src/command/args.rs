@@ -75,7 +75,14 @@ impl ScenarioArgs {
     pub fn open(&self) -> Result<Scenario, Error> {
         let settings: Vec<String> =
             self.set.iter().cloned().chain(self.seed.map(|seed| format!("seed={seed}"))).collect();
-        Scenario::open(&self.scenario, &settings)
+        let scenario = Scenario::open(&self.scenario, &settings)?;
+        if self.scenario.is_file() && !scenario.inputs().contains(&self.scenario.as_path()) {
+            let name = self.scenario.display();
+            crate::console::note(format_args!(
+                "warning: `{name}` is the built-in scenario; the file is `./{name}`"
+            ));
+        }
+        Ok(scenario)
     }
 }
 

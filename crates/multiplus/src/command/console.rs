@@ -10,6 +10,8 @@ use multiplus::Error;
 
 /// The exit status that shells give to Ctrl-C.
 pub const INTERRUPTED: u8 = 130;
+/// The exit status that shells give to a program stopped by a closed pipe.
+pub const CLOSED_PIPE: u8 = 141;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Verdict {
@@ -31,7 +33,7 @@ impl Verdict {
 #[derive(Debug)]
 pub enum Failure {
     Error(Error),
-    /// Whoever reads the output has seen enough.
+    /// Whoever reads an output has seen enough, so the run is given up without a verdict.
     ClosedPipe,
 }
 
@@ -53,10 +55,12 @@ impl Failure {
 /// Prints results. A closed pipe does not change how the command ends.
 pub fn print(text: impl Display) -> Result<(), Failure> {
     let mut out = io::BufWriter::new(io::stdout().lock());
-    match writeln!(out, "{text}")
-        .and_then(|()| out.flush())
-        .map_err(|error| Failure::writing("standard output", &error))
-    {
+    printed(writeln!(out, "{text}").and_then(|()| out.flush()))
+}
+
+/// What comes of writing to standard output.
+pub fn printed(written: io::Result<()>) -> Result<(), Failure> {
+    match written.map_err(|error| Failure::writing("standard output", &error)) {
         Err(Failure::ClosedPipe) => Ok(()),
         other => other,
     }
@@ -67,24 +71,39 @@ pub fn note(text: impl Display) {
     let _ = writeln!(io::stderr(), "{text}");
 }
 
-/// A word as a POSIX shell reads it back unchanged.
+/// A word as a shell reads it back unchanged.
 pub fn shell_word(word: &str) -> String {
     let is_plain = !word.is_empty()
         && word.chars().all(|letter| letter.is_ascii_alphanumeric() || "_-+=.,/:".contains(letter));
     if is_plain {
         word.into()
     } else {
-        format!("'{}'", word.replace('\'', r"'\''").replace(char::is_control, " "))
+        let quoted = |letter: char| match letter {
+            '\'' => r"'\''".into(),
+            // Not as itself, which a terminal would obey.
+            _ if letter.is_control() => {
+                format!(
+                    "'$'{}''",
+                    letter.to_string().bytes().map(|byte| format!("\\{byte:03o}")).collect::<String>()
+                )
+            }
+            _ => letter.to_string(),
+        };
+        format!("'{}'", word.chars().map(quoted).collect::<String>())
     }
 }
 
 static INTERRUPT: AtomicBool = AtomicBool::new(false);
 
-/// From now on the first Ctrl-C asks for a tidy end, and the second does not wait for one.
+/// From now on the first Ctrl-C asks for a tidy end, and a later one does not wait for it.
 pub fn catch_interrupts() {
     // Without the handler Ctrl-C still stops the run, only less tidily.
-    let _ = ctrlc::set_handler(|| {
-        if INTERRUPT.swap(true, Ordering::Relaxed) {
+    let mut first = None;
+    let _ = ctrlc::set_handler(move || {
+        INTERRUPT.store(true, Ordering::Relaxed);
+        // `timeout` and the like signal both the process and its group, which is one request.
+        if first.get_or_insert_with(Instant::now).elapsed() > Duration::from_secs(1) {
+            crate::outputs::discard_all();
             std::process::exit(INTERRUPTED.into());
         }
     });

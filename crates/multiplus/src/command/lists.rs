@@ -9,7 +9,7 @@ use multiplus::{Builtin, Coverage, Error, Rule, Testbench};
 use multiplus_rtl::{Format, Signal};
 
 use crate::args::ScenarioArgs;
-use crate::console::{Failure, Verdict, print};
+use crate::console::{Failure, Verdict, print, printed};
 
 pub fn scenarios() -> Result<(), Failure> {
     Builtin::all()
@@ -44,7 +44,7 @@ pub fn signals(scenario: &ScenarioArgs, globs: &[String]) -> Result<(), Failure>
             .iter()
             .try_for_each(line)
     };
-    written.and_then(|()| out.flush()).map_err(|error| Failure::writing("standard output", &error))
+    printed(written.and_then(|()| out.flush()))
 }
 
 pub fn coverage(files: &[PathBuf], require_all: bool) -> Result<Verdict, Failure> {

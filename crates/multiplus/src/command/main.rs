@@ -19,9 +19,10 @@ use console::{Failure, Verdict, print};
 
 fn main() -> ExitCode {
     match execute(Cli::parse().command) {
-        Ok(Verdict::Passed) | Err(Failure::ClosedPipe) => ExitCode::SUCCESS,
+        Ok(Verdict::Passed) => ExitCode::SUCCESS,
         Ok(Verdict::Failed) => ExitCode::from(1),
         Ok(Verdict::Interrupted) => ExitCode::from(console::INTERRUPTED),
+        Err(Failure::ClosedPipe) => ExitCode::from(console::CLOSED_PIPE),
         Err(Failure::Error(error)) => {
             console::note(format_args!("error: {error}"));
             ExitCode::from(2)

@@ -3,11 +3,26 @@
 use std::fs::{self, File, OpenOptions};
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
+use std::sync::{Mutex, PoisonError};
 
 use multiplus::Error;
 use tempfile::TempPath;
 
 use crate::console::Failure;
+
+/// The temporary files and new folders of uncommitted outputs, in the order they were made.
+static UNFINISHED: Mutex<Vec<PathBuf>> = Mutex::new(Vec::new());
+
+fn unfinished() -> impl std::ops::DerefMut<Target = Vec<PathBuf>> {
+    UNFINISHED.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+/// Removes what uncommitted outputs have left on the disk, as far as it can.
+pub fn discard_all() {
+    for path in unfinished().drain(..).rev() {
+        let _ = fs::remove_file(&path).or_else(|_| fs::remove_dir(&path));
+    }
+}
 
 /// An output that is being written.
 #[derive(Debug)]
@@ -42,6 +57,7 @@ impl Outputs {
 
     /// Opens an output, unless it is an input or another output.
     pub fn create(&mut self, name: &Path) -> Result<File, Failure> {
+        const TWICE: &str = "would be written twice, as two outputs of this command";
         let failure = |error: io::Error| Failure::writing(name.display(), &error);
         let refuse = |cause: &str| Err(Error::new(name.display(), cause).into());
         let is_same = |other: &PathBuf| {
@@ -50,14 +66,20 @@ impl Outputs {
         if self.inputs.iter().any(is_same) {
             return refuse("is an input of this command, and would be overwritten");
         }
+        if name == Path::new("-") {
+            return refuse("is not taken for standard output; that is /dev/stdout");
+        }
         if is_stream(name) {
-            let file = OpenOptions::new().append(true).open(name).map_err(failure)?;
+            if name != Path::new("/dev/null") && self.staged.iter().any(|other| other.name == name) {
+                return refuse(TWICE);
+            }
+            let file = open_stream(name).map_err(failure)?;
             self.staged.push(Staged { name: name.into(), target: name.into(), temporary: None });
             return Ok(file);
         }
         let target = resolve(name).map_err(failure)?;
         if self.staged.iter().any(|other| other.target == target || is_same(&other.target)) {
-            return refuse("would be written twice, as two outputs of this command");
+            return refuse(TWICE);
         }
         let existing = match OpenOptions::new().write(true).open(&target) {
             Err(error) if error.kind() == io::ErrorKind::NotFound => None,
@@ -70,6 +92,7 @@ impl Outputs {
             .make_in(folder, open)
             .map_err(failure)?
             .into_parts();
+        unfinished().push(temporary.to_path_buf());
         existing
             .into_iter()
             .try_for_each(|permissions| file.set_permissions(permissions))
@@ -78,14 +101,49 @@ impl Outputs {
         Ok(file)
     }
 
+    /// Makes a folder for outputs, unless it is there.
+    pub fn create_folder(&mut self, name: &Path) -> Result<(), Failure> {
+        if !name.is_dir() {
+            fs::create_dir(name).map_err(|error| Failure::writing(name.display(), &error))?;
+            unfinished().push(name.into());
+        }
+        Ok(())
+    }
+
     /// Puts every output in its place.
-    pub fn commit(self) -> Result<(), Failure> {
-        self.staged.into_iter().try_for_each(|Staged { name, target, temporary }| {
+    pub fn commit(mut self) -> Result<(), Failure> {
+        unfinished().clear();
+        self.staged.drain(..).try_for_each(|Staged { name, target, temporary }| {
             temporary
                 .map_or(Ok(()), |temporary| temporary.persist(target))
                 .map_err(|error| Failure::writing(name.display(), &error.error))
         })
     }
+}
+
+impl Drop for Outputs {
+    fn drop(&mut self) {
+        discard_all();
+    }
+}
+
+/// Standard output and error are shared, not opened again: if they are files, two positions in
+/// one would write over each other.
+fn open_stream(name: &Path) -> io::Result<File> {
+    #[cfg(unix)]
+    {
+        use std::os::fd::AsFd;
+        match name.to_str() {
+            Some("/dev/stdout" | "/dev/fd/1" | "/proc/self/fd/1") => {
+                return Ok(io::stdout().as_fd().try_clone_to_owned()?.into());
+            }
+            Some("/dev/stderr" | "/dev/fd/2" | "/proc/self/fd/2") => {
+                return Ok(io::stderr().as_fd().try_clone_to_owned()?.into());
+            }
+            _ => {}
+        }
+    }
+    OpenOptions::new().append(true).open(name)
 }
 
 /// A small output, opened at the start and written at the end.

@@ -2,10 +2,11 @@
 
 use std::time::Instant;
 
-use multiplus::{CoverageWatch, Cycle, Log, Report, Scenario, Testbench, Violation};
+use multiplus::wave::Selection;
+use multiplus::{CoverageWatch, Cycle, Log, Report, Testbench, Violation};
 use multiplus_rtl::NEVER;
 
-use crate::args::RunArgs;
+use crate::args::{CheckLevel, RunArgs};
 use crate::console::{self, Failure, Progress, Verdict, note, print, shell_word};
 use crate::outputs::{Outputs, TextOutput};
 use crate::waveforms::Waveforms;
@@ -47,8 +48,9 @@ pub fn run(args: &RunArgs) -> Result<Verdict, Failure> {
     coverage.iter().zip(coverage_file).try_for_each(|(coverage, file)| file.write(&coverage.to_text()))?;
     outputs.commit()?;
 
-    let replay =
-        report.violation().map(|violation| format!("replay: {}", replay_command(&scenario, violation)));
+    let replay = report
+        .violation()
+        .map(|violation| format!("replay: {}", replay_command(&bench, args.check, violation)));
     print_results(
         &report,
         args.json,
@@ -76,7 +78,8 @@ fn print_results(
 }
 
 /// The command that shows a violation again, with a waveform of its block and the cycles before it.
-fn replay_command(scenario: &Scenario, violation: &Violation) -> String {
+fn replay_command(bench: &Testbench, check: CheckLevel, violation: &Violation) -> String {
+    let scenario = bench.scenario();
     let name = if scenario.name().starts_with('-') {
         format!("./{}", scenario.name())
     } else {
@@ -84,12 +87,14 @@ fn replay_command(scenario: &Scenario, violation: &Violation) -> String {
     };
     let mut words = vec!["multiplus".into(), "run".into(), name];
     words.extend(scenario.settings().iter().flat_map(|setting| ["--set".into(), setting.clone()]));
-    if violation.rule.needs_full_checks() {
+    if check == CheckLevel::Full {
         words.extend(["--check".into(), "full".into()]);
     }
     let cluster =
         violation.block.split_once('.').map(|(scope, _)| scope).filter(|scope| scope.starts_with("cluster_"));
-    for scope in [violation.block.as_str(), "testbench"].into_iter().chain(cluster) {
+    // A monitor may blame what has no signals, and a glob that matches nothing would be refused.
+    let is_traceable = |scope: &&str| Selection::matching(bench, &[scope.to_string()]).is_ok();
+    for scope in [violation.block.as_str(), "testbench"].into_iter().chain(cluster).filter(is_traceable) {
         words.extend(["--trace".into(), scope.into()]);
     }
     let (from, to) = (violation.cycle.saturating_sub(LEAD_UP), violation.cycle);

@@ -22,6 +22,9 @@ pub fn view(mut args: RunArgs) -> Result<Verdict, Failure> {
             args.waveform.vcd.insert(folder.path().join(name).with_extension("vcd")).clone()
         }
     };
+    if crate::outputs::is_stream(&dump) {
+        return Err(Error::new(dump.display(), "GTKWave needs a regular file").into());
+    }
     let verdict = crate::run::run(&args)?;
     if verdict == Verdict::Interrupted {
         return Ok(verdict);

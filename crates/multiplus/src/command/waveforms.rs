@@ -1,6 +1,6 @@
 //! A run's waveform files, and their views.
 
-use std::ops::RangeInclusive;
+use std::ops::{Range, RangeInclusive};
 use std::path::{Path, PathBuf};
 
 use multiplus::wave::{Output, Recorder, Selection, View};
@@ -11,8 +11,10 @@ use crate::args::WaveformArgs;
 use crate::console::{Failure, note};
 use crate::outputs::{Outputs, TextOutput, is_stream};
 
-/// A view opens on this many cycles at most, so that single cycles can be told apart.
-const ZOOM_CYCLES: Cycle = 400;
+/// The cycles that a view opens on, at least and at most: few enough that a bare fabric's
+/// packets, or a machine's handshakes, can be told apart.
+const FABRIC_ZOOM: RangeInclusive<Cycle> = 40..=100;
+const MACHINE_ZOOM: RangeInclusive<Cycle> = 160..=900;
 
 /// The files that go beside one waveform.
 struct Companions {
@@ -25,6 +27,9 @@ struct Companions {
 
 pub struct Waveforms {
     recorder: Recorder,
+    story: Story,
+    /// The first traced cycles in which what the story follows took place.
+    lead: Option<Range<Cycle>>,
     view: View,
     dumps: Vec<PathBuf>,
     companions: Vec<Companions>,
@@ -36,8 +41,11 @@ pub struct Waveforms {
 /// A file beside `dump`: `x.gtkw` for `x.vcd`, or `x.fst.gtkw` where that name is taken.
 pub fn beside(args: &WaveformArgs, dump: &Path, extension: &str) -> PathBuf {
     let plain = dump.with_extension(extension);
-    let is_taken =
-        args.vcd.as_deref().is_some_and(|vcd| vcd != dump && vcd.with_extension(extension) == plain);
+    let whole = |path: &Path| std::path::absolute(path).ok();
+    let is_taken = args
+        .vcd
+        .as_deref()
+        .is_some_and(|vcd| vcd != dump && whole(&vcd.with_extension(extension)) == whole(&plain));
     let mut added = dump.as_os_str().to_owned();
     added.push(format!(".{extension}"));
     if is_taken { added.into() } else { plain }
@@ -45,6 +53,34 @@ pub fn beside(args: &WaveformArgs, dump: &Path, extension: &str) -> PathBuf {
 
 fn filter_file(folder: &Path, names: &Names) -> PathBuf {
     folder.join(format!("{}.txt", names.of))
+}
+
+/// Refuses a file that GTKWave, which goes by the name, could not open, or that cannot be an FST.
+fn check_format(dump: &Path, is_fst: bool) -> Result<(), Error> {
+    let other = if is_fst { "vcd" } else { "fst" };
+    if dump.extension().is_some_and(|extension| extension.eq_ignore_ascii_case(other)) {
+        return Err(Error::new(dump.display(), format_args!("is named as the other format; use --{other}")));
+    }
+    match is_fst && is_stream(dump) && dump != Path::new("/dev/null") {
+        true => Err(Error::new(dump.display(), "an FST needs a regular file; only a VCD can be streamed")),
+        false => Ok(()),
+    }
+}
+
+/// The cycles to open on: all that are `traced` if they fit, or else those around the `subject`.
+fn window(
+    traced: Range<Cycle>,
+    subject: Option<Range<Cycle>>,
+    widths: RangeInclusive<Cycle>,
+) -> Range<Cycle> {
+    let (&least, &most) = (widths.start(), widths.end());
+    if traced.end - traced.start <= most {
+        return traced;
+    }
+    let subject = subject.unwrap_or(traced.start..traced.start + most);
+    let width = ((subject.end - subject.start) * 21 / 20).clamp(least, most);
+    let start = subject.start.saturating_sub(width / 40).clamp(traced.start, traced.end - width);
+    start..start + width
 }
 
 impl Waveforms {
@@ -92,11 +128,12 @@ impl Waveforms {
             ),
             (count, false) => format!("{count} signals"),
         };
-        let view = View::new(story.groups(), &selection, !args.trace.is_empty());
+        let view = View::new(story.groups(), &selection);
 
         let (mut files, mut dumps, mut companions) = (Vec::new(), Vec::new(), Vec::new());
         for (dump, is_fst) in [(&args.vcd, false), (&args.fst, true)] {
             let Some(dump) = dump else { continue };
+            check_format(dump, is_fst)?;
             let file = outputs.create(dump)?;
             files.push(if is_fst { Output::Fst(file) } else { Output::Vcd(Box::new(file)) });
             dumps.push(dump.clone());
@@ -114,13 +151,13 @@ impl Waveforms {
         }
         for folder in companions.iter().filter_map(|companions| companions.filters.as_ref()) {
             for names in view.enumerations() {
-                std::fs::create_dir_all(folder)
-                    .map_err(|error| Failure::writing(folder.display(), &error))?;
+                outputs.create_folder(folder)?;
                 TextOutput::create(filter_file(folder, names), outputs)?.write(&View::filter(names))?;
             }
         }
         let recorder = Recorder::start(selection, files);
-        Ok(Some(Self { recorder, view, dumps, companions, cycles, relative: args.relative_view, choice }))
+        let relative = args.relative_view;
+        Ok(Some(Self { recorder, story, lead: None, view, dumps, companions, cycles, relative, choice }))
     }
 
     /// Records the present cycle if it is wanted. Returns the next cycle that must not be passed
@@ -130,6 +167,9 @@ impl Waveforms {
         let now = bench.cycle();
         if self.cycles.contains(&now) {
             self.recorder.sample(bench, now);
+            if self.lead.is_none() {
+                self.lead = self.story.lead_cycles(bench);
+            }
         }
         (!self.recorder.has_failed())
             .then(|| if now < *self.cycles.start() { *self.cycles.start() } else { NEVER })
@@ -148,8 +188,10 @@ impl Waveforms {
         self.recorder
             .finish(last)
             .map_err(|failure| Failure::writing(self.dumps[failure.output].display(), &failure.error))?;
-        let shown = (last + 1 - first).min(ZOOM_CYCLES);
-        self.view.zoom(if failed { last + 1 - shown..last + 1 } else { first..first + shown });
+        let marker = (failed && last == bench.cycle()).then_some(last);
+        let widths = if bench.fabric().is_some() { FABRIC_ZOOM } else { MACHINE_ZOOM };
+        let subject = marker.map(|last| last..last + 1).or(self.lead);
+        self.view.zoom(window(first..last + 1, subject, widths), marker);
         let mut summary = format!("waveform: cycles {first} to {last}, {}", self.choice);
         for Companions { dump, gtkw, surfer, filters } in self.companions {
             let named = |path: &Path| match (self.relative, dump.parent()) {
