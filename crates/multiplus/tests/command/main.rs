@@ -1,0 +1,11 @@
+//! The `multiplus` command, as its users meet it.
+#![cfg(target_os = "linux")]
+
+mod bad_input;
+mod files;
+mod fuzz;
+mod outputs;
+mod readback;
+mod rig;
+mod running;
+mod views;

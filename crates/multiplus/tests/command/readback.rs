@@ -1,0 +1,137 @@
+//! Waveforms, read back with `wellen`, show what the testbench showed in every cycle.
+
+use std::ops::RangeInclusive;
+
+use multiplus::{Cycle, Scenario, Testbench};
+use wellen::simple::Waveform;
+use wellen::{SignalRef, SignalValueRef};
+
+use crate::rig::{Folder, has};
+
+fn load(folder: &Folder, name: &str) -> (Waveform, Vec<(String, SignalRef)>) {
+    let mut wave = wellen::simple::read(folder.path(name)).unwrap();
+    let hierarchy = wave.hierarchy();
+    let signals: Vec<_> = hierarchy
+        .all_vars()
+        .map(|var| (hierarchy[var].full_name(hierarchy), hierarchy[var].signal_ref()))
+        .collect();
+    wave.load_signals(&signals.iter().map(|(_, signal)| *signal).collect::<Vec<_>>());
+    (wave, signals)
+}
+
+/// A state's name, or else a number in hex.
+fn value_at(wave: &Waveform, signal: SignalRef, time: u64) -> String {
+    let index = wave.time_table().partition_point(|&other| other <= time) - 1;
+    let signal = wave.get_signal(signal).unwrap();
+    let offset = signal.get_offset(index as u32).unwrap();
+    match signal.get_value_at(&offset, offset.elements - 1) {
+        SignalValueRef::String(name) => name.into(),
+        bits => format!("{:#x}", u64::from_str_radix(&bits.to_bit_string().unwrap(), 2).unwrap()),
+    }
+}
+
+/// Runs the command, and holds both of its files to a testbench that ticks through every cycle.
+/// Returns the names of the signals.
+fn compare(name: &str, settings: &[&str], flags: &str, cycles: RangeInclusive<Cycle>) -> Vec<String> {
+    let folder = Folder::new();
+    let sets: String = settings.iter().map(|setting| format!(" --set '{setting}'")).collect();
+    let ran = folder.shell(&format!("multiplus run {name}{sets} --vcd a.vcd --fst a.fst {flags}"));
+    has(&ran.err, &format!("waveform: cycles {} to {},", cycles.start(), cycles.end()));
+    let ((vcd, in_vcd), (fst, in_fst)) = (load(&folder, "a.vcd"), load(&folder, "a.fst"));
+    let names: Vec<String> = in_vcd.iter().map(|(name, _)| name.clone()).collect();
+    assert!(in_fst.iter().map(|(name, _)| name).eq(&names));
+    assert_eq!(vcd.time_table()[0], cycles.start() * 40);
+    for wave in [&vcd, &fst] {
+        assert_eq!(wave.time_table().last(), Some(&((cycles.end() + 1) * 40)));
+    }
+
+    let mut bench = Testbench::new(&Scenario::builtin(name).unwrap().with(settings.iter().copied()).unwrap());
+    assert_eq!(names[0], "multiplus.clk");
+    let handles: Vec<_> = names[1..].iter().map(|name| bench.signal(name).unwrap()).collect();
+    for cycle in cycles {
+        while bench.cycle() < cycle {
+            assert!(bench.tick());
+        }
+        let time = cycle * 40;
+        for (wave, clock) in [(&vcd, in_vcd[0].1), (&fst, in_fst[0].1)] {
+            assert_eq!([value_at(wave, clock, time), value_at(wave, clock, time + 20)], ["0x1", "0x0"]);
+        }
+        for (place, &handle) in (1..).zip(&handles) {
+            let (value, name) = (bench.read(handle), &names[place]);
+            assert_eq!(value_at(&vcd, in_vcd[place].1, time), value.to_string(), "{name} in cycle {cycle}");
+            assert_eq!(
+                value_at(&fst, in_fst[place].1, time),
+                format!("{:#x}", value.bits()),
+                "{name}, {cycle}"
+            );
+        }
+    }
+    names
+}
+
+const TINY: [&str; 3] = ["machine.clusters=2", "machine.nodes_per_cluster=2", "machine.io_per_cluster=1"];
+
+#[test]
+fn every_signal_of_a_busy_machine() {
+    let settings =
+        [&TINY[..], &["traffic.sizes=[8]", "traffic.dma_size=9", "bus.jitter=true", "max_cycles=500"]]
+            .concat();
+    let names = compare("full-machine", &settings, "--trace '*'", 0..=499);
+    let sets = TINY.map(|setting| format!("--set {setting}")).join(" ");
+    let listed = Folder::new().passes(&format!("signals full-machine {sets}")).out;
+    let mut listed: Vec<&str> = listed.lines().map(|line| line.split(' ').next().unwrap()).collect();
+    let mut names: Vec<&str> = names.iter().map(String::as_str).collect();
+    listed.sort_unstable();
+    names.sort_unstable();
+    assert_eq!(listed, names);
+    assert!(names.windows(2).all(|pair| pair[0] != pair[1]));
+    assert!(names.concat().chars().all(|letter| letter.is_ascii_alphanumeric() || "_.".contains(letter)));
+}
+
+#[test]
+fn every_signal_of_a_bare_fabric() {
+    let names = compare("backpressure", &[], "--trace '*'", 0..=62);
+    for port in ["in_0_valid", "in_0_data", "in_0_ready", "out_0_valid", "out_1_ready"] {
+        assert!(names.contains(&format!("multiplus.fabric.stage_2.switch_3.{port}")));
+    }
+    compare("fabric-1024", &["fabric.ports=512", "max_cycles=70"], "", 0..=69);
+}
+
+#[test]
+fn faults_on_links_and_memories() {
+    compare("parity-error", &[], "--to 110", 0..=110);
+    compare("late-reply", &[], "--from 290 --to 470", 290..=470);
+    let settings = ["fault.1.from=200", "fault.1.until=210", "fault.0.until=215"];
+    compare(
+        "dead-memory",
+        &settings,
+        "--trace testbench --trace '*.node_9' --trace '*.node_10' --to 220",
+        0..=220,
+    );
+}
+
+#[test]
+fn windows_that_begin_and_end_in_idle_stretches() {
+    let late = ["fabric.messages.0.at=5000"];
+    for (from, to) in [(0, 0), (1, 1), (100, 120), (4990, 5003), (5011, 5011)] {
+        compare("header-shift", &late, &format!("--from {from} --to {to}"), from..=to);
+    }
+    compare("header-shift", &late, "--from 4999 --to 9999", 4999..=5011);
+    compare("header-shift", &late, "--from 9999", 5011..=5011);
+    let waits = ["master.1.ops.0.cycles=3000"];
+    compare("remote-write", &waits, "--trace '*.node_1023' --from 2900", 2900..=3004);
+    compare("remote-write", &waits, "--trace cluster_0.data_bus --from 100 --to 400", 100..=400);
+}
+
+#[test]
+fn the_clock_rests_through_a_very_long_pause() {
+    let folder = Folder::new();
+    folder.passes("run header-shift --set fabric.messages.0.at=1000000000000000 --vcd a.vcd --fst a.fst");
+    for name in ["a.vcd", "a.fst"] {
+        let (wave, signals) = load(&folder, name);
+        let (_, data) =
+            signals.iter().find(|(name, _)| name.ends_with("stage_0.switch_1.in_1_data")).unwrap();
+        assert_eq!(value_at(&wave, *data, 40_000_000_000_000_000), "0x105");
+        assert!(wave.time_table().len() < 40);
+    }
+}

@@ -1,0 +1,75 @@
+//! Both formats hold every width of signal, over more changes than one batch or FST section takes.
+
+use std::fs::File;
+
+use multiplus_rtl::{CYCLE_NS, Cycle, Design, Probe, mix};
+use multiplus_wave::{Output, Recorder, Selection};
+
+/// A signal of each width, which changes at random. Every seventh is mostly still.
+struct Noise(Cycle);
+
+fn value(cycle: Cycle, width: u32) -> u64 {
+    let step = if width.is_multiple_of(7) { cycle / 40_000 } else { cycle };
+    mix(step << 8 | u64::from(width)) >> (64 - width)
+}
+
+impl Design for Noise {
+    fn blocks(&self) -> usize {
+        1
+    }
+
+    fn path(&self, _: usize) -> String {
+        "noise".into()
+    }
+
+    fn probe(&self, _: usize, probe: &mut Probe) {
+        (1..=64).for_each(|width| probe.hex(format_args!("w{width}"), width, value(self.0, width)));
+    }
+
+    fn visit_active(&self, visit: &mut dyn FnMut(usize)) {
+        visit(0);
+    }
+}
+
+/// Writes cycles `first` to `last` and reads them back. Returns the size of the file.
+fn round_trip(output: fn(File) -> Output, first: Cycle, last: Cycle) -> u64 {
+    let file = tempfile::NamedTempFile::new().unwrap();
+    let selection = Selection::matching(&Noise(0), &["noise".into()]).unwrap();
+    let mut recorder = Recorder::start(selection, vec![output(file.reopen().unwrap())]);
+    (first..=last).for_each(|cycle| recorder.sample(&Noise(cycle), cycle));
+    recorder.finish(last).unwrap();
+
+    let mut wave = wellen::simple::read(file.path()).unwrap();
+    assert_eq!(wave.time_table().last(), Some(&((last + 1) * CYCLE_NS)));
+    let signals: Vec<_> = wave.hierarchy().all_vars().map(|var| wave.hierarchy()[var].signal_ref()).collect();
+    assert_eq!(signals.len(), 65);
+    wave.load_signals(&signals);
+    for cycle in (first..=last).filter(|cycle| last - first < 5000 || cycle % 37 == 0) {
+        let index = wave.time_table().partition_point(|&time| time <= cycle * CYCLE_NS) - 1;
+        for (width, &signal) in (1..).zip(&signals[1..]) {
+            let signal = wave.get_signal(signal).unwrap();
+            let offset = signal.get_offset(index as u32).unwrap();
+            let bits = signal.get_value_at(&offset, offset.elements - 1).to_bit_string().unwrap();
+            assert_eq!(u64::from_str_radix(&bits, 2), Ok(value(cycle, width)), "w{width} in cycle {cycle}");
+        }
+    }
+    file.as_file().metadata().unwrap().len()
+}
+
+#[test]
+fn a_vcd_of_many_batches() {
+    assert!(round_trip(|file| Output::Vcd(Box::new(file)), 3, 3000) > 4 << 20);
+}
+
+#[test]
+fn an_fst_of_several_sections() {
+    // Noise does not compress, so a file of this size cannot have been one section.
+    assert!(round_trip(Output::Fst, 0, 75_000) > 17 << 20);
+}
+
+#[test]
+fn an_fst_of_every_short_length() {
+    for first in [0, 1, 4, 1000] {
+        (0..24).for_each(|more| assert!(round_trip(Output::Fst, first, first + more) > 0));
+    }
+}

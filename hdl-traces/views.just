@@ -1,0 +1,27 @@
+# The scenarios whose waveforms are committed.
+golden := "header-shift switch-contention backpressure partitions bus-handshake remote-read remote-write remote-fetch dma parity-error size-vote timeout"
+
+# Renew the golden waveforms and views in hdl-traces/golden
+traces:
+    #!/usr/bin/env bash
+    set -euo pipefail
+    cargo build --quiet --package multiplus
+    rm -f hdl-traces/golden/*
+    for name in {{ golden }}; do
+        "${CARGO_TARGET_DIR:-target}/debug/multiplus" run "$name" --relative-view --vcd "hdl-traces/golden/$name.vcd" > /dev/null
+    done
+
+# Have GTKWave load the golden views, an FST's and the full machine's, and find every signal
+views multiplus="":
+    #!/usr/bin/env bash
+    set -euo pipefail
+    multiplus={{ quote(multiplus) }}
+    if [[ -z $multiplus ]]; then
+        cargo build --quiet --package multiplus
+        multiplus="${CARGO_TARGET_DIR:-target}/debug/multiplus"
+    fi
+    xvfb-run --auto-servernum hdl-traces/check-views.sh "$multiplus"
+
+# Feed the readers mutated input, TIMES as much as `cargo test` does
+fuzz times="100" seed="2":
+    MULTIPLUS_FUZZ={{ times }} MULTIPLUS_FUZZ_SEED={{ seed }} cargo test --package multiplus --test command -- fuzz:: --show-output
