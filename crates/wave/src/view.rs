@@ -158,7 +158,9 @@ fn scope(signal: &Signal) -> &str {
 /// shows only the last level, and half of those are `state`.
 fn labels(signals: &[Signal]) -> impl Iterator<Item = String> {
     let first = &signals[0].name;
-    let is_shared = |&end: &usize| signals.iter().all(|signal| signal.name.starts_with(&first[..end]));
+    let is_shared = |&end: &usize| {
+        signals.len() > 1 && signals.iter().all(|signal| signal.name.starts_with(&first[..end]))
+    };
     let shared = first.match_indices('.').map(|(dot, _)| dot + 1).take_while(is_shared).last().unwrap_or(0);
     signals.iter().map(move |signal| {
         let levels: Vec<&str> = signal.name[shared..].split('.').collect();

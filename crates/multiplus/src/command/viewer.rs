@@ -6,7 +6,7 @@ use std::process::Command;
 use multiplus::Error;
 
 use crate::args::RunArgs;
-use crate::console::{Failure, Verdict};
+use crate::console::{Failure, Verdict, is_interrupted, note};
 use crate::waveforms::beside;
 
 /// Runs a scenario, and shows its waveform until GTKWave is closed. Unless the user names a
@@ -32,16 +32,19 @@ pub fn view(mut args: RunArgs) -> Result<Verdict, Failure> {
     // Absolute, so that no name can pass for an option.
     let files = [&dump, &beside(&args.waveform, &dump, "gtkw")]
         .map(|path| std::path::absolute(path).unwrap_or(path.clone()));
-    let status = Command::new(gtkwave)
-        .args(files)
-        .stdout(std::io::stderr())
-        .status()
-        .map_err(|error| Error::new("gtkwave", error))?;
-    match status.success() || crate::console::is_interrupted() {
+    let ended = Command::new(gtkwave).args(files).output().map_err(|error| Error::new("gtkwave", error))?;
+    let said = [ended.stdout, ended.stderr].concat();
+    let said = String::from_utf8_lossy(&said);
+    // Without a display GTKWave prints its usage, and exits with 0.
+    if said.contains("Could not initialize GTK") {
+        return Err(
+            Error::new("gtkwave", "it cannot open a display; `multiplus run --vcd FILE` needs none").into()
+        );
+    }
+    said.lines().filter(|line| !line.is_empty()).for_each(note);
+    match ended.status.success() || is_interrupted() {
         true => Ok(verdict),
-        false => {
-            Err(Error::new("gtkwave", format_args!("it ended with {status}; is there a display?")).into())
-        }
+        false => Err(Error::new("gtkwave", format_args!("it ended with {}", ended.status)).into()),
     }
 }
 

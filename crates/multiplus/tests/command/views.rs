@@ -140,4 +140,8 @@ fn view_hands_gtkwave_a_waveform_and_its_view() {
     has(&ran.err, "seen [dumpfile]");
     assert_eq!(view("--set max_cycles=3 --fst a.fst").status, 1);
     assert!(folder.path("a.gtkw").exists());
+    folder.write("bin/gtkwave", "#!/bin/sh\necho 'Could not initialize GTK!  Is DISPLAY env var/xhost set?'");
+    let ran = view("");
+    assert_eq!(ran.status, 2);
+    has(&ran.err, "cannot open a display");
 }
