@@ -131,6 +131,10 @@ fn bad_rows_of_a_message_file() {
         );
         folder.refuses("run a.toml", &["error: m.csv:5: ", cause]);
     }
+    // Rows of nothing but digits take a faster path.
+    folder
+        .write("m.csv", "at,from,to,packets\n0,0,1,4\n0,0,8,4\n")
+        .refuses("run a.toml", &["m.csv:3: ", "`to`"]);
     folder.write("m.csv", "Title\nat,from,packets\n").refuses("run a.toml", &["m.csv:2: ", "it lacks `to`"]);
     folder.write("m.csv", "at,from,to,packets,TO\n").refuses("run a.toml", &["m.csv:1: ", "two columns"]);
     folder.write("m.csv", "").refuses("run a.toml", &["m.csv:1: ", "the header needs"]);

@@ -143,7 +143,8 @@ fn message_files() {
     let folder = Folder::new();
     let plain =
         "Title\nat,from,to,packets,note\n0,0,7,12,\"é\nb\"\n\n3,1,7,4,\n\n# x\n1.0,5,2,36,c\n2e1,6,0,6\n";
-    let texts = [plain.into(), plain.replace(',', ";"), plain.replace(',', " ")];
+    let digits = "at,from,to,packets\n0,0,7,12\n3,1,7,4\n20,6,0,6\n";
+    let texts = [digits.into(), plain.into(), plain.replace(',', ";"), plain.replace(',', " ")];
     folder.write("a.toml", "[fabric]\nports = 16\nmessages = 'm.csv'");
     let make = |dice: &mut Dice| {
         let text = &texts[dice.below(texts.len())];
