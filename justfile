@@ -2,7 +2,9 @@
 
 import 'evidence.just'
 import 'mutants.just'
+import 'hdl-traces/compare.just'
 import 'hdl-traces/twin.just'
+import 'hdl-traces/views.just'
 
 [private]
 default:

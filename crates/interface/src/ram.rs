@@ -50,7 +50,8 @@ pub(crate) struct Ram {
     pub transmit: Box<[Body; SLOTS]>,
     /// The data that each module has read, from the deserialiser to the acceptor.
     pub replies: Box<[Burst; SLOTS]>,
-    /// From the deserialiser, at the back, to the server. It grows as slots are first used.
+    /// From the deserialiser, at the back, to the server. It has room for one cluster's
+    /// transactions, and grows as more slots are first used.
     pub receive: VecDeque<Received>,
     /// From the server to the serialiser.
     pub reply: Box<Reply>,
@@ -61,7 +62,7 @@ impl Ram {
         Self {
             transmit: Box::new([Body::EMPTY; SLOTS]),
             replies: Box::new([[0; MAX_BURST]; SLOTS]),
-            receive: VecDeque::new(),
+            receive: VecDeque::with_capacity(SLOTS),
             reply: Box::new(Reply { header: Header::default(), data: [0; MAX_BURST] }),
         }
     }

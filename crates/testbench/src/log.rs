@@ -6,7 +6,8 @@ use std::io::{self, BufWriter, Write};
 
 use multiplus_rtl::{Cycle, NEVER};
 
-use crate::scenario::fabric::{Load, Message};
+use crate::scenario::fabric::Load;
+use crate::scenario::messages::Message;
 use crate::scenario::op::hex;
 use crate::{Completion, Delivery, Testbench};
 
@@ -16,13 +17,17 @@ const SORTING_BATCH: usize = 1 << 14;
 /// A message's `at`, `from`, `to`, `packets`, `injected` and `delivered`.
 type Row = [u64; 6];
 
+fn row(&Delivery { at, from, to, packets, injected, delivered, .. }: &Delivery) -> Row {
+    [at, from as u64, to as u64, packets as u64, injected, delivered]
+}
+
 /// Writes a row for each op of a machine, by `end` and then by master; or for each message of a
 /// bare fabric, in the file's order, or by `at` and `from` if they are random.
 pub struct Log<W: Write> {
     out: BufWriter<W>,
-    /// How many rows of a message file have been written, and the times of those that follow.
+    /// How many rows of a message file have been written, and those that follow, once delivered.
     written: usize,
-    times: VecDeque<Option<(Cycle, Cycle)>>,
+    waiting: VecDeque<Option<Row>>,
     unsorted: BinaryHeap<Reverse<Row>>,
     sort_at: usize,
 }
@@ -38,7 +43,7 @@ impl<W: Write> Log<W> {
         Ok(Self {
             out,
             written: 0,
-            times: VecDeque::new(),
+            waiting: VecDeque::new(),
             unsorted: BinaryHeap::new(),
             sort_at: SORTING_BATCH,
         })
@@ -60,45 +65,22 @@ impl<W: Write> Log<W> {
         let Some(fabric) = bench.fabric_bench().filter(|fabric| !fabric.deliveries.is_empty()) else {
             return Ok(());
         };
-        let Load::Listed(messages) = &fabric.plan.load else {
-            let row = |one: &Delivery| {
-                Reverse([
-                    one.at,
-                    one.from as u64,
-                    one.to as u64,
-                    one.packets as u64,
-                    one.injected,
-                    one.delivered,
-                ])
-            };
-            self.unsorted.extend(fabric.deliveries.iter().map(row));
-            return if self.unsorted.len() < self.sort_at {
-                Ok(())
-            } else {
-                self.write_sorted(fabric.earliest_undelivered())
-            };
-        };
+        if let Load::Random(_) = &fabric.plan.load {
+            self.unsorted.extend(fabric.deliveries.iter().map(|delivery| Reverse(row(delivery))));
+            let is_due = self.unsorted.len() >= self.sort_at;
+            return if is_due { self.write_sorted(fabric.earliest_undelivered()) } else { Ok(()) };
+        }
         for delivery in &fabric.deliveries {
             let place = delivery.number - self.written;
-            self.times.resize(self.times.len().max(place + 1), None);
-            self.times[place] = Some((delivery.injected, delivery.delivered));
+            self.waiting.resize(self.waiting.len().max(place + 1), None);
+            self.waiting[place] = Some(row(delivery));
         }
-        while self.times.front().is_some_and(Option::is_some) {
-            self.write_listed(messages)?;
+        while let Some(&Some(row)) = self.waiting.front() {
+            self.waiting.pop_front();
+            self.written += 1;
+            self.write_row(row)?;
         }
         Ok(())
-    }
-
-    /// Writes the next row of the message file. One that was never delivered has no times.
-    fn write_listed(&mut self, messages: &[Message]) -> io::Result<()> {
-        let Message { at, from, to, size } = messages[self.written];
-        self.written += 1;
-        match self.times.pop_front().flatten() {
-            Some((injected, delivered)) => {
-                self.write_row([at, from.into(), to.into(), size.packets() as u64, injected, delivered])
-            }
-            None => writeln!(self.out, "{at},{from},{to},{},,", size.packets()),
-        }
     }
 
     fn write_sorted(&mut self, before: Cycle) -> io::Result<()> {
@@ -121,7 +103,13 @@ impl<W: Write> Log<W> {
     /// Writes the rows that were held back, and flushes.
     pub fn finish(mut self, bench: &Testbench) -> io::Result<()> {
         if let Some(Load::Listed(messages)) = bench.fabric_bench().map(|fabric| &fabric.plan.load) {
-            (self.written..messages.len()).try_for_each(|_| self.write_listed(messages))?;
+            for Message { at, from, to, size, .. } in messages.in_rows(self.written..usize::MAX) {
+                match self.waiting.pop_front().flatten() {
+                    Some(row) => self.write_row(row)?,
+                    // It was never delivered, so it has no times.
+                    None => writeln!(self.out, "{at},{from},{to},{},,", size.packets())?,
+                }
+            }
         }
         self.write_sorted(NEVER)?;
         self.out.flush()

@@ -14,9 +14,10 @@ use multiplus_wave::{Group, Selection, SelectionError};
 
 use crate::monitor::network::Names;
 use crate::scenario::Hardware;
-use crate::scenario::fabric::{FabricPlan, Load, Message};
+use crate::scenario::fabric::{FabricPlan, Load};
 use crate::scenario::fault::Target;
 use crate::scenario::machine::MachinePlan;
+use crate::scenario::messages::Message;
 use crate::scenario::op::Action;
 use crate::traffic::random::Random;
 use crate::{OpKind, Outcome, Scenario, Testbench};
@@ -152,9 +153,9 @@ impl Story {
 
     fn tell_fabric(&mut self, plan: &FabricPlan, seed: u64) {
         let messages: Vec<Message> = match &plan.load {
-            Load::Listed(messages) => messages.iter().take(64).copied().collect(),
+            Load::Listed(messages) => messages.in_rows(0..64),
             Load::Random(traffic) => (0..plan.cube.ports())
-                .filter_map(|port| traffic.next(port, 0, &mut Random::new(seed, port)))
+                .filter_map(|port| traffic.next(port, None, &mut Random::new(seed, port)))
                 // Not one of the first, which find the fabric empty.
                 .take(16)
                 .max_by_key(|message| message.at)

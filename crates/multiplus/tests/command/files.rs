@@ -65,3 +65,19 @@ fn a_scenario_can_come_through_a_pipe() {
     let ran = Folder::new().passes("show header-shift | multiplus run /dev/stdin --json");
     assert_eq!(ran.json()["cycles"], 14);
 }
+
+#[test]
+fn a_file_that_is_read_in_pieces_loses_no_row_and_keeps_its_line_numbers() {
+    let folder = Folder::new();
+    folder.write("a.toml", "[fabric]\nports = 2\nmessages = 'm.csv'");
+    let padding = "x".repeat(200);
+    let rows: String = (0..5000).map(|row| format!("{},0,1,4,{padding}\n", 10 * row)).collect();
+    let text = format!("A title\nat,from,to,packets,note\n{rows}");
+    let quoted = text.replacen("40000,0,1,4,x", "40000,0,1,4,\"a\nb\"", 1).replacen("\"x", "\"\n#", 1);
+    for bytes in encodings(&text).into_iter().chain([quoted.into()]) {
+        folder.write("m.csv", bytes).passes("run a.toml --log a.csv");
+        let delivered = folder.rows("a.csv").into_iter().map(|row| row[5].parse::<u64>().unwrap());
+        assert!(delivered.eq((0..5000).map(|row| 10 * row + 5)));
+    }
+    folder.write("m.csv", text + "7,0,2,4\n").refuses("run a.toml", &["m.csv:5003: `to`"]);
+}

@@ -4,7 +4,6 @@ use std::sync::Arc;
 
 use multiplus_fabric::{Disturbance, Fabric};
 use multiplus_machine::{BusId, Side};
-use multiplus_message::SizeCode;
 use multiplus_route::Link;
 use multiplus_rtl::{Alarms, Cycle, NEVER};
 
@@ -14,7 +13,8 @@ use crate::faults::Injector;
 use crate::monitor::Checked;
 use crate::monitor::network::{Condition, Names, NetworkWatch};
 use crate::report::FabricResults;
-use crate::scenario::fabric::{FabricPlan, Load, Message};
+use crate::scenario::fabric::{FabricPlan, Load};
+use crate::scenario::messages::Message;
 use crate::traffic::random::Random;
 
 /// A message that has crossed a bare fabric.
@@ -37,68 +37,25 @@ pub struct Delivery {
     pub delivered: Cycle,
 }
 
-#[derive(Clone, Copy, Debug, Default)]
-struct Numbered {
-    message: Message,
-    number: u32,
-}
-
-/// A message of a source that is known, in 16 bytes.
-#[derive(Clone, Copy, Debug, Default)]
-struct Row {
-    at: Cycle,
-    number: u32,
-    to: u16,
-    size: SizeCode,
-}
-
-/// Gives each source its messages in order.
-#[derive(Debug)]
-enum Supply {
-    /// The rows of each source lie together, and `ranges` holds what is left of them.
-    Listed {
-        rows: Vec<Row>,
-        ranges: Vec<std::ops::Range<usize>>,
-    },
-    Random(Vec<Random>),
+/// Where a source's messages come from.
+#[derive(Clone, Debug)]
+struct Supply {
+    /// The one that it offers or waits with.
+    message: Option<Message>,
+    /// How many it has had.
+    count: usize,
+    random: Random,
 }
 
 impl Supply {
-    fn new(plan: &FabricPlan, seed: u64) -> Self {
-        let ports = plan.cube.ports();
-        let Load::Listed(messages) = &plan.load else {
-            return Self::Random((0..ports).map(|port| Random::new(seed, port)).collect());
-        };
-        let mut ranges = vec![0..0; ports];
-        messages.iter().for_each(|message| ranges[usize::from(message.from)].end += 1);
-        let mut start = 0;
-        for range in &mut ranges {
-            (*range, start) = (start..start, start + range.end);
-        }
-        let mut rows = vec![Row::default(); messages.len()];
-        for (number, &Message { at, from, to, size }) in (0..).zip(messages) {
-            let range = &mut ranges[usize::from(from)];
-            rows[range.end] = Row { at, number, to, size };
-            range.end += 1;
-        }
-        ranges.iter().for_each(|range| rows[range.clone()].sort_by_key(|row| row.at));
-        Self::Listed { rows, ranges }
-    }
-
     #[inline]
-    fn after(&mut self, load: &Load, port: usize, last: Option<Numbered>) -> Option<Numbered> {
-        match (self, load) {
-            (Self::Listed { rows, ranges }, _) => {
-                let Row { at, number, to, size } = rows[ranges[port].next()?];
-                Some(Numbered { message: Message { at, from: port as u16, to, size }, number })
-            }
-            (Self::Random(streams), Load::Random(traffic)) => {
-                let message =
-                    traffic.next(port, last.map_or(0, |last| last.message.at + 1), &mut streams[port])?;
-                Some(Numbered { message, number: last.map_or(0, |last| last.number.wrapping_add(1)) })
-            }
-            _ => None,
-        }
+    fn advance(&mut self, load: &Load, port: usize) -> Option<Message> {
+        self.message = match load {
+            Load::Listed(messages) => messages.of_source(port, self.count),
+            Load::Random(traffic) => traffic.next(port, self.message, &mut self.random),
+        };
+        self.count += 1;
+        self.message
     }
 }
 
@@ -108,15 +65,13 @@ pub(crate) struct FabricBench {
     pub fabric: Fabric,
     now: Cycle,
     sources: Sources,
-    /// The message that each source offers or waits with.
-    next: Vec<Option<Numbered>>,
-    supply: Supply,
+    supplies: Vec<Supply>,
     /// When each waiting source begins.
     alarms: Alarms,
     /// How many sources have a message.
     busy: usize,
     due: Vec<usize>,
-    watch: NetworkWatch<Numbered>,
+    watch: NetworkWatch<Message>,
     disturbances: Vec<(Link, Disturbance)>,
     pub deliveries: Vec<Delivery>,
     results: FabricResults,
@@ -133,8 +88,9 @@ impl FabricBench {
             sources: Sources::new(&fabric),
             fabric,
             now: 0,
-            next: vec![None; ports],
-            supply: Supply::new(plan, seed),
+            supplies: (0..ports)
+                .map(|port| Supply { message: None, count: 0, random: Random::new(seed, port) })
+                .collect(),
             alarms: Alarms::new(ports),
             busy: ports,
             due: Vec::new(),
@@ -158,26 +114,25 @@ impl FabricBench {
     /// Gives a source its next message, to begin in this cycle or wait with.
     #[inline]
     fn load(&mut self, port: usize) {
-        self.next[port] = self.supply.after(&self.plan.load, port, self.next[port]);
-        match self.next[port] {
-            Some(next) if next.message.at <= self.now => self.begin(port),
-            Some(next) => self.alarms.set(port, next.message.at),
+        match self.supplies[port].advance(&self.plan.load, port) {
+            Some(next) if next.at <= self.now => self.begin(port),
+            Some(next) => self.alarms.set(port, next.at),
             None => self.busy -= 1,
         }
     }
 
     #[inline(always)]
     fn begin(&mut self, port: usize) {
-        if let Some(next) = self.next[port] {
-            self.sources.begin(&self.fabric, next.message, next.number);
+        if let Some(next) = self.supplies[port].message {
+            self.sources.begin(&self.fabric, next);
             self.watch.announce(port, next);
         }
     }
 
     /// No message that is still to be delivered has an earlier `at`.
     pub fn earliest_undelivered(&self) -> Cycle {
-        let waiting = self.next.iter().flatten();
-        waiting.chain(self.watch.in_flight()).map(|numbered| numbered.message.at).min().unwrap_or(NEVER)
+        let waiting = self.supplies.iter().flat_map(|supply| &supply.message);
+        waiting.chain(self.watch.in_flight()).map(|message| message.at).min().unwrap_or(NEVER)
     }
 
     /// The last cycle in which random traffic may make a message.
@@ -211,7 +166,7 @@ impl Bench for FabricBench {
             .observe(&self.fabric, self.now)
             .inspect_err(|_| injector.note_undetected(Side::Data, self.watch.suspect()))?;
         for arrival in &self.watch.arrivals {
-            let Numbered { message: Message { at, from, to, size }, number } = arrival.origin;
+            let Message { at, from, to, size, number } = arrival.origin;
             let (packets, injected) = (size.packets(), arrival.injected);
             self.deliveries.push(Delivery {
                 number: number as usize,
@@ -275,7 +230,7 @@ impl Bench for FabricBench {
 
     fn progress(&self) -> (u64, u64) {
         match &self.plan.load {
-            Load::Listed(messages) => (self.results.latency.count(), messages.len() as u64),
+            Load::Listed(messages) => (self.results.latency.count(), messages.count() as u64),
             Load::Random(traffic) => {
                 (self.earliest_undelivered().min(self.now).min(traffic.cycles), traffic.cycles)
             }

@@ -48,7 +48,7 @@ impl Monitors {
             ),
             networks: Side::BOTH.map(network),
             buses: vec![BusWatch::default(); 2 * config.clusters],
-            interfaces: vec![TransactionWatch::default(); 2 * config.clusters],
+            interfaces: (0..2 * config.clusters).map(|_| TransactionWatch::new()).collect(),
             dmas: vec![DmaWatch::default(); config.clusters],
             stalled: Vec::new(),
             messages: 0,

@@ -6,7 +6,7 @@ use multiplus_fabric::{Fabric, GROUP, PortBits, PortValues};
 use multiplus_message::{HEADER_PACKETS, Packet};
 use multiversion::multiversion;
 
-use crate::scenario::fabric::Message;
+use crate::scenario::messages::Message;
 
 /// The place of the tag in a message.
 const TAG: u16 = HEADER_PACKETS as u16 - 1;
@@ -51,17 +51,17 @@ impl Sources {
         Self { groups: vec![Group::default(); fabric.groups()] }
     }
 
-    /// Has an idle source offer a message. Its tag comes from `number`, so that waveforms tell
+    /// Has an idle source offer a message. Its tag comes from its number, so that waveforms tell
     /// messages apart.
     #[inline]
-    pub fn begin(&mut self, fabric: &Fabric, message: Message, number: u32) {
+    pub fn begin(&mut self, fabric: &Fabric, message: Message) {
         let (group, lane) = fabric.source_lane(message.from.into());
         let group = &mut self.groups[group];
         group.offered.set(lane, Packet::new(message.to).raw());
         group.index.set(lane, 0);
         group.length.set(lane, message.size.packets() as u16);
         group.size.set(lane, Packet::new(message.size.byte()).raw());
-        group.tag.set(lane, (number as u8).wrapping_mul(0x11).into());
+        group.tag.set(lane, (message.number as u8).wrapping_mul(0x11).into());
         group.valid.set(lane, true);
         group.changed = true;
     }

@@ -3,9 +3,11 @@
 use std::fmt::Display;
 use std::io::Cursor;
 use std::ops::RangeInclusive;
+use std::path::Path;
 
 use csv::{ByteRecord, Reader, ReaderBuilder};
 
+use super::text;
 use crate::Error;
 use crate::error::quoted;
 
@@ -25,6 +27,28 @@ pub(crate) struct Rows<'a, const N: usize> {
     names: [&'static str; N],
     columns: [usize; N],
     width: usize,
+}
+
+/// Gives `take` all the rows of a file, some at a time. `unreadable` words an error that is about
+/// the file as a whole.
+pub(crate) fn read<const N: usize>(
+    path: &Path,
+    limit_mib: u64,
+    names: [&'static str; N],
+    unreadable: impl Fn(Error) -> Error,
+    mut take: impl FnMut(&mut Rows<'_, N>) -> Result<(), Error>,
+) -> Result<(), Error> {
+    let (file, mut header, mut earlier_lines) = (path.display().to_string(), String::new(), 0);
+    for piece in text::pieces(path, limit_mib).map_err(&unreadable)? {
+        let text = header + &piece.map_err(&unreadable)?;
+        let mut rows = Rows::new(&file, &text, names)?;
+        rows.title_lines += earlier_lines;
+        take(&mut rows)?;
+        header = rows.text.split_inclusive('\n').next().unwrap_or_default().into();
+        // The header that the next piece gets stands in for this one's last line.
+        earlier_lines += text.bytes().filter(|&byte| byte == b'\n').count().saturating_sub(1);
+    }
+    Ok(())
 }
 
 fn reader(text: &str, delimiter: u8) -> Reader<Cursor<&[u8]>> {
@@ -66,7 +90,7 @@ fn bare(cell: &[u8]) -> &[u8] {
 
 impl<'a, const N: usize> Rows<'a, N> {
     /// Finds the header: the first line that has every one of `names`.
-    pub fn new(file: &'a str, text: &'a str, names: [&'static str; N]) -> Result<Self, Error> {
+    fn new(file: &'a str, text: &'a str, names: [&'static str; N]) -> Result<Self, Error> {
         let mut nearest = (0, names.to_vec());
         let mut start = 0;
         for (title_lines, line) in text.split_inclusive('\n').take(TITLE_LINES).enumerate() {

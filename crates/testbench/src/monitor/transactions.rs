@@ -3,7 +3,7 @@
 use std::collections::VecDeque;
 
 use multiplus_bus::Transfer;
-use multiplus_interface::{Interface, SenderState};
+use multiplus_interface::{Interface, SLOTS, SenderState};
 use multiplus_machine::{BusId, MasterId};
 
 use super::scoreboard::{Access, Scoreboard};
@@ -49,6 +49,15 @@ pub(crate) struct TransactionWatch {
 }
 
 impl TransactionWatch {
+    /// With room for one cluster's transactions, as the receive memory starts with.
+    pub fn new() -> Self {
+        Self {
+            serving: VecDeque::with_capacity(SLOTS),
+            answered: VecDeque::with_capacity(1),
+            ..Self::default()
+        }
+    }
+
     /// Whether the interface owes no reply.
     pub fn is_clear(&self) -> bool {
         self.serving.is_empty() && self.answered.is_empty()

@@ -5,6 +5,7 @@ mod builtin;
 pub(crate) mod fabric;
 pub(crate) mod fault;
 pub(crate) mod machine;
+pub(crate) mod messages;
 pub(crate) mod op;
 
 use std::path::{Path, PathBuf};

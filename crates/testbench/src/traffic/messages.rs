@@ -9,7 +9,8 @@ use super::random::Random;
 use crate::Error;
 use crate::input::fields::Table;
 use crate::scenario::MAX_CYCLE;
-use crate::scenario::fabric::{Message, read_length};
+use crate::scenario::fabric::read_length;
+use crate::scenario::messages::Message;
 
 /// In each of its cycles, each source makes a message with the same small chance.
 #[derive(Clone, Debug)]
@@ -42,9 +43,10 @@ impl MessageTraffic {
         })
     }
 
-    /// The first message that the source of `port` makes from cycle `from` on.
+    /// The message that the source of `port` makes after `last`.
     #[inline]
-    pub fn next(&self, port: usize, from: Cycle, random: &mut Random) -> Option<Message> {
+    pub fn next(&self, port: usize, last: Option<Message>, random: &mut Random) -> Option<Message> {
+        let (from, number) = last.map_or((0, 0), |last| (last.at + 1, last.number.wrapping_add(1)));
         // libm gives the same bits on every platform, which the system's logarithm does not.
         let pause = libm::log(1.0 - random.fraction()) / self.log_of_none;
         let at = from.saturating_add(pause as Cycle);
@@ -53,6 +55,7 @@ impl MessageTraffic {
             from: port as u16,
             to: self.pattern.destination(self.ports, random) as u16,
             size: random.pick(&self.sizes),
+            number,
         })
     }
 }
