@@ -176,3 +176,33 @@ fn only_the_interfaces_and_controllers_at_work_are_listed_as_changed() {
     }
     assert_eq!((interfaces, controllers), ([5, 7].into(), [(2, false), (2, true)].into()));
 }
+
+#[test]
+fn no_cycle_is_skipped_while_only_a_network_is_at_work() {
+    let (mut machine, port) = (machine(128, |_| {}), (MasterId::node(0), Side::Data));
+    let outcome = watch(&mut machine, port, (write(1023, 0, 8), &[]), |machine| machine.skip_idle(NEVER));
+    assert_eq!((outcome.status, outcome.latency), (Status::Ok, 94 + 4 * 7));
+}
+
+#[test]
+fn two_clusters_that_write_to_each_other_end_as_if_awake_however_their_handshakes_overlap() {
+    for delay in 0..60 {
+        let ends = [false, true].map(|is_awake| {
+            let (mut machine, mut ends) = (Machine::new(&small(2)), Vec::new());
+            machine.start(MasterId::node(0), Side::Data, write(8, 0, 8), &data(8));
+            while ends.len() < 2 && machine.now() < 300 {
+                if machine.now() == delay {
+                    machine.start(MasterId::node(8), Side::Data, write(0, 0, 8), &data(8));
+                }
+                if is_awake {
+                    machine.wake_all();
+                }
+                machine.tick();
+                ends.extend(machine.finished().map(|(_, response)| (machine.now(), response.status)));
+            }
+            ends
+        });
+        assert!(matches!(ends[0][..], [(_, Status::Ok), (_, Status::Ok)]), "{ends:?}");
+        assert_eq!(ends[0], ends[1], "delay {delay}");
+    }
+}
