@@ -1,7 +1,7 @@
 //! The sources or the sinks of a fabric, in groups of 128 that vector instructions handle at once.
 
 use multiplus_message::Packet;
-use multiversion::multiversion;
+use multiplus_rtl::Lanes;
 use wide::bytemuck::{cast, cast_ref};
 use wide::u64x2;
 
@@ -71,9 +71,9 @@ const OWN_BITS: [u16; GROUP] = {
 /// 16 bits for each port of a group, as eight bit matrices of 16 by 16, side by side. A loop over
 /// its places becomes vector instructions.
 ///
-/// In such a loop, a value that is conditionally replaced must feed nothing but its replacement.
-/// Rust 1.95 compiles a conditional shift register wrongly for AVX-512: it reads the old value
-/// after the masked store.
+/// In such a loop, choose with masks of all ones, never with `if`: only AVX-512 can store 16 bits
+/// conditionally. And a value that is replaced must feed nothing but its replacement, because for
+/// AVX-512 Rust 1.95 may read the old value after the masked store.
 #[derive(Clone, Copy, Debug)]
 #[repr(align(64))]
 pub struct PortValues(pub [u16; GROUP]);
@@ -104,6 +104,13 @@ impl PortValues {
         self.0[lane % 16 * 8 + lane / 16 % 8] = value;
     }
 
+    /// All ones in place of each value that is not zero.
+    #[inline(always)]
+    pub fn masks(mut self) -> Self {
+        self.0.iter_mut().for_each(|value| *value = u16::splat(*value != 0));
+        self
+    }
+
     /// The wires back from [`PortBits::spread`], once some of its values have been made zero.
     #[inline(always)]
     pub fn gather(&self) -> PortBits {
@@ -113,7 +120,7 @@ impl PortValues {
 }
 
 /// Drives the data and parity wires of `row` with `packets`.
-#[multiversion(targets("x86_64+avx512bw+avx512vl", "x86_64+avx2"))]
+#[inline(always)]
 pub(crate) fn drive(packets: &PortValues, wires: &mut Wires, row: usize) {
     let planes: [[u64; 2]; 16] = cast(transposed(packets.0));
     let parity = wires.packet_wires - 1;
@@ -124,7 +131,7 @@ pub(crate) fn drive(packets: &PortValues, wires: &mut Wires, row: usize) {
 }
 
 /// Reads the packets on the data and parity wires of `row`.
-#[multiversion(targets("x86_64+avx512bw+avx512vl", "x86_64+avx2"))]
+#[inline(always)]
 pub(crate) fn sample(packets: &mut PortValues, wires: &Wires, row: usize) {
     let mut planes = [[0; 2]; 16];
     let parity = wires.packet_wires - 1;

@@ -41,6 +41,7 @@ pub struct Fabric {
     stirred: bool,
     disturbed: Vec<Disturbed>,
     depth: usize,
+    vectors: Vectors,
 }
 
 impl Fabric {
@@ -62,6 +63,7 @@ impl Fabric {
             stirred: true,
             disturbed: Vec::new(),
             depth,
+            vectors: Vectors::default(),
         };
         fabric.settle();
         fabric
@@ -73,8 +75,15 @@ impl Fabric {
         self.layout.cube
     }
 
+    /// The instructions that it uses.
+    #[inline]
+    pub fn vectors(&self) -> Vectors {
+        self.vectors
+    }
+
     /// Chooses the instructions that clock the switches. It resets them, so call it first.
     pub fn use_vectors(&mut self, vectors: Vectors) {
+        self.vectors = vectors;
         self.words = vectors.choose(Reset { layout: self.layout, depth: self.depth });
     }
 

@@ -55,7 +55,7 @@ impl Fabric {
     }
 
     /// Sets what the source of `port` offers, from the next [`settle`](Self::settle) on.
-    #[inline]
+    #[inline(always)]
     pub fn offer(&mut self, port: usize, packet: Option<Packet>) {
         let (index, lane) = self.source_lane(port);
         let (group, raw) = (&mut self.groups[index], packet.unwrap_or_default().raw());
@@ -151,9 +151,13 @@ impl Fabric {
     /// Puts on the wires what the sources and sinks have changed.
     #[inline]
     pub(crate) fn drive_ports(&mut self) {
+        let vectors = self.vectors();
         self.unsettled.evaluate(|index| {
             let (group, last_row) = (&self.groups[index], self.layout.switch_rows() + index);
-            edge::drive(&group.offered, &mut self.wires, index);
+            vectors.run(
+                #[inline(always)]
+                || edge::drive(&group.offered, &mut self.wires, index),
+            );
             self.wires.set_ports(VALID, index, group.valid);
             self.schedule.wake(index / Wide::ROWS);
             let (mut ready, driven) =
@@ -170,10 +174,15 @@ impl Fabric {
     pub(crate) fn sample_sinks(&mut self) {
         for index in 0..self.groups() {
             if self.sinks_valid(index).any() {
-                edge::sample(
-                    &mut self.groups[index].arriving,
-                    &self.wires,
-                    self.layout.switch_rows() + index,
+                self.vectors().run(
+                    #[inline(always)]
+                    || {
+                        edge::sample(
+                            &mut self.groups[index].arriving,
+                            &self.wires,
+                            self.layout.switch_rows() + index,
+                        )
+                    },
                 );
             }
         }

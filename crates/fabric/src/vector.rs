@@ -2,7 +2,7 @@
 
 use multiplus_rtl::{Lanes, Wide};
 
-/// The widest instructions that may clock the switches. Results are the same with any.
+/// The widest instructions that a fabric may use. Results are the same with any.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Vectors {
@@ -23,16 +23,34 @@ pub(crate) trait Vector: Lanes + Send + 'static {
     fn shift_left(self, by: Self) -> Self;
     fn shift_right(self, by: Self) -> Self;
     /// Runs `work`, which must be inlined, with this type's instructions enabled.
-    fn enabled(work: impl FnOnce());
+    fn enabled<R>(work: impl FnOnce() -> R) -> R;
 }
 
-/// Something to build with whichever [`Vector`] is chosen.
+/// Something to do with whichever [`Vector`] is chosen.
 pub(crate) trait Build {
     type Built;
     fn build<V: Vector>(self) -> Self::Built;
 }
 
+struct Enabled<F>(F);
+
+impl<R, F: FnOnce() -> R> Build for Enabled<F> {
+    type Built = R;
+
+    #[inline(always)]
+    fn build<V: Vector>(self) -> R {
+        V::enabled(self.0)
+    }
+}
+
 impl Vectors {
+    /// Runs `work`, compiled for these instructions as far as it is `#[inline(always)]`.
+    #[inline(always)]
+    pub fn run<R>(self, work: impl FnOnce() -> R) -> R {
+        self.choose(Enabled(work))
+    }
+
+    #[inline(always)]
     pub(crate) fn choose<B: Build>(self, builder: B) -> B::Built {
         #[cfg(target_arch = "x86_64")]
         return x86::choose(self, builder);
@@ -66,9 +84,9 @@ impl Vector for Wide {
         self.zip(by, |row, by| row.wrapping_shr(by as u32))
     }
 
-    #[inline(always)]
-    fn enabled(work: impl FnOnce()) {
-        work();
+    #[inline(never)]
+    fn enabled<R>(work: impl FnOnce() -> R) -> R {
+        work()
     }
 }
 
@@ -88,9 +106,14 @@ mod x86 {
 
     use super::{Build, Vector, Vectors};
 
+    #[inline(always)]
     pub(super) fn choose<B: Build>(vectors: Vectors, builder: B) -> B::Built {
         match vectors {
-            Vectors::Widest if is_x86_feature_detected!("avx512f") => builder.build::<Avx512>(),
+            Vectors::Widest
+                if is_x86_feature_detected!("avx512bw") && is_x86_feature_detected!("avx512vl") =>
+            {
+                builder.build::<Avx512>()
+            }
             Vectors::Widest | Vectors::Bits256 if is_x86_feature_detected!("avx2") => builder.build::<Avx2>(),
             _ => builder.build::<Wide>(),
         }
@@ -194,10 +217,10 @@ mod x86 {
                 }
 
                 #[inline(always)]
-                fn enabled(work: impl FnOnce()) {
+                fn enabled<R>(work: impl FnOnce() -> R) -> R {
                     #[target_feature(enable = $feature)]
-                    fn with_feature(work: impl FnOnce()) {
-                        work();
+                    fn with_feature<R>(work: impl FnOnce() -> R) -> R {
+                        work()
                     }
                     // SAFETY: see the module.
                     unsafe { with_feature(work) }
@@ -212,7 +235,7 @@ mod x86 {
         unsafe { _mm256_or_si256(_mm256_and_si256(select, when_high), _mm256_andnot_si256(select, when_low)) }
     }
 
-    vector!(Avx512, "avx512f", [__m512i; 1], [0], _mm512_sllv_epi64, _mm512_srlv_epi64, _mm512_ternarylogic_epi64::<0xca>,
+    vector!(Avx512, "avx512bw,avx512vl", [__m512i; 1], [0], _mm512_sllv_epi64, _mm512_srlv_epi64, _mm512_ternarylogic_epi64::<0xca>,
         BitAnd bitand _mm512_and_si512, BitOr bitor _mm512_or_si512, BitXor bitxor _mm512_xor_si512);
     vector!(Avx2, "avx2", [__m256i; 2], [0, 1], _mm256_sllv_epi64, _mm256_srlv_epi64, mux_256,
         BitAnd bitand _mm256_and_si256, BitOr bitor _mm256_or_si256, BitXor bitxor _mm256_xor_si256);

@@ -228,6 +228,9 @@ impl Machine {
             if changes.acceptor {
                 drive(buses, driven, cluster, side).drive_slave(INTERFACE_SLAVE, &interface.slave_outputs());
             }
+            if changes.server | changes.slots {
+                schedule.set_alarm(index, interface.alarm(), self.now);
+            }
             if changes.server {
                 drive(buses, driven, cluster, side)
                     .drive_master(INTERFACE_MODULE, &interface.master_outputs());
@@ -235,12 +238,13 @@ impl Machine {
             if changes.slots {
                 drive(buses, driven, cluster, side).drive_completions(interface.completions());
             }
-            if changes.serialiser | changes.deserialiser {
-                let network = &mut self.wiring.networks[side as usize];
+            let network = &mut self.wiring.networks[side as usize];
+            if changes.serialiser {
                 network.offer(cluster, interface.tx());
+            }
+            if changes.deserialiser {
                 network.accept(cluster, interface.rx_ready());
             }
-            schedule.set_alarm(index, interface.alarm(), self.now);
         });
     }
 

@@ -10,7 +10,10 @@ pub const LENGTHS: [u8; 16] = [4, 5, 6, 8, 12, 13, 14, 16, 20, 28, 36, 44, 68, 7
 /// Votes on the two size packets. A bit is 1 where at least three of its four copies are.
 #[inline(always)]
 pub fn vote<L: Lanes>(first: &Bits<L, 8>, second: &Bits<L, 8>) -> Bits<L, 4> {
-    Bits::from_fn(|bit| three_of_four([first.0[bit], first.0[bit + 4], second.0[bit], second.0[bit + 4]]))
+    Bits::from_fn(
+        #[inline(always)]
+        |bit| three_of_four([first.0[bit], first.0[bit + 4], second.0[bit], second.0[bit + 4]]),
+    )
 }
 
 #[inline(always)]

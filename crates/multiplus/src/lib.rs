@@ -28,7 +28,7 @@ pub use multiplus_rtl::{CYCLE_NS, Cycle};
 pub use multiplus_testbench::{
     AccessStats, Builtin, Checks, Class, Completion, Coverage, CoverageWatch, Delivery, Ending, Error,
     FaultAccount, Latency, Log, MessageCounts, Op, OpKind, Options, Outcome, Report, Rule, Scenario,
-    ScenarioBuilder, SignalHandle, Story, Testbench, Value, Violation, strategies,
+    ScenarioBuilder, SignalHandle, Story, Testbench, Value, Vectors, Violation, strategies,
 };
 /// Waveforms of a [`Testbench`].
 pub use multiplus_wave as wave;

@@ -8,13 +8,16 @@ use multiplus_rtl::{Bits, Lanes};
 /// error stays visible.
 #[inline(always)]
 pub fn shift_route<L: Lanes, const N: usize>(route: &Bits<L, N>, input: L, width: usize) -> Bits<L, N> {
-    Bits::from_fn(|wire| {
-        if wire == N - 1 {
-            route.0[wire] ^ route.0[0] ^ input
-        } else if wire + 1 < width {
-            route.0[wire + 1]
-        } else {
-            input & L::splat(wire + 1 == width)
-        }
-    })
+    Bits::from_fn(
+        #[inline(always)]
+        |wire| {
+            if wire == N - 1 {
+                route.0[wire] ^ route.0[0] ^ input
+            } else if wire + 1 < width {
+                route.0[wire + 1]
+            } else {
+                input & L::splat(wire + 1 == width)
+            }
+        },
+    )
 }

@@ -11,7 +11,9 @@ impl<L: Lanes, const N: usize> Bits<L, N> {
     pub const ZERO: Self = Self([L::LOW; N]);
 
     /// The vector whose wire `i` is `wire(i)`.
-    // A plain loop, because `array::from_fn` is not always inlined into vector code.
+    ///
+    /// Mark `wire` `#[inline(always)]`: a closure that is left out of line loses its caller's
+    /// instruction set, and is then many times slower.
     #[inline(always)]
     pub fn from_fn(mut wire: impl FnMut(usize) -> L) -> Self {
         let mut bits = Self::ZERO;
@@ -24,7 +26,10 @@ impl<L: Lanes, const N: usize> Bits<L, N> {
     /// The same number in every lane.
     #[inline(always)]
     pub fn splat(value: u64) -> Self {
-        Self::from_fn(|index| L::splat(value >> index & 1 == 1))
+        Self::from_fn(
+            #[inline(always)]
+            |index| L::splat(value >> index & 1 == 1),
+        )
     }
 
     /// The number in one lane.
@@ -37,13 +42,19 @@ impl<L: Lanes, const N: usize> Bits<L, N> {
     /// `M` wires, from wire `first` upwards.
     #[inline(always)]
     pub fn slice<const M: usize>(&self, first: usize) -> Bits<L, M> {
-        Bits::from_fn(|index| self.0[first + index])
+        Bits::from_fn(
+            #[inline(always)]
+            |index| self.0[first + index],
+        )
     }
 
     /// `when_high` in the lanes where `select` is high, `when_low` in the others.
     #[inline(always)]
     pub fn mux(select: L, when_high: &Self, when_low: &Self) -> Self {
-        Self::from_fn(|index| select.mux(when_high.0[index], when_low.0[index]))
+        Self::from_fn(
+            #[inline(always)]
+            |index| select.mux(when_high.0[index], when_low.0[index]),
+        )
     }
 
     /// High in the lanes that hold `value`.
@@ -60,11 +71,14 @@ impl<L: Lanes, const N: usize> Bits<L, N> {
     #[inline(always)]
     pub fn decrement(&self, enable: L) -> Self {
         let mut borrow = enable;
-        Self::from_fn(|index| {
-            let difference = self.0[index] ^ borrow;
-            borrow = borrow & !self.0[index];
-            difference
-        })
+        Self::from_fn(
+            #[inline(always)]
+            |index| {
+                let difference = self.0[index] ^ borrow;
+                borrow = borrow & !self.0[index];
+                difference
+            },
+        )
     }
 }
 
@@ -76,7 +90,7 @@ impl<L: Lanes> Bits<L, 4> {
         // Written out so that a constant table folds into a few gates.
         macro_rules! entries {
             ($($address:literal)*) => {$(
-                byte = Bits::from_fn(|index| {
+                byte = Bits::from_fn(#[inline(always)] |index| {
                     let stored = L::splat(table[$address] >> index & 1 == 1);
                     byte.0[index] | stored & self.equals($address)
                 });

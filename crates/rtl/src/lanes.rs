@@ -51,6 +51,21 @@ impl Lanes for bool {
     }
 }
 
+impl Lanes for u16 {
+    const LOW: Self = 0;
+    const HIGH: Self = Self::MAX;
+
+    #[inline(always)]
+    fn lane(&self, lane: usize) -> bool {
+        self >> lane & 1 == 1
+    }
+
+    #[inline(always)]
+    fn any(self) -> bool {
+        self != 0
+    }
+}
+
 /// 512 lanes, as eight rows of 64. Its operators use the vectors that every processor has.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[repr(align(64))]

@@ -1,5 +1,8 @@
 //! Flip-flop chains for lines that cross between clock domains.
 
+use wide::bytemuck::cast;
+use wide::u64x2;
+
 /// The longest chain.
 pub const MAX_SYNC_STAGES: usize = 8;
 
@@ -44,7 +47,7 @@ impl Synchroniser {
     /// What the receivers see.
     #[inline]
     pub fn seen(&self) -> u128 {
-        self.flops[self.stages - 1]
+        self.flops[(self.stages - 1) % MAX_SYNC_STAGES]
     }
 
     /// The lines with an edge that their first flip-flop meets for the first time.
@@ -57,15 +60,17 @@ impl Synchroniser {
     /// register changed.
     #[inline]
     pub fn clock(&mut self, lines: u128, late: u128) -> bool {
-        let missed = self.edges(lines) & late;
-        let mut changed = missed ^ self.missed;
-        self.missed = missed;
-        let mut incoming = lines ^ missed;
-        for flop in &mut self.flops[..self.stages] {
-            changed |= *flop ^ incoming;
-            incoming = std::mem::replace(flop, incoming);
+        // In a vector register, this takes half the instructions that a `u128` does.
+        let vector = |wires: u128| cast::<_, u64x2>(wires);
+        let mut incoming = vector(lines);
+        let missed = (incoming ^ vector(self.flops[0])) & !vector(self.missed) & vector(late);
+        let mut changed = missed ^ vector(std::mem::replace(&mut self.missed, cast(missed)));
+        incoming ^= missed;
+        for flop in self.flops.iter_mut().take(self.stages) {
+            let outgoing = vector(std::mem::replace(flop, cast(incoming)));
+            (changed, incoming) = (changed | outgoing ^ incoming, outgoing);
         }
-        changed != 0
+        changed != u64x2::default()
     }
 }
 

@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use clap::{Args, Parser, Subcommand, ValueEnum};
-use multiplus::{Checks, Cycle, Error, Options, Scenario};
+use multiplus::{Checks, Cycle, Error, Options, Scenario, Vectors};
 
 /// A cycle-accurate model of the Multiplus multiprocessor's interconnect.
 #[derive(Debug, Parser)]
@@ -94,6 +94,17 @@ pub enum CheckLevel {
     Full,
 }
 
+#[derive(Clone, Copy, Debug, PartialEq, Eq, ValueEnum)]
+pub enum VectorWidth {
+    /// The widest that this processor has
+    Widest,
+    /// At most 256 bits
+    #[value(name = "256")]
+    Bits256,
+    /// Only what every processor has
+    Portable,
+}
+
 #[derive(Debug, Args)]
 pub struct RunArgs {
     #[command(flatten)]
@@ -107,6 +118,9 @@ pub struct RunArgs {
     /// Which monitors run
     #[arg(long, value_name = "LEVEL", default_value = "default")]
     pub check: CheckLevel,
+    /// The widest vector instructions to use; results are the same with any
+    #[arg(long, value_name = "WIDTH", default_value = "widest")]
+    pub vectors: VectorWidth,
     /// Print functional coverage, and with FILE save it for `multiplus coverage`
     #[arg(long, value_name = "FILE", num_args = 0..=1)]
     pub coverage: Option<Option<PathBuf>>,
@@ -118,6 +132,11 @@ impl RunArgs {
     pub fn options(&self) -> Options {
         let mut options = Options::default();
         options.checks = if self.check == CheckLevel::Full { Checks::Full } else { Checks::Default };
+        options.vectors = match self.vectors {
+            VectorWidth::Widest => Vectors::Widest,
+            VectorWidth::Bits256 => Vectors::Bits256,
+            VectorWidth::Portable => Vectors::Portable,
+        };
         options
     }
 }

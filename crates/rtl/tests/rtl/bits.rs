@@ -8,6 +8,13 @@ use crate::rigs::Dice;
 type Byte = Bits<bool, 8>;
 
 #[test]
+fn a_u16_is_sixteen_lanes() {
+    use multiplus_rtl::Lanes;
+    assert!((0..16).all(|lane| 0x8004_u16.lane(lane) == (lane == 2 || lane == 15)));
+    assert_eq!((0_u16.any(), 2_u16.any(), 0x00ff_u16.mux(0x1234, 0xabcd)), (false, true, 0xab34));
+}
+
+#[test]
 fn wire_0_is_least_significant_and_excess_bits_are_cut() {
     assert_eq!(Bits::<bool, 4>::splat(0b1_0011).0, [true, true, false, false]);
     assert_eq!(Bits([false, true, true, false, true]).lane(0), 0b10110);

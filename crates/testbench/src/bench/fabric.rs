@@ -82,7 +82,7 @@ impl FabricBench {
         let (cube, ports) = (plan.cube, plan.cube.ports());
         let every_link = options.checks == Checks::Full || injector.touches(Side::Data);
         let mut fabric = Fabric::new(cube, plan.depth);
-        fabric.use_vectors(options.vectors());
+        fabric.use_vectors(options.vectors);
         let mut bench = Self {
             plan: Arc::clone(plan),
             sources: Sources::new(&fabric),

@@ -31,7 +31,7 @@ pub(crate) struct MachineBench {
 impl MachineBench {
     pub(super) fn new(plan: &Arc<MachinePlan>, seed: u64, options: Options, injector: &Injector) -> Self {
         let mut machine = Machine::new(&plan.config);
-        machine.use_vectors(options.vectors());
+        machine.use_vectors(options.vectors);
         Self {
             plan: Arc::clone(plan),
             machine,

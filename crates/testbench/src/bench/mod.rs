@@ -42,18 +42,14 @@ pub struct Options {
     pub checks: Checks,
     /// Evaluates every block in every cycle: the slow reference that sleeping is tested against.
     pub all_awake: bool,
-    /// Uses only the instructions that every processor of the target has.
-    pub portable: bool,
+    /// The widest instructions that the networks may use.
+    pub vectors: Vectors,
 }
 
 impl Options {
     /// The default options, with every monitor.
     pub fn full() -> Self {
         Self { checks: Checks::Full, ..Self::default() }
-    }
-
-    fn vectors(self) -> Vectors {
-        if self.portable { Vectors::Portable } else { Vectors::Widest }
     }
 }
 

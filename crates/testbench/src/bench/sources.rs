@@ -1,10 +1,8 @@
 //! The sources of a bare fabric: 128 to a group, all clocked at once.
 
-use std::hint::select_unpredictable as choose;
-
 use multiplus_fabric::{Fabric, GROUP, PortBits, PortValues};
 use multiplus_message::{HEADER_PACKETS, Packet};
-use multiversion::multiversion;
+use multiplus_rtl::Lanes;
 
 use crate::scenario::messages::Message;
 
@@ -25,18 +23,18 @@ struct Group {
 }
 
 /// Moves on the sources whose packet is `taken`. Returns those whose message has left.
-#[multiversion(targets("x86_64+avx512bw+avx512vl", "x86_64+avx2"))]
+#[inline(always)]
 fn clock(group: &mut Group, taken: PortBits) -> PortBits {
     let mut ended = taken.spread();
+    let taken = ended.masks();
     for place in 0..GROUP {
-        let taken = ended.0[place] != 0;
-        let index = group.index.0[place] + u16::from(taken);
+        let index = group.index.0[place] + (taken.0[place] & 1);
         let body = Packet::new(group.tag.0[place].wrapping_add(index).wrapping_sub(TAG) & 0xff);
-        let has_left = index == group.length.0[place];
-        let next = choose(has_left, 0, choose(index < TAG, group.size.0[place], body.raw()));
+        let has_left = u16::splat(index == group.length.0[place]);
+        let next = !has_left & u16::splat(index < TAG).mux(group.size.0[place], body.raw());
         group.index.0[place] = index;
-        group.offered.0[place] = choose(taken, next, group.offered.0[place]);
-        ended.0[place] = choose(has_left, ended.0[place], 0);
+        group.offered.0[place] = taken.0[place].mux(next, group.offered.0[place]);
+        ended.0[place] &= has_left;
     }
     ended.gather()
 }
@@ -75,7 +73,14 @@ impl Sources {
                 continue;
             }
             group.changed = true;
-            for lane in clock(group, taken).lanes() {
+            for lane in fabric
+                .vectors()
+                .run(
+                    #[inline(always)]
+                    || clock(group, taken),
+                )
+                .lanes()
+            {
                 group.valid.set(lane, false);
                 idle.push(fabric.source_at(index, lane));
             }

@@ -1,10 +1,8 @@
 //! Finding the messages in the packets that cross 128 links, with all the links handled at once.
 
-use std::hint::select_unpredictable as choose;
-
-use multiplus_fabric::{GROUP, PortBits, PortValues};
+use multiplus_fabric::{GROUP, PortBits, PortValues, Vectors};
 use multiplus_message::{HEADER_PACKETS, Packet, SizeCode};
-use multiversion::multiversion;
+use multiplus_rtl::Lanes;
 
 /// A message as it has crossed one link.
 #[derive(Clone, Copy, Debug, Default)]
@@ -43,27 +41,27 @@ pub(super) struct Frames {
 }
 
 /// Returns the lanes whose packet is a message's first, its second size packet, and its last.
-#[multiversion(targets("x86_64+avx512bw+avx512vl", "x86_64+avx2"))]
+#[inline(always)]
 fn clock(frames: &mut Frames, taken: PortBits, packets: &PortValues) -> [PortBits; 3] {
     let Frames { index, length, header, digest, damaged } = frames;
     let taken = taken.spread();
-    let [mut first, mut sized, mut last] = [taken; 3];
+    let ([mut first, mut sized, mut last], taken) = ([taken; 3], taken.masks());
     for place in 0..GROUP {
-        let (packet, count, taken) = (packets.0[place], index.0[place], taken.0[place] != 0);
-        let in_header = taken & (usize::from(count) < HEADER_PACKETS);
+        let (packet, count, taken) = (packets.0[place], index.0[place], taken.0[place]);
+        let in_header = taken & u16::splat(usize::from(count) < HEADER_PACKETS);
         for (own, stored) in (0..).zip(header.iter_mut()) {
-            stored.0[place] = choose(taken & (count == own), packet, stored.0[place]);
+            stored.0[place] = (taken & u16::splat(count == own)).mux(packet, stored.0[place]);
         }
         let mixed = (digest.0[place] ^ packet).wrapping_mul(0x9e37);
-        digest.0[place] = choose(in_header, 0, choose(taken, mixed ^ mixed >> 7, digest.0[place]));
-        damaged.0[place] =
-            choose(in_header, 0, damaged.0[place] | u16::from(taken & !Packet::from_raw(packet).is_intact()));
+        digest.0[place] = !in_header & taken.mux(mixed ^ mixed >> 7, digest.0[place]);
+        let is_damaged = taken & u16::splat(!Packet::from_raw(packet).is_intact());
+        damaged.0[place] = !in_header & (damaged.0[place] | is_damaged);
 
-        let is_last = count + 1 == length.0[place];
-        index.0[place] = choose(taken & is_last, 0, count + u16::from(taken));
-        first.0[place] = choose(count == 0, first.0[place], 0);
-        sized.0[place] = choose(count == 2, sized.0[place], 0);
-        last.0[place] = choose(is_last, last.0[place], 0);
+        let is_last = taken & u16::splat(count + 1 == length.0[place]);
+        index.0[place] = !is_last & (count + (taken & 1));
+        first.0[place] &= u16::splat(count == 0);
+        sized.0[place] &= u16::splat(count == 2);
+        last.0[place] &= is_last;
     }
     [first.gather(), sized.gather(), last.gather()]
 }
@@ -72,11 +70,14 @@ impl Frames {
     /// Takes the packets of the lanes in `taken`. Returns those whose packet is a message's
     /// first, and those whose packet is its last.
     #[inline(always)]
-    pub fn take(&mut self, taken: PortBits, packets: &PortValues) -> (PortBits, PortBits) {
+    pub fn take(&mut self, taken: PortBits, packets: &PortValues, vectors: Vectors) -> (PortBits, PortBits) {
         if !taken.any() {
             return (taken, taken);
         }
-        let [first, sized, last] = clock(self, taken, packets);
+        let [first, sized, last] = vectors.run(
+            #[inline(always)]
+            || clock(self, taken, packets),
+        );
         for lane in sized.lanes() {
             self.length.set(lane, self.size(lane).packets() as u16);
         }

@@ -195,7 +195,7 @@ impl<T: Copy + Default> NetworkWatch<T> {
         let fabric = network.fabric();
         for (group, [entering, _]) in self.frames.iter_mut().enumerate() {
             let (taken, packets) = fabric.entering(group);
-            let (first, last) = entering.take(taken, packets);
+            let (first, last) = entering.take(taken, packets, fabric.vectors());
             first.lanes().for_each(|lane| self.ports[fabric.source_at(group, lane)].injected = now);
             for lane in last.lanes() {
                 let (source, frame) = (fabric.source_at(group, lane), entering.frame(lane));
@@ -209,7 +209,7 @@ impl<T: Copy + Default> NetworkWatch<T> {
         }
         for group in 0..self.frames.len() {
             let (taken, packets) = network.leaving(group);
-            for lane in self.frames[group][1].take(taken, packets.borrow()).1.lanes() {
+            for lane in self.frames[group][1].take(taken, packets.borrow(), fabric.vectors()).1.lanes() {
                 self.arrive(fabric.sink_at(group, lane), self.frames[group][1].frame(lane))?;
             }
         }

@@ -27,7 +27,7 @@ fn signal_name(bench: &Testbench, mut index: usize) -> String {
 /// Holds a run with every short cut to one with none, on every signal in every cycle.
 fn equals_the_reference(scenario: &Scenario) -> Result<(), TestCaseError> {
     let mut options = Options::full();
-    (options.all_awake, options.portable) = (true, true);
+    (options.all_awake, options.vectors) = (true, multiplus::Vectors::Portable);
     let (mut reference, mut fast) = (Testbench::with_options(scenario, options), Testbench::new(scenario));
     let (mut due, mut got) = (Probe::default(), Probe::default());
     let (mut due_text, mut got_text) = (Vec::new(), Vec::new());

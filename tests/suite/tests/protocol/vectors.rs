@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use multiplus::{Log, Options, Scenario, Testbench};
+use multiplus::{Log, Options, Scenario, Testbench, Vectors};
 
 fn log_of(scenario: &Scenario, options: Options) -> String {
     let (mut bench, mut text) = (Testbench::with_options(scenario, options), Vec::new());
@@ -26,8 +26,10 @@ fn every_vector_is_reproduced_to_the_cycle() {
         let builder = Scenario::fabric(ports.parse().unwrap()).set("fabric.fifo_depth", depth);
         let scenario = builder.set("fabric.messages", path.display()).build().unwrap();
         let mut reference = Options::full();
-        (reference.all_awake, reference.portable) = (true, true);
-        for options in [Options::default(), reference] {
+        (reference.all_awake, reference.vectors) = (true, Vectors::Portable);
+        let mut narrower = Options::default();
+        narrower.vectors = Vectors::Bits256;
+        for options in [Options::default(), narrower, reference] {
             assert_eq!(log_of(&scenario, options), std::fs::read_to_string(&path).unwrap(), "{name}");
         }
     }
