@@ -116,7 +116,7 @@ impl Completions {
     /// The status lines of a module: `Ok` while its `done` is low.
     #[inline]
     pub fn status(&self, module: usize) -> Status {
-        Status::ALL.get((self.statuses >> (4 * module) & 7) as usize).copied().unwrap_or_default()
+        Status::ALL[((self.statuses >> (4 * module) & 7) as usize).min(Status::ALL.len() - 1)]
     }
 
     /// Raises a module's `done` line with a status, or lowers it.

@@ -149,21 +149,24 @@ impl Slave {
     ) -> Self {
         use SlaveState::*;
         let enter = |state| Self { state, status: Status::Ok, drive: false, ad: 0, ..*self };
-        let answer = || {
-            let Answer { status, data } =
-                respond(Transfer { word: self.word, beat: self.beat, data: bus.ad });
-            let drive = self.word.is_read() && status == Status::Ok;
-            Self { status, drive, ad: if drive { data } else { 0 }, ..enter(DataAck) }
+        let is_due = if self.state == Stretch {
+            now >= self.deadline
+        } else {
+            bus.data_strobe && wait == WaitStates::None
         };
         match self.state {
             Idle if bus.address_strobe => Self { word: Word(bus.ad), beat: 0, ..enter(AddressAck) },
             AddressAck if !bus.address_strobe => enter(Selected),
+            Selected | Stretch if is_due => {
+                let Answer { status, data } =
+                    respond(Transfer { word: self.word, beat: self.beat, data: bus.ad });
+                let drive = self.word.is_read() && status == Status::Ok;
+                Self { status, drive, ad: if drive { data } else { 0 }, ..enter(DataAck) }
+            }
             Selected if bus.data_strobe => match wait {
-                WaitStates::None => answer(),
                 WaitStates::Cycles(cycles) => Self { deadline: now + cycles, ..enter(Stretch) },
-                WaitStates::Endless => enter(Silent),
+                _ => enter(Silent),
             },
-            Stretch if now >= self.deadline => answer(),
             DataAck if !bus.data_strobe => match self.status {
                 Status::Ok if !self.word.is_last(self.beat) => {
                     Self { beat: self.beat + 1, ..enter(Selected) }

@@ -51,10 +51,13 @@ impl Fabric {
     /// If `depth` is zero, or beyond [`MAX_DEPTH`] or [`MAX_PORTS_TIMES_DEPTH`].
     pub fn new(cube: Cube, depth: usize) -> Self {
         assert!(depth <= MAX_DEPTH.min(MAX_PORTS_TIMES_DEPTH / cube.ports()), "depth {depth} is too great");
-        let layout = Layout::new(cube);
+        Self::build(Layout::new(cube), depth, Vectors::default())
+    }
+
+    fn build(layout: Layout, depth: usize, vectors: Vectors) -> Self {
         let mut fabric = Self {
             layout,
-            words: Vectors::default().choose(Reset { layout, depth }),
+            words: vectors.choose(Reset { layout, depth }),
             schedule: Schedule::new(layout.words()),
             wires: Wires::new(layout),
             neighbours: neighbours(layout),
@@ -63,7 +66,7 @@ impl Fabric {
             stirred: true,
             disturbed: Vec::new(),
             depth,
-            vectors: Vectors::default(),
+            vectors,
         };
         fabric.settle();
         fabric
@@ -81,10 +84,11 @@ impl Fabric {
         self.vectors
     }
 
-    /// Chooses the instructions that clock the switches. It resets them, so call it first.
+    /// Chooses the instructions that it uses. A change resets it.
     pub fn use_vectors(&mut self, vectors: Vectors) {
-        self.vectors = vectors;
-        self.words = vectors.choose(Reset { layout: self.layout, depth: self.depth });
+        if vectors != self.vectors {
+            *self = Self::build(self.layout, self.depth, vectors);
+        }
     }
 
     /// Puts the sources' and sinks' outputs on the wires.

@@ -36,5 +36,6 @@ mod words;
 pub use disturbance::Disturbance;
 pub use edge::{GROUP, PortBits, PortValues};
 pub use fabric::{Fabric, MAX_DEPTH, MAX_PORTS_TIMES_DEPTH};
+pub use ports::Seen;
 pub use vector::Vectors;
 pub use wires::LinkState;

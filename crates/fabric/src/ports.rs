@@ -17,6 +17,15 @@ pub(crate) struct Group {
     taken: (PortBits, PortBits),
 }
 
+/// What one end of a port sees of the fabric.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Seen {
+    /// The source's `ready`.
+    Ready(bool),
+    /// The packet that the sink is offered.
+    Offered(Option<Packet>),
+}
+
 fn combined(a: PortBits, b: PortBits, combine: impl Fn(u64, u64) -> u64) -> PortBits {
     PortBits([combine(a.0[0], b.0[0]), combine(a.0[1], b.0[1])])
 }
@@ -132,19 +141,23 @@ impl Fabric {
 
     /// Visits at least the ports whose source or sink sees other wires than at the last call.
     #[inline(always)]
-    pub fn take_stirred_ports(&mut self, mut visit: impl FnMut(usize)) {
+    pub fn take_stirred_ports(&mut self, mut visit: impl FnMut(usize, Seen)) {
         if self.is_asleep() {
             return;
         }
         for group in 0..self.groups() {
             let (ready, valid) = (self.wires.ports(READY, group), self.sinks_valid(group));
             let (was_ready, was_valid) = std::mem::replace(&mut self.groups[group].taken, (ready, valid));
-            combined(ready, was_ready, |now, then| now ^ then)
-                .lanes()
-                .for_each(|lane| visit(self.source_at(group, lane)));
-            combined(valid, was_valid, |now, then| now | then)
-                .lanes()
-                .for_each(|lane| visit(self.sink_at(group, lane)));
+            for lane in combined(ready, was_ready, |now, then| now ^ then).lanes() {
+                visit(self.source_at(group, lane), Seen::Ready(ready.get(lane)));
+            }
+            let packets = &self.groups[group].arriving;
+            for lane in combined(valid, was_valid, |now, then| now | then).lanes() {
+                visit(
+                    self.sink_at(group, lane),
+                    Seen::Offered(valid.get(lane).then_some(packets.packet(lane))),
+                );
+            }
         }
     }
 

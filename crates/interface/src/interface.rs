@@ -203,13 +203,14 @@ impl Interface {
         // What the parts tell each other in this cycle. The slots, which all read, are clocked last.
         let (sending, replied) = (serialiser.sending(), serialiser.replied);
         let (served, received) = (server.served, deserialiser.received);
-        let for_slots = SlotWires {
-            command: acceptor.command,
-            word: acceptor.slave.word(),
-            sending,
-            arrival: deserialiser.arrival(),
-            done_ack: inputs.done_ack,
-        };
+        let mut for_slots = None;
+        let is_addressed = (acceptor.command != Command::None)
+            | deserialiser.arrival().is_some()
+            | (sending | inputs.done_ack != 0);
+        if is_addressed | (slots.awake != 0) | (now >= slots.alarm) {
+            let (command, word, arrival) = (acceptor.command, acceptor.slave.word(), deserialiser.arrival());
+            for_slots = Some(SlotWires { command, word, sending, arrival, done_ack: inputs.done_ack });
+        }
         let Inputs { slave, master, tx_ready, rx, .. } = inputs;
 
         changes.acceptor = sleepers[0].clock(packed([slave.address_strobe, slave.data_strobe], []), || {
@@ -233,8 +234,8 @@ impl Interface {
             let wires = DeserialiserInputs { rx: *rx, slots: &slots.slots, served };
             latch(deserialiser, deserialiser.next(&wires, ram, config))
         });
-        changes.slots = slots.clock(now, &for_slots, config.timeout);
-        *changes != Changes::default()
+        changes.slots = for_slots.is_some_and(|wires| slots.clock(now, &wires, config.timeout));
+        changes.acceptor | changes.server | changes.serialiser | changes.deserialiser | changes.slots
     }
 
     /// Gives a waveform the ports and registers.

@@ -131,9 +131,9 @@ impl Slot {
             _ if now >= self.alarm() => {
                 Self { state: Done, status: Status::Timeout, epoch: !self.epoch, ..stored }
             }
-            (Free, _) if accept => Self { state: Queued, deadline: now + timeout, ..stored },
+            (Free, _) if accept => Self { state: Queued, deadline: now.saturating_add(timeout), ..stored },
             (Free, _) if inputs.command == Command::Open => {
-                Self { state: Open, deadline: now + timeout, ..stored }
+                Self { state: Open, deadline: now.saturating_add(timeout), ..stored }
             }
             (Open, _) if accept => Self { state: Queued, ..stored },
             (Queued, _) if inputs.sending => Self { state: Sent, ..stored },

@@ -200,8 +200,12 @@ impl Machine {
         self.wake_linked_interfaces(side);
     }
 
-    /// Chooses the instructions that clock the switches. It resets them, so call it first.
+    /// Chooses the instructions that clock the switches.
+    ///
+    /// # Panics
+    /// After the first tick.
     pub fn use_vectors(&mut self, vectors: Vectors) {
+        assert!(self.now == 0, "vectors are chosen before the first tick");
         self.wiring.networks.iter_mut().for_each(|network| network.use_vectors(vectors));
     }
 }

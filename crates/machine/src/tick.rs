@@ -1,10 +1,9 @@
 //! The clock: every awake block takes its next state from the wires, then publishes its outputs.
 
-use multiplus_bus::{
-    Backplane, DMA_MODULE, DMA_SLAVE, INTERFACE_MODULE, INTERFACE_SLAVE, MEMBERS, Response, Stirred,
-};
+use multiplus_bus::{Backplane, DMA_MODULE, DMA_SLAVE, INTERFACE_MODULE, INTERFACE_SLAVE, Response, Stirred};
+use multiplus_fabric::Seen;
 use multiplus_message::NODES_PER_CLUSTER;
-use multiplus_rtl::{Cycle, Schedule, bit, latch, ones};
+use multiplus_rtl::{Cycle, NEVER, Schedule, bit, latch, ones};
 
 use crate::machine::{Bank, Machine, master_at, master_index};
 use crate::{BusId, MasterId, MemoryPort, Side};
@@ -46,11 +45,12 @@ impl Machine {
         schedules.iter().fold(limit, |limit, schedule| schedule.next_event(self.now, limit))
     }
 
-    /// Passes over the cycles in which nothing happens, up to `limit`.
+    /// Passes over the cycles in which nothing happens, up to `limit`. If nothing ever will, and
+    /// `limit` is [`NEVER`], it stays.
     #[inline]
     pub fn skip_idle(&mut self, limit: Cycle) {
         let next = self.next_event(limit);
-        if next > self.now {
+        if next > self.now && next != NEVER {
             self.now = next;
             self.ring();
         }
@@ -155,18 +155,23 @@ impl Machine {
     /// Bundled lines wake nobody: a receiver reads them only on the edge of their strobe.
     #[inline(always)]
     fn wake_receivers(&mut self, bus: BusId, stirred: Stirred) {
-        let (masters, slaves) = (stirred.masters(), stirred.slaves());
-        for module in ones(masters % (1 << MEMBERS)) {
-            self.masters.schedule.wake(master_index(MasterId::new(bus.cluster, module), bus.side));
+        if stirred.arbiter() {
+            self.arbiters.schedule.wake(bus.index());
         }
-        for position in ones(slaves % (1 << NODES_PER_CLUSTER)) {
-            self.memories.schedule.wake(bus.cluster * NODES_PER_CLUSTER + position);
+        for module in ones(stirred.masters()) {
+            match module {
+                INTERFACE_MODULE => self.interfaces.schedule.wake(bus.index()),
+                DMA_MODULE => self.dmas.schedule.wake(bus.cluster),
+                _ => self.masters.schedule.wake(master_index(MasterId::new(bus.cluster, module), bus.side)),
+            }
         }
-        self.arbiters.schedule.wake_if(bus.index(), stirred.arbiter());
-        self.interfaces
-            .schedule
-            .wake_if(bus.index(), bit(slaves, INTERFACE_SLAVE) | bit(masters, INTERFACE_MODULE));
-        self.dmas.schedule.wake_if(bus.cluster, bit(slaves, DMA_SLAVE) | bit(masters, DMA_MODULE));
+        for slave in ones(stirred.slaves()) {
+            match slave {
+                INTERFACE_SLAVE => self.interfaces.schedule.wake(bus.index()),
+                DMA_SLAVE => self.dmas.schedule.wake(bus.cluster),
+                _ => self.memories.schedule.wake(bus.cluster * NODES_PER_CLUSTER + slave),
+            }
+        }
     }
 
     fn publish_processors(&mut self) {
@@ -258,18 +263,16 @@ impl Machine {
     }
 
     pub(crate) fn wake_linked_interfaces(&mut self, side: Side) {
-        let network = &mut self.wiring.networks[side as usize];
-        let mut stirred = 0_u128;
-        network.take_stirred_ports(|port| stirred |= 1 << port);
-        // The ports beyond the last cluster discard.
-        stirred &= u128::MAX >> (128 - self.config.clusters);
-        while stirred != 0 {
-            let cluster = stirred.trailing_zeros() as usize;
-            stirred &= stirred - 1;
-            let (index, link) =
-                (BusId { cluster, side }.index(), (network.source_ready(cluster), network.arriving(cluster)));
-            self.interfaces.schedule.wake_if(index, latch(&mut self.wiring.links[index], link));
-        }
+        self.wiring.networks[side as usize].take_stirred_ports(|cluster, seen| {
+            let index = BusId { cluster, side }.index();
+            // The ports beyond the last cluster discard.
+            let Some((tx_ready, rx)) = self.wiring.links.get_mut(index) else { return };
+            match seen {
+                Seen::Ready(ready) => *tx_ready = ready,
+                Seen::Offered(packet) => *rx = packet,
+            }
+            self.interfaces.schedule.wake(index);
+        });
     }
 }
 

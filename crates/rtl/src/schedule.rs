@@ -13,8 +13,8 @@ pub fn latch<T: PartialEq>(registers: &mut T, next: T) -> bool {
 /// The sleep of one block inside a larger one.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Sleeper {
-    /// The control inputs with which it last did not change.
-    asleep_on: Option<u64>,
+    /// The control inputs with which it last did not change, inverted; or zero while it is awake.
+    asleep_on: u64,
 }
 
 impl Sleeper {
@@ -22,11 +22,11 @@ impl Sleeper {
     /// `clock` returns whether its state changed, and so does this.
     #[inline(always)]
     pub fn clock(&mut self, inputs: u64, clock: impl FnOnce() -> bool) -> bool {
-        if self.asleep_on == Some(inputs) {
+        if self.asleep_on == !inputs && self.asleep_on != 0 {
             return false;
         }
         let changed = clock();
-        self.asleep_on = (!changed).then_some(inputs);
+        self.asleep_on = if changed { 0 } else { !inputs };
         changed
     }
 }

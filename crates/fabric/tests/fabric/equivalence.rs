@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeSet, VecDeque};
 
-use multiplus_fabric::{Disturbance, Fabric, LinkState, Vectors};
+use multiplus_fabric::{Disturbance, Fabric, LinkState, Seen, Vectors};
 use multiplus_message::Packet;
 use multiplus_route::{Cube, Link};
 use multiplus_rtl::Design;
@@ -165,8 +165,15 @@ pub fn check_against_plain(ports: usize, depth: usize, busy_ports: usize, cycles
         let wires = plain.wires();
         check_links(&fabric, &wires, now);
         check_switches(&fabric, &plain, now);
-        let (seen, mut stirred) = (check_ports(&fabric, &wires), BTreeSet::new());
-        fabric.take_stirred_ports(|port| _ = stirred.insert(port));
+        let (seen, mut stirred) = (check_ports(&fabric, &wires), Vec::new());
+        fabric.take_stirred_ports(|port, seen| stirred.push((port, seen)));
+        for &(port, seen) in &stirred {
+            assert!(
+                [Seen::Ready(fabric.source_ready(port)), Seen::Offered(fabric.arriving(port))]
+                    .contains(&seen)
+            );
+        }
+        let stirred: BTreeSet<usize> = stirred.into_iter().map(|(port, _)| port).collect();
         assert!((0..ports).all(|port| seen[port] == last_seen[port] || stirred.contains(&port)));
         last_seen = seen;
         stimulus.observe(&fabric);

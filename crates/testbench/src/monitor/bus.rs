@@ -4,7 +4,9 @@ use multiplus_bus::{DMA_SLAVE, MEMBERS, MODULES, Status, Timing, Wires};
 use multiplus_machine::BusId;
 use multiplus_rtl::{Cycle, bit, ones};
 
-use super::{Checked, require};
+use super::{Checked, require, violation};
+
+const KEEPS_THE_BUS: &str = "a master that was told to leave the bus keeps it";
 
 /// How far the master that holds the bus has come.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -43,19 +45,27 @@ fn out_of_turn([request, ack]: [u16; 2], [new_request, new_ack]: [u16; 2]) -> u1
     (request ^ new_request) & pending | (ack ^ new_ack) & !pending
 }
 
+#[inline]
+fn strobes(wires: &Wires) -> u16 {
+    wires.address_strobe | wires.data_strobe
+}
+
+/// The lines of the address and data phases.
+#[inline]
+fn transfer_lines(wires: &Wires) -> ([u16; 6], Status, u64) {
+    let Wires { address_strobe, data_strobe, master_drive, selected, ack, slave_drive, status, ad, .. } =
+        *wires;
+    ([address_strobe, data_strobe, master_drive, selected, ack, slave_drive], status, ad)
+}
+
 impl BusWatch {
+    /// Most changes touch one of the three groups of lines, and only that one is checked.
     #[inline]
     pub fn observe(&mut self, id: BusId, wires: &Wires, now: Cycle, timing: &Timing) -> Checked {
-        let last = std::mem::replace(&mut self.last, *wires);
-        let strobes = |wires: &Wires| wires.address_strobe | wires.data_strobe;
-        let (was_strobed, strobed, was_acked, acked) =
-            (strobes(&last) != 0, strobes(wires) != 0, last.ack != 0, wires.ack != 0);
-
         let drivers = u32::from(wires.master_drive) << 16 | u32::from(wires.slave_drive);
-        let crowded = surplus(drivers) | surplus(wires.grant) | surplus(wires.ack | wires.selected) != 0;
-        let ungranted = (strobes(wires) | wires.master_drive) & !wires.grant != 0;
+        let crowded = surplus(drivers) | surplus(wires.grant) | surplus(wires.ack | wires.selected);
         require!(
-            !(crowded | ungranted),
+            crowded | u32::from((strobes(wires) | wires.master_drive) & !wires.grant) == 0,
             OneDriver,
             id.path(),
             "grant {:#x}, strobes {:#x}, acks {:#x}, masters driving {:#x}, slaves driving {:#x}",
@@ -65,34 +75,41 @@ impl BusWatch {
             wires.master_drive,
             wires.slave_drive
         );
+        if transfer_lines(wires) != transfer_lines(&self.last) {
+            self.observe_transfer(id, wires, now, timing)?;
+        }
+        if [wires.request, wires.grant] != [self.last.request, self.last.grant] {
+            self.observe_arbitration(id, wires, now, timing)?;
+        }
+        if (wires.completions, wires.done_ack) != (self.last.completions, self.last.done_ack) {
+            self.observe_completions(id, wires)?;
+        }
+        self.last = *wires;
+        Ok(())
+    }
 
-        let gave_up = was_strobed & !strobed & !acked & !was_acked & (now > self.since + timing.watchdog);
-        let transfer =
-            out_of_turn([was_strobed, was_acked].map(u16::from), [strobed, acked].map(u16::from)) != 0;
-        let arbitration = out_of_turn([last.request, last.grant], [wires.request, wires.grant]);
-        let completion =
-            out_of_turn([last.completions.done(), last.done_ack], [wires.completions.done(), wires.done_ack]);
-        let (address_rose, data_rose) =
-            (wires.address_strobe & !last.address_strobe != 0, wires.data_strobe & !last.data_strobe != 0);
-        let misphased =
-            address_rose & (self.tenure == Tenure::Addressed) | data_rose & (self.tenure == Tenure::Granted);
-        require!(
-            !(transfer & !gave_up | misphased | (arbitration | completion != 0)),
-            FourPhase,
-            id.path(),
-            "{} out of turn",
-            match (arbitration, completion) {
-                (0, 0) => "a strobe or `ack` moves",
-                (_, 0) => "a `request` or `grant` moves",
-                _ => "a `done` or `done_ack` moves",
-            }
-        );
+    #[inline]
+    fn observe_transfer(&mut self, id: BusId, wires: &Wires, now: Cycle, timing: &Timing) -> Checked {
+        let last = &self.last;
+        let (was_strobed, strobed) = (strobes(last) != 0, strobes(wires) != 0);
+        let (was_acked, acked) = (last.ack != 0, wires.ack != 0);
+        let address_rose = wires.address_strobe & !last.address_strobe != 0;
+        let data_rose = wires.data_strobe & !last.data_strobe != 0;
+
+        if out_of_turn([was_strobed, was_acked].map(u16::from), [strobed, acked].map(u16::from)) != 0 {
+            let gave_up =
+                was_strobed && !strobed && !acked && !was_acked && now > self.since + timing.watchdog;
+            require!(gave_up, FourPhase, id.path(), "a strobe or `ack` moves out of turn");
+        }
+        if address_rose & (self.tenure != Tenure::Granted) | data_rose & (self.tenure != Tenure::Addressed) {
+            require!(self.tenure != Tenure::Dismissed, BusRelease, id.path(), "{KEEPS_THE_BUS}");
+            return Err(violation!(FourPhase, id.path(), "a strobe or `ack` moves out of turn"));
+        }
 
         let holds_ad =
             was_strobed & strobed & (last.master_drive != 0) | was_acked & acked & (last.slave_drive != 0);
-        let unstable = holds_ad & (wires.ad != last.ad) | was_acked & acked & (wires.status != last.status);
         require!(
-            !unstable,
+            !(holds_ad & (wires.ad != last.ad) | was_acked & acked & (wires.status != last.status)),
             BundledStable,
             id.path(),
             "`ad` or `status` changes under its strobe, from {:#x} {:?} to {:#x} {:?}",
@@ -101,47 +118,60 @@ impl BusWatch {
             wires.ad,
             wires.status
         );
-        for module in ones(last.completions.done() & wires.completions.done()) {
-            require!(
-                last.completions.status(module) == wires.completions.status(module),
-                BundledStable,
-                id.path(),
-                "the status of module {module} changes under its `done`"
-            );
-        }
 
-        let released = last.request & !wires.request & last.grant != 0;
-        let late = released & (now > self.since + timing.sync_stages as Cycle + 2);
-        let lingers = (self.tenure == Tenure::Dismissed) & (address_rose | data_rose | late);
-        let returns_early = wires.request & !last.request & self.posted != 0;
-        require!(
-            !(lingers | returns_early),
-            BusRelease,
-            id.path(),
-            "a master that was told to leave the bus {}",
-            if lingers { "keeps it" } else { "asks for it before its `done`" }
-        );
+        self.since = if strobed & !was_strobed | was_acked & !acked { now } else { self.since };
+        self.tenure = if address_rose { Tenure::Addressed } else { self.tenure };
+        if acked & !was_acked & (wires.data_strobe != 0) { self.answered(id, wires) } else { Ok(()) }
+    }
 
-        let answered = acked & !was_acked & (wires.data_strobe != 0);
+    #[inline]
+    fn answered(&mut self, id: BusId, wires: &Wires) -> Checked {
         let outsider = bit(wires.ack, DMA_SLAVE) & (wires.grant >> MEMBERS != 0);
         require!(
-            !(answered & outsider & (wires.status == Status::Ok)),
+            !(outsider & (wires.status == Status::Ok)),
             DmaLocal,
             id.path(),
             "the DMA controller serves module {}",
             wires.grant.trailing_zeros()
         );
+        self.posted |= if wires.status == Status::ViaNetwork { wires.grant } else { 0 };
+        if matches!(wires.status, Status::Retry | Status::ViaNetwork) {
+            self.tenure = Tenure::Dismissed;
+        }
+        Ok(())
+    }
 
-        self.since = if strobed & !was_strobed | was_acked & !acked { now } else { self.since };
-        self.posted = self.posted & !wires.done_ack
-            | if answered & (wires.status == Status::ViaNetwork) { wires.grant } else { 0 };
-        self.tenure = if address_rose { Tenure::Addressed } else { self.tenure };
-        self.tenure = if answered & matches!(wires.status, Status::Retry | Status::ViaNetwork) {
-            Tenure::Dismissed
-        } else {
-            self.tenure
-        };
+    #[inline]
+    fn observe_arbitration(&mut self, id: BusId, wires: &Wires, now: Cycle, timing: &Timing) -> Checked {
+        let last = &self.last;
+        let moves = out_of_turn([last.request, last.grant], [wires.request, wires.grant]);
+        require!(moves == 0, FourPhase, id.path(), "a `request` or `grant` moves out of turn");
+        let released = last.request & !wires.request & last.grant != 0;
+        let late = released & (now > self.since + timing.sync_stages as Cycle + 2);
+        require!(!(late & (self.tenure == Tenure::Dismissed)), BusRelease, id.path(), "{KEEPS_THE_BUS}");
+        require!(
+            wires.request & !last.request & self.posted == 0,
+            BusRelease,
+            id.path(),
+            "a master that was told to leave the bus asks for it before its `done`"
+        );
         if wires.grant & !last.grant != 0 { self.granted(id, wires) } else { Ok(()) }
+    }
+
+    fn observe_completions(&mut self, id: BusId, wires: &Wires) -> Checked {
+        let (last, new) = (self.last.completions, wires.completions);
+        let moves = out_of_turn([last.done(), self.last.done_ack], [new.done(), wires.done_ack]);
+        require!(moves == 0, FourPhase, id.path(), "a `done` or `done_ack` moves out of turn");
+        for module in ones(last.done() & new.done()) {
+            require!(
+                last.status(module) == new.status(module),
+                BundledStable,
+                id.path(),
+                "the status of module {module} changes under its `done`"
+            );
+        }
+        self.posted &= !wires.done_ack;
+        Ok(())
     }
 
     fn granted(&mut self, id: BusId, wires: &Wires) -> Checked {
