@@ -7,7 +7,7 @@ mkdir -p "$work"
 
 # synthesise MODULE MEMORIES: with `keep` the RAMs stay whole, and with `map` they become flip-flops.
 synthesise() {
-    local map=
+    local map="memory_map -rom-only"
     if [[ $2 == map ]]; then map=memory_map; fi
     "${YOSYS:-yosys}" -q -l "$work/$1.log" -p "
         read_verilog -defer -I$rtl $(echo "$rtl"/*.v)

@@ -10,7 +10,8 @@ read -ra flags <<<"${PEER_FLAGS:-}"
 if [[ $name == *-trace ]]; then flags+=(--trace --no-trace-params --trace-max-array 16); fi
 
 objects=$folder/$name.objects
-key=$({ "$verilator" --version; "$cxx" --version; echo "${flags[*]} $optimise"; cat "$rtl"/* "$shared"/* "$bench"/*; } | cksum)
+tools="$("$verilator" --version) $("$cxx" --version) ${flags[*]} $optimise"
+key=$({ echo "$tools"; cat "$rtl"/* "$shared"/* "$bench"/*; } | cksum)
 if [[ -x $folder/$name && $(cat "$folder/$name.key" 2>/dev/null) == "$key" ]]; then exit; fi
 echo "building $folder/$name" >&2
 rm -rf "$objects"
@@ -34,7 +35,8 @@ fabric | fabric-trace)
     ;;
 machine | machine-trace)
     verilate Vfabric Vfabric__ALL.a -GPORTS=128 "$shared/switch.vlt" "$rtl/multiplus_fabric.v"
-    verilate Vcluster Vcluster --exe "$bench"/{cluster_peer.v,machine.cpp} "$shared/storage.cpp" "$objects/Vfabric__ALL.a"
+    verilate Vcluster Vcluster --exe "$bench"/{cluster_peer.v,machine.cpp} \
+        "$shared/storage.cpp" "$objects/Vfabric__ALL.a"
     mv "$objects/Vcluster" "$folder/$name"
     ;;
 *)

@@ -39,7 +39,8 @@ std::vector<Message> read_messages(const char* path) {
         const uint64_t from = number(row[1]), to = number(row[2]), packets = number(row[3]);
         const auto size = std::find(LENGTHS, LENGTHS + 16, packets) - LENGTHS;
         if (from >= PORTS || to >= PORTS || size == 16) fail("a message has no such port or length");
-        messages.push_back({number(row[0]), 0, 0, NONE, NONE, uint8_t(from), uint8_t(to), uint8_t(packets), uint8_t(size)});
+        messages.push_back({number(row[0]), 0, 0, NONE, NONE,
+                            uint8_t(from), uint8_t(to), uint8_t(packets), uint8_t(size)});
     });
     return messages;
 }
@@ -88,7 +89,8 @@ int main(int argc, char** argv) {
                 Cursor& source = sources[port];
                 Message& message = messages[source.message];
                 if (source.packet == 0) message.injected = run.cycle;
-                if (++source.packet < message.packets) return set_packet(twin.next_data, port, packet_of(message, source.packet));
+                if (++source.packet < message.packets)
+                    return set_packet(twin.next_data, port, packet_of(message, source.packet));
                 source = {message.next_of_source, 0};
                 twin.next_valid[word] &= ~(1u << port % 32);
                 set_packet(twin.next_data, port, 0);

@@ -116,7 +116,8 @@ int main(int argc, char** argv) {
         cluster.number = number;
         reset(cluster, run);
     }
-    for (const char* name : {"data_network", "instruction_network"}) reset(networks.emplace_back(&run.context, name), run);
+    for (const char* name : {"data_network", "instruction_network"})
+        reset(networks.emplace_back(&run.context, name), run);
 
     for (; ended < accesses.size(); ++run.cycle) {
         for (int side = 0; side < 2; ++side) join(clusters, networks[side], side, CLUSTERS);

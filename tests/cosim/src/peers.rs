@@ -19,7 +19,8 @@ pub fn fabric() -> Result<String> {
 }
 
 pub fn machine() -> Result<String> {
-    check("machine", "[machine]\nclusters = 128\n[traffic]\npattern = 'uniform'\naccesses = 4", |field| {
+    let traffic = "[traffic]\npattern = 'uniform'\naccesses = 4\nmix = { read = 2, write = 2, fetch = 1 }";
+    check("machine", &format!("[machine]\nclusters = 128\n{traffic}"), |field| {
         if field("status") != "ok" {
             return Err("an access failed in the model".into());
         }
