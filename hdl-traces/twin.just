@@ -25,12 +25,12 @@ prove:
 # Compare model and twin on small machines; FILTER picks checks by name
 cosim *FILTER:
     @hdl-traces/tb/need.sh verilator iverilog vvp g++ make
-    cargo run --quiet --release --package multiplus-cosim -- {{ FILTER }}
+    cargo run --quiet --release --package multiplus-cosim --example cosim -- {{ FILTER }}
 
 # Compare model and twin at full size, and check the benchmark's peers
 cosim-full *FILTER:
     @hdl-traces/tb/need.sh verilator g++ make
-    cargo run --quiet --release --package multiplus-cosim -- --full {{ FILTER }}
+    cargo run --quiet --release --package multiplus-cosim --example cosim -- --full {{ FILTER }}
 
 # Build the benchmark's Verilator peers into target/twin/peers
 peers *NAMES="fabric machine fabric-trace machine-trace":
