@@ -1,14 +1,19 @@
 //! One network, seen from its ports and links.
 
+use multiplus_message::LENGTHS;
 use multiplus_route::{Cube, Link, SwitchId};
 use multiplus_rtl::{Lanes, Schedule, Wide, ones};
+use multiplus_switch::Switching;
 
+use crate::gated::GatedReset;
 use crate::layout::{Layout, Place};
 use crate::ports::Group;
 use crate::wires::{VALID, Wires};
 use crate::words::{Reset, Words};
 use crate::{Disturbance, LinkState, Vectors};
 
+/// The packets of the longest message that there is.
+pub const LONGEST_MESSAGE: usize = LENGTHS[LENGTHS.len() - 1] as usize;
 /// The deepest FIFO.
 pub const MAX_DEPTH: usize = 4096;
 /// The cap on ports × depth, which keeps the FIFOs within about 130 MB.
@@ -50,14 +55,25 @@ impl Fabric {
     /// # Panics
     /// If `depth` is zero, or beyond [`MAX_DEPTH`] or [`MAX_PORTS_TIMES_DEPTH`].
     pub fn new(cube: Cube, depth: usize) -> Self {
-        assert!(depth <= MAX_DEPTH.min(MAX_PORTS_TIMES_DEPTH / cube.ports()), "depth {depth} is too great");
-        Self::build(Layout::new(cube), depth, Vectors::default())
+        Self::with_switching(cube, depth, Switching::Wormhole, LONGEST_MESSAGE)
     }
 
-    fn build(layout: Layout, depth: usize, vectors: Vectors) -> Self {
+    /// The same with any strategy, for messages of up to `longest` packets.
+    ///
+    /// # Panics
+    /// Also if `depth` is less than [`Switching::depth_needed`].
+    pub fn with_switching(cube: Cube, depth: usize, switching: Switching, longest: usize) -> Self {
+        assert!(depth <= MAX_DEPTH.min(MAX_PORTS_TIMES_DEPTH / cube.ports()), "depth {depth} is too great");
+        Self::build(Layout::new(cube), depth, (switching, longest), Vectors::default())
+    }
+
+    fn build(layout: Layout, depth: usize, strategy: (Switching, usize), vectors: Vectors) -> Self {
         let mut fabric = Self {
             layout,
-            words: vectors.choose(Reset { layout, depth }),
+            words: match strategy {
+                (Switching::Wormhole, _) => vectors.choose(Reset { layout, depth }),
+                (switching, longest) => vectors.choose(GatedReset { layout, depth, switching, longest }),
+            },
             schedule: Schedule::new(layout.words()),
             wires: Wires::new(layout),
             neighbours: neighbours(layout),
@@ -78,6 +94,16 @@ impl Fabric {
         self.layout.cube
     }
 
+    /// How its messages cross it.
+    pub fn switching(&self) -> Switching {
+        self.words.switching().0
+    }
+
+    /// The packets of the longest message that it is built for.
+    pub fn longest(&self) -> usize {
+        self.words.switching().1
+    }
+
     /// The instructions that it uses.
     #[inline]
     pub fn vectors(&self) -> Vectors {
@@ -87,7 +113,7 @@ impl Fabric {
     /// Chooses the instructions that it uses. A change resets it.
     pub fn use_vectors(&mut self, vectors: Vectors) {
         if vectors != self.vectors {
-            *self = Self::build(self.layout, self.depth, vectors);
+            *self = Self::build(self.layout, self.depth, self.words.switching(), vectors);
         }
     }
 
@@ -217,7 +243,7 @@ impl Fabric {
         self.disturbed.iter().filter(hidden).for_each(|disturbed| visit(disturbed.link));
     }
 
-    /// Whether the FIFO of a switch's `output` is full.
+    /// Whether the FIFO of a switch's `output` is full, or lacks room for the message that waits to begin.
     pub fn is_full(&self, switch: SwitchId, output: usize) -> bool {
         let (word, lane) = self.layout.lane_of(switch);
         self.words.full(word, output).lane(lane)

@@ -26,16 +26,20 @@
 mod disturbance;
 mod edge;
 mod fabric;
+mod gated;
 mod layout;
 mod ports;
 mod probe;
+mod reservations;
 mod vector;
 mod wires;
 mod words;
 
 pub use disturbance::Disturbance;
 pub use edge::{GROUP, PortBits, PortValues};
-pub use fabric::{Fabric, MAX_DEPTH, MAX_PORTS_TIMES_DEPTH};
+pub use fabric::{Fabric, LONGEST_MESSAGE, MAX_DEPTH, MAX_PORTS_TIMES_DEPTH};
+pub use multiplus_switch::Switching;
 pub use ports::Seen;
+pub use reservations::RequestState;
 pub use vector::Vectors;
 pub use wires::LinkState;

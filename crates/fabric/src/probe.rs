@@ -38,7 +38,7 @@ impl Design for Fabric {
             self.probe_link("out", port, self.sent(switch.output(port)), probe);
         }
         let (word, lane) = self.layout.lane_of(switch);
-        self.words.probe(word, lane, probe);
+        self.words.probe(word, lane, &self.wires, probe);
     }
 
     fn lane_of(&self, block: usize) -> Option<(usize, usize)> {

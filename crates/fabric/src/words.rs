@@ -2,9 +2,10 @@
 
 use std::fmt::Display;
 
-use multiplus_rtl::{Format, LaneProbe, Probe, Schedule, Wide};
-use multiplus_switch::{Inputs, Switch};
+use multiplus_rtl::{Bits, Format, LaneProbe, Lanes, Probe, Schedule, Wide};
+use multiplus_switch::{Inputs, Switch, Switching};
 
+use crate::LONGEST_MESSAGE;
 use crate::layout::{Layout, Wiring};
 use crate::vector::{Build, Vector};
 use crate::wires::{DATA, READY, VALID, Wires};
@@ -21,15 +22,30 @@ pub(crate) trait Words: std::fmt::Debug + Send {
     fn clock(&mut self, schedule: &mut Schedule, wires: &mut Wires);
     fn full(&self, word: usize, output: usize) -> Wide;
     fn owns(&self, word: usize, input: usize, output: usize) -> Wide;
-    fn probe(&self, word: usize, lane: usize, probe: &mut Probe);
+    fn probe(&self, word: usize, lane: usize, wires: &Wires, probe: &mut Probe);
     /// The ports and then the registers, for [`Design::probe_word`](multiplus_rtl::Design::probe_word).
     fn probe_word(&self, word: usize, wires: &Wires, visit: &mut dyn FnMut(&[Wide]) -> bool);
+
+    /// The strategy, and the longest message that it is built for.
+    fn switching(&self) -> (Switching, usize) {
+        (Switching::Wormhole, LONGEST_MESSAGE)
+    }
+
+    /// The wires of reservations beyond level 0, if it makes any.
+    fn reservations(&self) -> Option<&Wires> {
+        None
+    }
+
+    /// The lanes whose `input` has had the acknowledgement for its message.
+    fn acknowledged(&self, _word: usize, _input: usize) -> Wide {
+        Wide::LOW
+    }
 }
 
 /// Hands on each signal of a word, for as long as they are wanted.
-struct Visiting<'a> {
-    visit: &'a mut dyn FnMut(&[Wide]) -> bool,
-    is_wanted: bool,
+pub(crate) struct Visiting<'a> {
+    pub visit: &'a mut dyn FnMut(&[Wide]) -> bool,
+    pub is_wanted: bool,
 }
 
 impl<V: Vector> LaneProbe<V> for Visiting<'_> {
@@ -96,50 +112,67 @@ impl<V: Vector, const N: usize> Words for Vec<Word<V, N>> {
         self[word].switches.owns(input, output).store()
     }
 
-    fn probe(&self, word: usize, lane: usize, probe: &mut Probe) {
+    fn probe(&self, word: usize, lane: usize, _: &Wires, probe: &mut Probe) {
         self[word].switches.probe(lane, probe);
     }
 
     fn probe_word(&self, word: usize, wires: &Wires, visit: &mut dyn FnMut(&[Wide]) -> bool) {
         let (switches, probe) = (&self[word].switches, &mut Visiting { visit, is_wanted: true });
         let mut inputs = Inputs::LOW;
-        self[word].read(word * Wide::ROWS, wires, &mut inputs);
+        read(&self[word].wiring, word * Wide::ROWS, wires, &mut inputs);
         switches.probe_ports(&inputs, probe);
         switches.probe_lanes(probe);
     }
 }
 
 impl<V: Vector, const N: usize> Word<V, N> {
-    /// Fills `inputs` in place, because a copy of them costs as much as the switches do.
-    #[inline(always)]
-    fn read(&self, first_row: usize, wires: &Wires, inputs: &mut Inputs<V, N>) {
-        for port in [0, 1] {
-            // A word's spare rows may hold the last level, which belongs to the sinks.
-            inputs.valid[port] = wires.word::<V>(VALID, port, first_row) & V::load(self.wiring.present);
-            wires.load_packets(port, first_row, &mut inputs.data[port]);
-        }
-        inputs.ready = wires.ready_after(&self.wiring);
-    }
-
     #[inline(always)]
     fn clock(&mut self, first_row: usize, wires: &Wires) -> bool {
         let mut inputs = Inputs::LOW;
-        self.read(first_row, wires, &mut inputs);
+        read(&self.wiring, first_row, wires, &mut inputs);
         self.switches.clock(&inputs).any()
     }
 
     #[inline(always)]
     fn publish(&self, first_row: usize, wires: &mut Wires) {
         let Self { switches, wiring } = self;
-        wires.send(VALID, wiring, [switches.valid(0), switches.valid(1)]);
-        let data = [switches.data(0), switches.data(1)];
-        for wire in 0..N {
-            wires.send(DATA + wire, wiring, [data[0].0[wire], data[1].0[wire]]);
-        }
-        let ready = switches.ready();
-        for port in [0, 1] {
-            let sinks = wires.word(READY, port, first_row);
-            wires.set_word(READY, port, first_row, V::load(wiring.present).mux(ready[port], sinks));
-        }
+        let (valid, data) = ([switches.valid(0), switches.valid(1)], [switches.data(0), switches.data(1)]);
+        drive(wiring, first_row, wires, valid, data, switches.ready());
+    }
+}
+
+/// Fills a word's `inputs` in place, because a copy of them costs as much as the switches do.
+#[inline(always)]
+pub(crate) fn read<V: Vector, const N: usize>(
+    wiring: &Wiring,
+    first_row: usize,
+    wires: &Wires,
+    inputs: &mut Inputs<V, N>,
+) {
+    for port in [0, 1] {
+        // A word's spare rows may hold the last level, which belongs to the sinks.
+        inputs.valid[port] = wires.word::<V>(VALID, port, first_row) & V::load(wiring.present);
+        wires.load_packets(port, first_row, &mut inputs.data[port]);
+    }
+    inputs.ready = wires.ready_after(wiring);
+}
+
+/// Drives `valid` and `data` of the links after a word, and `ready` of those before it.
+#[inline(always)]
+pub(crate) fn drive<V: Vector, const N: usize>(
+    wiring: &Wiring,
+    first_row: usize,
+    wires: &mut Wires,
+    valid: [V; 2],
+    data: [&Bits<V, N>; 2],
+    ready: [V; 2],
+) {
+    wires.send(VALID, wiring, valid);
+    for wire in 0..N {
+        wires.send(DATA + wire, wiring, [data[0].0[wire], data[1].0[wire]]);
+    }
+    for port in [0, 1] {
+        let sinks = wires.word(READY, port, first_row);
+        wires.set_word(READY, port, first_row, V::load(wiring.present).mux(ready[port], sinks));
     }
 }

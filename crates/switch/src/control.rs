@@ -77,6 +77,12 @@ impl<L: Lanes> Control<L> {
         self.route
     }
 
+    /// Whether the packet that it takes next ends the message.
+    #[inline(always)]
+    pub(crate) fn at_last(&self) -> L {
+        self.body & self.remaining.equals(1)
+    }
+
     #[inline(always)]
     pub(crate) fn grants(&self, asks: [L; 2]) -> L {
         !self.owned() & (asks[0] | asks[1])

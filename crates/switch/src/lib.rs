@@ -7,7 +7,8 @@
 //! ```
 //!
 //! It is written once, as Boolean equations over [`Lanes`]: `Switch<bool, 9>` is one switch,
-//! and `Switch<Wide, 9>` is 512 of them.
+//! and `Switch<Wide, 9>` is 512 of them. [`GatedSwitch`] builds the other kinds of [`Switching`] from
+//! the same parts.
 //!
 //! ```
 //! use multiplus_rtl::Bits;
@@ -24,13 +25,19 @@
 //! ```
 
 mod control;
+mod gated;
 mod probe;
+mod reservation;
+mod switching;
 
 use multiplus_route::shift_route;
 use multiplus_rtl::{Bits, Fifo, Lanes};
 
 use control::Control;
 pub use control::OutputState;
+pub use gated::GatedSwitch;
+pub use reservation::ReservationState;
+pub use switching::Switching;
 
 /// The wires into a switch. Of a packet's `N` wires, the last is parity.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]

@@ -35,7 +35,24 @@ impl<L: Lanes, const N: usize> Switch<L, N> {
         }
     }
 
-    fn probe_fifo(&self, fifo: &Fifo<L, N>, probe: &mut impl LaneProbe<L>) {
+    /// Four links whose wires have other drivers, or other names, than those of `probe_ports`.
+    pub(crate) fn probe_links(
+        &self,
+        [valid, data, ready]: [&str; 3],
+        inputs: &Inputs<L, N>,
+        outputs: &Inputs<L, N>,
+        probe: &mut impl LaneProbe<L>,
+    ) {
+        for (side, forward, back) in [("in", inputs, outputs), ("out", outputs, inputs)] {
+            for port in 0..2 {
+                probe.bit(format_args!("{side}_{port}_{valid}"), forward.valid[port]);
+                self.probe_packet(format_args!("{side}_{port}_{data}"), Some(&forward.data[port]), probe);
+                probe.bit(format_args!("{side}_{port}_{ready}"), back.ready[port]);
+            }
+        }
+    }
+
+    pub(crate) fn probe_fifo(&self, fifo: &Fifo<L, N>, probe: &mut impl LaneProbe<L>) {
         let (mut slots, mut count) = (fifo.slots(), [L::LOW; 16]);
         for place in 0..fifo.depth() {
             let slot = slots.next();
