@@ -1,6 +1,7 @@
 //! The parameters of a machine.
 
 use multiplus_bus::{MEMBERS, Timing};
+use multiplus_fabric::Switching;
 use multiplus_interface::WhenFull;
 use multiplus_message::NODES_PER_CLUSTER;
 use multiplus_route::Cube;
@@ -20,6 +21,8 @@ pub struct Config {
     pub io_per_cluster: usize,
     /// Packets in each switch FIFO, in both networks.
     pub fifo_depth: usize,
+    /// How messages cross both networks. The FIFOs must be as deep as it needs for 140 packets.
+    pub switching: Switching,
     /// The delays of every bus. The watchdog is at least `2 * sync_stages + 3`.
     pub timing: Timing,
     /// The seed of the synchronisers' jitter, if they have any.
@@ -40,6 +43,7 @@ impl Config {
             nodes_per_cluster: NODES_PER_CLUSTER,
             io_per_cluster: MEMBERS - NODES_PER_CLUSTER,
             fifo_depth: 16,
+            switching: Switching::Wormhole,
             timing: Timing::default(),
             jitter: None,
             timeout: None,
@@ -52,7 +56,9 @@ impl Config {
     pub fn interface(&self) -> multiplus_interface::Config {
         let mut interface = multiplus_interface::Config::new(self.clusters);
         interface.timing = self.timing;
-        interface.timeout = self.timeout.unwrap_or_else(|| interface.safe_timeout());
+        // Under the other strategies a message may hold a link while it crosses all the others in turn.
+        let slowdown = if self.switching == Switching::Wormhole { 1 } else { interface.cube().stages() + 1 };
+        interface.timeout = self.timeout.unwrap_or_else(|| slowdown as Cycle * interface.safe_timeout());
         interface.receive_slots = self.receive_slots.unwrap_or(interface.receive_slots);
         interface.when_full = self.when_full;
         interface

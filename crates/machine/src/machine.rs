@@ -4,7 +4,7 @@ use multiplus_bus::{
     Arbiter, Backplane, DMA_MODULE, DMA_SLAVE, Decoder, INTERFACE_MODULE, INTERFACE_SLAVE, MEMBERS, Master,
     WaitStates,
 };
-use multiplus_fabric::{Disturbance, Fabric, Vectors};
+use multiplus_fabric::{Disturbance, Fabric, LONGEST_MESSAGE, Vectors};
 use multiplus_interface::{Dma, DmaInputs, Interface, MAX_RECEIVE_SLOTS};
 use multiplus_message::{Burst, MAX_BURST, MAX_CLUSTERS, NODES_PER_CLUSTER, Packet, Word};
 use multiplus_route::Link;
@@ -152,7 +152,14 @@ impl Machine {
             wiring: Wiring {
                 processors: vec![ProcessorWires::default(); members],
                 buses: Bank::new(buses, backplane),
-                networks: Side::BOTH.map(|_| Fabric::new(interface.cube(), config.fifo_depth)),
+                networks: Side::BOTH.map(|_| {
+                    Fabric::with_switching(
+                        interface.cube(),
+                        config.fifo_depth,
+                        config.switching,
+                        LONGEST_MESSAGE,
+                    )
+                }),
                 links: vec![(false, None); buses],
                 wait_states: vec![WaitStates::None; nodes],
             },

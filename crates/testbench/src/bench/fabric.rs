@@ -81,7 +81,7 @@ impl FabricBench {
     pub(super) fn new(plan: &Arc<FabricPlan>, seed: u64, options: Options, injector: &Injector) -> Self {
         let (cube, ports) = (plan.cube, plan.cube.ports());
         let every_link = options.checks == Checks::Full || injector.touches(Side::Data);
-        let mut fabric = Fabric::new(cube, plan.depth);
+        let mut fabric = Fabric::with_switching(cube, plan.depth, plan.switching, plan.longest);
         fabric.use_vectors(options.vectors);
         let mut bench = Self {
             plan: Arc::clone(plan),

@@ -18,8 +18,12 @@ pub(crate) fn search(machine: &Machine, start: BusId, names: Names) -> Checked {
     let Some(length) = walk().skip(1).take(longest).position(|link| link == first) else { return Ok(()) };
     let mut detail = String::from("these wait on each other, each on the next:");
     for link in walk().take(length + 1) {
-        let holds =
-            if link.level == 0 { "receive memory full, and no room for a reply" } else { "FIFO full" };
+        let holds = match machine.network(start.side).switching() {
+            _ if link.level == 0 => "receive memory full, and no room for a reply",
+            switching if switching.reserves() => "output reserved",
+            switching if switching.waits_for_room() => "no room for a message",
+            _ => "FIFO full",
+        };
         detail += &format!("\n  {}: {holds}; blocked on {link}", names.sender(link));
     }
     Err(violation!(NoDeadlock, start.interface_path(), "{detail}"))
@@ -28,14 +32,10 @@ pub(crate) fn search(machine: &Machine, start: BusId, names: Names) -> Checked {
 /// The link that must move before `link` can, if it is blocked.
 fn awaited(machine: &Machine, bus: BusId, link: Link) -> Option<Link> {
     let network = machine.network(bus.side);
-    // A flipped route bit decides the output as the switch sees it, not as it was sent.
-    let packet = network.sent(link).valid.then(|| network.received(link).packet)?;
     if link.level < network.cube().stages() {
-        let (switch, input) = link.receiver();
-        let output = network.owned_output(switch, input).unwrap_or(usize::from(packet.data() & 1));
-        return network.is_full(switch, output).then_some(switch.output(output));
+        return network.awaited(link);
     }
     let interface = (link.line < machine.config().clusters)
         .then(|| machine.interface(BusId { cluster: link.line, ..bus }))?;
-    interface.waits_on_its_link().then_some(Link { level: 0, line: link.line })
+    (network.sent(link).valid && interface.waits_on_its_link()).then_some(Link { level: 0, line: link.line })
 }

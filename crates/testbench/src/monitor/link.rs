@@ -2,10 +2,12 @@
 
 use std::collections::VecDeque;
 
+use multiplus_fabric::Switching;
 use multiplus_message::{Packet, SizeCode};
 use multiplus_route::{Cube, Link};
 
 use super::network::{MessageId, Names, Network};
+use super::reservation::ReservationWatch;
 use super::{Checked, require, violation};
 
 /// A packet that a link's sender owes, and its place in its message.
@@ -18,10 +20,18 @@ struct Owed {
     length: u8,
 }
 
+impl Owed {
+    fn is_last(self) -> bool {
+        self.index > 1 && self.index + 1 == self.length
+    }
+}
+
 #[derive(Clone, Debug, Default)]
 struct Shadow {
     /// What the FIFO that drives the link must hold.
     fifo: VecDeque<Owed>,
+    /// How many last packets of messages that FIFO holds.
+    ends: u16,
     /// The input whose message that FIFO is taking.
     holder: Option<u8>,
     /// The input that must come next, as it waited through its rival's message.
@@ -30,6 +40,12 @@ struct Shadow {
     output: u8,
     /// The first size packet, as the receiver saw it.
     size_copy: u8,
+}
+
+impl Shadow {
+    fn must_offer(&self, switching: Switching) -> bool {
+        if switching.stores() { self.ends > 0 } else { !self.fifo.is_empty() }
+    }
 }
 
 /// The next packet of a source.
@@ -45,11 +61,15 @@ pub(crate) struct LinkWatch {
     cube: Cube,
     depth: usize,
     names: Names,
+    /// The fabric's strategy, and the longest message that it is built for.
+    switching: Switching,
+    longest: usize,
+    reservations: Option<ReservationWatch>,
     shadows: Vec<Shadow>,
     sources: Vec<Source>,
     /// The message that last crossed into each sink.
     delivered: Vec<MessageId>,
-    /// How many of the shadow FIFOs hold anything.
+    /// How many of the shadow FIFOs must offer a packet.
     occupied: usize,
     /// What was offered and not taken in the last cycle.
     held: Vec<(Link, Packet)>,
@@ -67,6 +87,9 @@ impl LinkWatch {
             cube,
             depth,
             names,
+            switching: Switching::Wormhole,
+            longest: 0,
+            reservations: None,
             shadows: vec![Shadow::default(); cube.links()],
             sources: vec![Source::default(); cube.ports()],
             delivered: vec![MessageId::default(); cube.ports()],
@@ -99,6 +122,10 @@ impl LinkWatch {
     }
 
     pub fn observe(&mut self, network: &impl Network) -> Checked {
+        (self.switching, self.longest) = (network.fabric().switching(), network.fabric().longest());
+        if self.switching.reserves() {
+            self.reservations.get_or_insert_with(|| ReservationWatch::new(self.names));
+        }
         for (link, packet) in self.held.drain(..) {
             let sent = network.sent(link);
             require!(
@@ -124,6 +151,9 @@ impl LinkWatch {
         // A pop in the same cycle makes no room, so every push comes first.
         for index in 0..self.crossing.len() {
             self.receive(self.crossing[index].0, self.crossing[index].1)?;
+        }
+        if let Some(reservations) = &mut self.reservations {
+            reservations.observe(network)?;
         }
         for index in 0..self.crossing.len() {
             self.retire(self.crossing[index].0, self.crossing[index].1);
@@ -172,7 +202,15 @@ impl LinkWatch {
                 length,
             }
         } else {
-            let owed = self.shadow(link).fifo.front().copied();
+            let (switching, shadow) = (self.switching, self.shadow(link));
+            let owed = shadow.fifo.front().copied();
+            require!(
+                owed.is_none() || shadow.must_offer(switching),
+                WholeMessage,
+                names.sender(link),
+                "{link} offers a message of which only {} packets are there",
+                shadow.fifo.len()
+            );
             owed.ok_or_else(|| {
                 violation!(FifoBounds, names.sender(link), "{link} offers a packet from an empty FIFO")
             })?
@@ -203,7 +241,7 @@ impl LinkWatch {
         for (number, shadow) in self.shadows.iter().enumerate() {
             let link = Link { level: number / self.cube.ports(), line: number % self.cube.ports() };
             require!(
-                shadow.fifo.is_empty() || network.sent(link).valid,
+                !shadow.must_offer(self.switching) || network.sent(link).valid,
                 PacketConserved,
                 self.names.sender(link),
                 "{link} does not offer a packet that went in"
@@ -215,10 +253,12 @@ impl LinkWatch {
     /// Follows a packet that crosses `link` into the FIFO or sink beyond it.
     fn receive(&mut self, link: Link, mut owed: Owed) -> Checked {
         let (cube, depth, names) = (self.cube, self.depth, self.names);
+        let (switching, longest) = (self.switching, self.longest);
         self.suspect = owed.message;
+        let reserved = self.reservations.as_mut().map(|reservations| reservations.cross(link)).transpose()?;
         let shadow = self.shadow(link);
         match owed.index {
-            0 => shadow.output = owed.packet.byte() & 1,
+            0 => shadow.output = reserved.flatten().unwrap_or(owed.packet.byte() & 1),
             1 => shadow.size_copy = owed.packet.byte(),
             2 => {
                 let voted = SizeCode::vote(shadow.size_copy, owed.packet.byte()).packets();
@@ -258,22 +298,35 @@ impl LinkWatch {
                 names.receiver(link),
                 "{link} is granted {output} twice while its rival waits"
             );
+            require!(
+                !switching.waits_for_room() || shadow.fifo.len() + longest <= depth,
+                RoomFirst,
+                names.receiver(link),
+                "{link} begins a message while the FIFO of {output} has room for only {} packets of {longest}",
+                depth - shadow.fifo.len()
+            );
             shadow.holder = Some(input as u8);
             owed.packet = cube.shifted(owed.packet, input);
         }
+        let offered = shadow.must_offer(switching);
         shadow.fifo.push_back(owed);
-        self.occupied += usize::from(self.shadow(output).fifo.len() == 1);
+        shadow.ends += u16::from(owed.is_last());
+        self.occupied += usize::from(!offered && shadow.must_offer(switching));
         Ok(())
     }
 
     /// Takes a packet that has crossed `link` from its sender's account.
     fn retire(&mut self, link: Link, owed: Owed) {
-        let is_last = owed.index > 1 && owed.index + 1 == owed.length;
+        let (is_last, switching) = (owed.is_last(), self.switching);
+        if let Some(reservations) = self.reservations.as_mut().filter(|_| is_last) {
+            reservations.release(link);
+        }
         if is_last && link.level < self.cube.stages() {
             let (switch, input) = link.receiver();
             let output = switch.output(self.shadow(link).output.into());
             self.shadow(output).holder = None;
-            self.released.push((output, input));
+            // Where paths are reserved, it is requests that take turns.
+            self.released.extend((!switching.reserves()).then_some((output, input)));
         }
         if link.level == 0 {
             self.sources[link.line] = match is_last {
@@ -281,8 +334,10 @@ impl LinkWatch {
                 false => Source { serial: owed.message.serial, index: owed.index + 1, length: owed.length },
             };
         } else {
-            self.shadow(link).fifo.pop_front();
-            self.occupied -= usize::from(self.shadow(link).fifo.is_empty());
+            let shadow = self.shadow(link);
+            shadow.fifo.pop_front();
+            shadow.ends -= u16::from(is_last);
+            self.occupied -= usize::from(!shadow.must_offer(switching));
         }
     }
 }

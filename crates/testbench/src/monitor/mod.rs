@@ -7,6 +7,7 @@ mod flights;
 mod frames;
 pub(crate) mod link;
 pub(crate) mod network;
+mod reservation;
 pub(crate) mod rule;
 pub(crate) mod scoreboard;
 pub(crate) mod shadow;

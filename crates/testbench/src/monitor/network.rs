@@ -3,7 +3,7 @@
 use std::borrow::Borrow;
 use std::fmt::Display;
 
-use multiplus_fabric::{Fabric, LinkState, PortBits, PortValues};
+use multiplus_fabric::{Fabric, LinkState, PortBits, PortValues, RequestState};
 use multiplus_machine::{BusId, Side};
 use multiplus_message::Packet;
 use multiplus_route::{Cube, Link, SwitchId};
@@ -23,6 +23,14 @@ pub(crate) trait Network {
     #[inline(always)]
     fn leaving(&self, group: usize) -> (PortBits, impl Borrow<PortValues>) {
         self.fabric().leaving(group)
+    }
+
+    fn reservation(&self, link: Link) -> RequestState {
+        self.fabric().reservation(link)
+    }
+
+    fn visit_reservations(&self, visit: &mut dyn FnMut(Link, RequestState)) {
+        self.fabric().visit_reservations(visit);
     }
 
     fn visit_valid_links(&self, visit: &mut dyn FnMut(Link));

@@ -135,7 +135,8 @@ impl ReservationWatch {
         let Shadow { stage, output, .. } = *self.shadow(link);
         let is_due = match output {
             Some(output) => {
-                stage != Stage::Held && self.shadow(link.receiver().0.output(output.into())).stage == Stage::Held
+                stage != Stage::Held
+                    && self.shadow(link.receiver().0.output(output.into())).stage == Stage::Held
             }
             None => link.level == self.names.cube.stages() && matches!(stage, Stage::Requested(_)),
         };

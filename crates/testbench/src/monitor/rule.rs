@@ -49,6 +49,12 @@ rules! {
         PairOrder "pair-order" "Messages from one source to one destination arrive in the order sent.",
         SwitchFairness "switch-fairness" "A waiting input is granted within one message of its rival.",
     }
+    "switching" {
+        WholeMessage "whole-message" "Under store-and-forward and rendezvous, a switch offers a message only when all of it is there.",
+        RoomFirst "room-first" "Under store-and-forward and cut-through, a message enters a FIFO only when that has room for the longest.",
+        PathReserved "path-reserved" "Under rendezvous and circuit, a packet crosses only a link that is reserved for its message alone.",
+        RequestAck "request-ack" "A request follows its route, and is held until the acknowledgement has come back from the destination.",
+    }
     "bus" {
         OneDriver "one-driver" "One master at most has the grant and the strobes, one slave answers, and one module drives `ad`.",
         FourPhase "four-phase" "Each handshake takes its four steps in order, and the address phase comes first.",
@@ -88,7 +94,7 @@ impl Rule {
 
     /// Whether it watches every link, and so runs only under [`Checks::Full`](crate::Checks::Full).
     pub fn needs_full_checks(self) -> bool {
-        self.group() == "link" || self == Self::SwitchFairness
+        matches!(self.group(), "link" | "switching") || self == Self::SwitchFairness
     }
 }
 

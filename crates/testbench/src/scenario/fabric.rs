@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use multiplus_fabric::{MAX_DEPTH, MAX_PORTS_TIMES_DEPTH};
+use multiplus_fabric::{MAX_DEPTH, MAX_PORTS_TIMES_DEPTH, Switching};
 use multiplus_message::{LENGTHS, SizeCode};
 use multiplus_route::{Cube, MAX_PORTS};
 
@@ -21,6 +21,9 @@ pub(crate) enum Load {
 pub(crate) struct FabricPlan {
     pub cube: Cube,
     pub depth: usize,
+    pub switching: Switching,
+    /// The packets of the longest message that can occur.
+    pub longest: usize,
     pub load: Load,
     /// The message file.
     pub file: Option<PathBuf>,
@@ -32,7 +35,8 @@ impl FabricPlan {
         root.without(&["bus", "interface", "master"], because)?
             .table("expect")?
             .without(&["forbid"], because)?;
-        let fabric = root.table("fabric")?.only("[fabric]", &["ports", "fifo_depth", "messages"])?;
+        let fabric =
+            root.table("fabric")?.only("[fabric]", &["ports", "fifo_depth", "switching", "messages"])?;
         let ports = fabric.get("ports").ok_or_else(|| {
             fabric.error("a scenario needs [machine] with `clusters`, or [fabric] with `ports`")
         })?;
@@ -61,7 +65,12 @@ impl FabricPlan {
             }
             (None, None) => return Err(fabric.error("a bare fabric needs `messages`, or a [traffic] table")),
         };
-        Ok(Self { cube, depth, load, file })
+        let longest = match &load {
+            Load::Listed(messages) => messages.longest(),
+            Load::Random(_) => multiplus_fabric::LONGEST_MESSAGE,
+        };
+        let switching = read_switching(fabric, cube, depth, longest)?;
+        Ok(Self { cube, depth, switching, longest, load, file })
     }
 }
 
@@ -77,6 +86,31 @@ pub(super) fn read_depth(fabric: Table<'_>, cube: Cube) -> Result<usize, Error> 
         )));
     }
     Ok(depth)
+}
+
+/// The strategy, if FIFOs of `depth` are enough for it with messages of up to `longest` packets.
+pub(super) fn read_switching(
+    fabric: Table<'_>,
+    cube: Cube,
+    depth: usize,
+    longest: usize,
+) -> Result<Switching, Error> {
+    let Some(field) = fabric.get("switching") else { return Ok(Switching::default()) };
+    let choices: Vec<_> = Switching::all().iter().map(|&switching| (switching.name(), switching)).collect();
+    let switching = field.choice(&choices)?;
+    let needed = switching.depth_needed(longest);
+    if depth >= needed {
+        return Ok(switching);
+    }
+    let (ports, deepest) = (cube.ports(), MAX_PORTS_TIMES_DEPTH / cube.ports());
+    let remedy = match needed <= deepest {
+        true => format!("set `fabric.fifo_depth` to {needed} or more"),
+        false => format!("at {ports} ports it is at most {deepest}, so use fewer ports or shorter messages"),
+    };
+    Err(fabric.get("fifo_depth").unwrap_or(field).error(format_args!(
+        "{switching} keeps a whole message in one FIFO, and the longest that can occur needs a depth of \
+         {needed} packets, but `fifo_depth` is {depth}; {remedy}"
+    )))
 }
 
 pub(super) fn lengths() -> String {

@@ -2,13 +2,14 @@
 
 use std::collections::BTreeMap;
 
+use multiplus_fabric::LONGEST_MESSAGE;
 use multiplus_interface::{MAX_RECEIVE_SLOTS, WhenFull};
 use multiplus_machine::{Config, MasterId};
 use multiplus_message::{MAX_CLUSTERS, NODES_PER_CLUSTER};
 use multiplus_rtl::MAX_SYNC_STAGES;
 
 use super::MAX_CYCLE;
-use super::fabric::read_depth;
+use super::fabric::{read_depth, read_switching};
 use super::op::{Action, OpKind, Step};
 use crate::Error;
 use crate::error::{quoted, suggest};
@@ -84,7 +85,8 @@ fn read_config(root: Table<'_>, seed: u64) -> Result<Config, Error> {
         &["ports", "messages"],
         "it is for a bare fabric, and this scenario has a [machine] table",
     )?;
-    config.fifo_depth = read_depth(fabric.only("[fabric]", &["fifo_depth"])?, config.cube())?;
+    config.fifo_depth = read_depth(fabric.only("[fabric]", &["fifo_depth", "switching"])?, config.cube())?;
+    config.switching = read_switching(fabric, config.cube(), config.fifo_depth, LONGEST_MESSAGE)?;
 
     let bus = root.table("bus")?.only("[bus]", &["sync_stages", "jitter", "retry_wait", "watchdog"])?;
     let timing = &mut config.timing;

@@ -104,6 +104,11 @@ impl Messages {
         self.count as usize
     }
 
+    /// The packets of the longest, or zero if there is none.
+    pub fn longest(&self) -> usize {
+        self.by_source.iter().flatten().map(|stored| stored.size.packets()).max().unwrap_or(0)
+    }
+
     /// The message that the source of `port` offers after `earlier` others.
     #[inline]
     pub fn of_source(&self, port: usize, earlier: usize) -> Option<Message> {

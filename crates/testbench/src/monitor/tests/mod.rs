@@ -5,6 +5,7 @@ mod accesses;
 mod bus;
 mod machine;
 mod network;
+mod switching;
 
 use super::Checked;
 use crate::{Rule, Scenario, Testbench};
@@ -30,7 +31,8 @@ fn every_rule_has_a_test_in_which_it_fires() {
         include_str!("accesses.rs"),
         include_str!("bus.rs"),
         include_str!("machine.rs"),
-        include_str!("network.rs")
+        include_str!("network.rs"),
+        include_str!("switching.rs")
     );
     let calls: Vec<&str> =
         tests.split("fires(").skip(1).filter_map(|rest| rest.split(";\n").next()).collect();
