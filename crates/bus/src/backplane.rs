@@ -213,6 +213,14 @@ impl Backplane {
         Stirred(std::mem::replace(&mut self.seen, seen) ^ seen)
     }
 
+    /// On a synchronous bus, shows the receivers the lines themselves, once all are driven. There
+    /// `done` needs no answer, so the interface sees it in place of `done_ack`.
+    #[inline]
+    pub fn publish_lines(&mut self) -> Stirred {
+        let seen = self.lines | Group::DoneAck.with(self.wires.completions.done());
+        Stirred(std::mem::replace(&mut self.seen, seen) ^ seen)
+    }
+
     /// Drives the arbiter's lines.
     #[inline]
     pub fn drive_grant(&mut self, grant: u16) {

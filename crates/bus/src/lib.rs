@@ -9,6 +9,16 @@
 //! ad              -------<word >--------<data >-------   (a read)
 //! ```
 //!
+//! With no synchronisers ([`Timing::is_synchronous`]) it is a synchronous bus, as MBus itself is.
+//! Each `ack` then lasts one cycle, answers the strobe last taken, and takes the present one:
+//!
+//! ```text
+//! address_strobe  ___/‾‾‾\________________
+//! data_strobe     _______/‾‾‾‾‾‾‾\________
+//! ack             _______/‾‾‾‾‾‾‾‾‾‾‾\____
+//! ad              ---<wrd>---< 0 X 1 >----   (a read of two beats)
+//! ```
+//!
 //! A [`Backplane`] holds the wires and the synchronisers through which every receiver sees
 //! them. [`Master`], [`Slave`] and [`Arbiter`] are the state machines on it:
 //!
@@ -23,7 +33,7 @@
 //! while !master.response().done {
 //!     arbiter = arbiter.next(bus.seen_requests());
 //!     master = master.next(now, request, &bus.master_inputs(0), &mut burst, &timing);
-//!     slave = slave.next(now, &bus.slave_inputs(3), WaitStates::None, |_| Answer::data(42));
+//!     slave = slave.next(now, &bus.slave_inputs(3), WaitStates::None, &timing, |_| Answer::data(42));
 //!     bus.clock();
 //!
 //!     bus.drive_grant(arbiter.grant());

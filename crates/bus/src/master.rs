@@ -18,7 +18,7 @@ named! {
         AddressEnd = "ADDRESS_END",
         /// The slave to answer a transfer.
         Data = "DATA",
-        /// That acknowledgement to fall.
+        /// That acknowledgement to fall; on a synchronous bus, the answer to the last beat.
         DataEnd = "DATA_END",
         /// The pause after Relinquish&Retry to end.
         Backoff = "BACKOFF",
@@ -122,9 +122,13 @@ impl Master {
 
     /// The cycle in which it acts though no input changes.
     #[inline]
-    pub fn alarm(&self) -> Cycle {
+    pub fn alarm(&self, timing: &Timing) -> Cycle {
         use MasterState::*;
-        if matches!(self.state, Address | Data | Backoff) { self.deadline } else { NEVER }
+        match self.state {
+            Address | Data | Backoff => self.deadline,
+            DataEnd if timing.is_synchronous() => self.deadline,
+            _ => NEVER,
+        }
     }
 
     /// The registers after the clock edge that ends cycle `now`.
@@ -142,46 +146,106 @@ impl Master {
     ) -> Self {
         use MasterState::*;
         let word = access.unwrap_or_default();
-        let enter = |state| Self { state, drive: false, ad: 0, ..*self };
-        let strobe = |state, beat, drive, ad| Self {
-            beat,
-            drive,
-            ad,
-            deadline: now + 1 + timing.watchdog,
-            ..enter(state)
-        };
-        let transfer = |beat, burst: &[u8]| match word.is_read() {
-            true => strobe(Data, beat, false, 0),
-            false => strobe(Data, beat, true, word.load(burst, beat)),
-        };
         match self.state {
-            Idle if access.is_some() && !bus.grant => Self { retries: 0, ..enter(Arbitrate) },
-            Arbitrate if bus.grant => strobe(Address, 0, true, word.0),
-            Address if bus.ack => enter(AddressEnd),
-            AddressEnd if !bus.ack => transfer(0, burst),
-            Data if bus.ack => {
-                if word.is_read() && bus.status == Status::Ok {
-                    word.store(burst, self.beat, bus.ad);
-                }
-                Self { status: bus.status, ..enter(DataEnd) }
+            Idle if access.is_some() && !bus.grant => Self { retries: 0, ..self.entering(Arbitrate) },
+            Arbitrate if bus.grant => {
+                Self { beat: 0, drive: true, ad: word.0, ..self.awaiting(Address, now, timing) }
             }
-            Address | Data if now >= self.deadline => Self { status: Status::BusError, ..enter(Done) },
+            Address | Data | DataEnd | AwaitReply if timing.is_synchronous() => {
+                self.next_synchronous(now, word, *bus, burst, timing)
+            }
+            Address if bus.ack => self.entering(AddressEnd),
+            AddressEnd if !bus.ack => self.awaiting(Data, now, timing).strobing(word, 0, burst),
+            Data if bus.ack => {
+                take_beat(word, self.beat, bus, burst);
+                Self { status: bus.status, ..self.entering(DataEnd) }
+            }
+            Address | Data if now >= self.deadline => self.ending(Status::BusError),
             DataEnd if !bus.ack => match self.status {
-                Status::Ok if !word.is_last(self.beat) => transfer(self.beat + 1, burst),
-                Status::Retry => Self {
-                    retries: self.retries.wrapping_add(1),
-                    deadline: now + timing.retry_wait,
-                    ..enter(Backoff)
-                },
-                Status::ViaNetwork => enter(AwaitReply),
-                _ => enter(Done),
+                Status::Ok if !word.is_last(self.beat) => {
+                    self.awaiting(Data, now, timing).strobing(word, self.beat + 1, burst)
+                }
+                status => self.leaving(status, now, timing),
             },
-            Backoff if now >= self.deadline && !bus.grant => enter(Arbitrate),
-            AwaitReply if bus.done => Self { status: bus.done_status, ..enter(ReplyEnd) },
-            ReplyEnd if !bus.done => enter(Done),
-            Done => enter(Idle),
+            Backoff if now >= self.deadline && !bus.grant => self.entering(Arbitrate),
+            AwaitReply if bus.done => Self { status: bus.done_status, ..self.entering(ReplyEnd) },
+            ReplyEnd if !bus.done => self.entering(Done),
+            Done => self.entering(Idle),
             _ => *self,
         }
+    }
+
+    /// The rows that differ on a synchronous bus. An `ack` in `DATA` takes the beat that is
+    /// strobed, and answers the one before it, or else the address.
+    #[inline(never)]
+    fn next_synchronous(
+        &self,
+        now: Cycle,
+        word: Word,
+        bus: MasterInputs,
+        burst: &mut [u8],
+        timing: &Timing,
+    ) -> Self {
+        use MasterState::*;
+        match self.state {
+            Address => self.awaiting(Data, now, timing).strobing(word, 0, burst),
+            Data if bus.ack => {
+                if let Some(answered) = self.beat.checked_sub(1) {
+                    take_beat(word, answered, &bus, burst);
+                }
+                match bus.status {
+                    Status::Ok if word.is_last(self.beat) => self.awaiting(DataEnd, now, timing),
+                    Status::Ok => self.awaiting(Data, now, timing).strobing(word, self.beat + 1, burst),
+                    status => self.leaving(status, now, timing),
+                }
+            }
+            DataEnd if bus.ack => {
+                take_beat(word, self.beat, &bus, burst);
+                self.leaving(bus.status, now, timing)
+            }
+            Data | DataEnd if now >= self.deadline => self.ending(Status::BusError),
+            AwaitReply if bus.done => self.ending(bus.done_status),
+            _ => *self,
+        }
+    }
+
+    #[inline(always)]
+    fn entering(&self, state: MasterState) -> Self {
+        Self { state, drive: false, ad: 0, ..*self }
+    }
+
+    /// Enters a state that waits for `ack`, under the watchdog.
+    #[inline(always)]
+    fn awaiting(&self, state: MasterState, now: Cycle, timing: &Timing) -> Self {
+        Self { deadline: now + 1 + timing.watchdog, ..self.entering(state) }
+    }
+
+    #[inline(always)]
+    fn strobing(&self, word: Word, beat: u8, burst: &[u8]) -> Self {
+        match word.is_read() {
+            true => Self { beat, ..*self },
+            false => Self { beat, drive: true, ad: word.load(burst, beat), ..*self },
+        }
+    }
+
+    /// Frees the bus, after the answer that ends the data phase.
+    #[inline(always)]
+    fn leaving(&self, status: Status, now: Cycle, timing: &Timing) -> Self {
+        match status {
+            Status::Retry => Self {
+                status,
+                retries: self.retries.wrapping_add(1),
+                deadline: now + timing.retry_wait,
+                ..self.entering(MasterState::Backoff)
+            },
+            Status::ViaNetwork => Self { status, ..self.entering(MasterState::AwaitReply) },
+            _ => self.ending(status),
+        }
+    }
+
+    #[inline(always)]
+    fn ending(&self, status: Status) -> Self {
+        Self { status, ..self.entering(MasterState::Done) }
     }
 
     /// Gives a waveform the ports and registers. Bundled inputs are the bus's own signals.
@@ -202,5 +266,13 @@ impl Master {
         probe.named("status", status);
         probe.count("retries", 32, retries);
         probe.count("deadline", 64, deadline);
+    }
+}
+
+/// Stores the data that come with the answer to a beat of a read.
+#[inline(always)]
+fn take_beat(word: Word, beat: u8, bus: &MasterInputs, burst: &mut [u8]) {
+    if word.is_read() && bus.status == Status::Ok {
+        word.store(burst, beat, bus.ad);
     }
 }

@@ -41,7 +41,8 @@ named! {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Timing {
-    /// The flip-flops through which a receiver sees each control line.
+    /// The flip-flops through which a receiver sees each control line. With none, the bus is
+    /// [synchronous](Self::is_synchronous).
     pub sync_stages: usize,
     /// How long a master stays off the bus after Relinquish&Retry.
     pub retry_wait: Cycle,
@@ -56,6 +57,12 @@ impl Default for Timing {
 }
 
 impl Timing {
+    /// Whether all modules share one clock, so that a beat takes a cycle and not a handshake.
+    #[inline(always)]
+    pub fn is_synchronous(&self) -> bool {
+        self.sync_stages == 0
+    }
+
     /// The most wait states with which an answer is sure to beat the watchdog.
     pub fn patience(&self) -> Cycle {
         let slowest_round_trip = 2 * (self.sync_stages as Cycle + 1) + 1;

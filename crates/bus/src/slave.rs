@@ -3,7 +3,7 @@
 use multiplus_message::Word;
 use multiplus_rtl::{Cycle, NEVER, Probe, named};
 
-use crate::Status;
+use crate::{Status, Timing};
 
 named! {
     /// What a slave is waiting for.
@@ -45,7 +45,7 @@ pub struct SlaveOutputs {
     pub status: Status,
     /// Whether it drives `ad`.
     pub drive: bool,
-    /// What it drives, or zero.
+    /// What it drives, if it does.
     pub ad: u64,
 }
 
@@ -87,7 +87,7 @@ pub enum WaitStates {
     /// No longer.
     #[default]
     None,
-    /// At least one cycle, and at most [`Timing::patience`](crate::Timing::patience).
+    /// At least one cycle, and at most [`Timing::patience`].
     Cycles(Cycle),
     /// It never answers, and leaves the transfer to the master's watchdog.
     Endless,
@@ -145,36 +145,57 @@ impl Slave {
         now: Cycle,
         bus: &SlaveInputs,
         wait: WaitStates,
+        timing: &Timing,
         respond: impl FnOnce(Transfer) -> Answer,
     ) -> Self {
         use SlaveState::*;
-        let enter = |state| Self { state, status: Status::Ok, drive: false, ad: 0, ..*self };
-        let is_due = if self.state == Stretch {
-            now >= self.deadline
+        // With one clock no strobe has to fall: in the cycle of its `ack` it is already in the state after.
+        let this = match self.state {
+            AddressAck | DataAck if timing.is_synchronous() => self.after_ack(),
+            _ => *self,
+        };
+        let is_due = if this.state == Stretch {
+            now >= this.deadline
         } else {
             bus.data_strobe && wait == WaitStates::None
         };
-        match self.state {
-            Idle if bus.address_strobe => Self { word: Word(bus.ad), beat: 0, ..enter(AddressAck) },
-            AddressAck if !bus.address_strobe => enter(Selected),
+        match this.state {
+            Idle if bus.address_strobe => Self { word: Word(bus.ad), beat: 0, ..this.entering(AddressAck) },
+            AddressAck if !bus.address_strobe => this.after_ack(),
             Selected | Stretch if is_due => {
-                let Answer { status, data } =
-                    respond(Transfer { word: self.word, beat: self.beat, data: bus.ad });
-                let drive = self.word.is_read() && status == Status::Ok;
-                Self { status, drive, ad: if drive { data } else { 0 }, ..enter(DataAck) }
+                let data = if this.state == Stretch && timing.is_synchronous() { this.ad } else { bus.ad };
+                let Answer { status, data } = respond(Transfer { word: this.word, beat: this.beat, data });
+                let drive = this.word.is_read() && status == Status::Ok;
+                Self { status, drive, ad: if drive { data } else { 0 }, ..this.entering(DataAck) }
             }
             Selected if bus.data_strobe => match wait {
-                WaitStates::Cycles(cycles) => Self { deadline: now + cycles, ..enter(Stretch) },
-                _ => enter(Silent),
-            },
-            DataAck if !bus.data_strobe => match self.status {
-                Status::Ok if !self.word.is_last(self.beat) => {
-                    Self { beat: self.beat + 1, ..enter(Selected) }
+                WaitStates::Cycles(cycles) => {
+                    // A synchronous master goes on to the next beat, so the slave keeps this one.
+                    let ad = if timing.is_synchronous() && !this.word.is_read() { bus.ad } else { 0 };
+                    Self { deadline: now + cycles, ad, ..this.entering(Stretch) }
                 }
-                _ => enter(Idle),
+                _ => this.entering(Silent),
             },
-            Silent if !bus.data_strobe => enter(Idle),
-            _ => *self,
+            DataAck if !bus.data_strobe => this.after_ack(),
+            Silent if !bus.data_strobe => this.entering(Idle),
+            _ => this,
+        }
+    }
+
+    #[inline(always)]
+    fn entering(&self, state: SlaveState) -> Self {
+        Self { state, status: Status::Ok, drive: false, ad: 0, ..*self }
+    }
+
+    #[inline(always)]
+    fn after_ack(&self) -> Self {
+        use SlaveState::*;
+        match (self.state, self.status) {
+            (AddressAck, _) => self.entering(Selected),
+            (_, Status::Ok) if !self.word.is_last(self.beat) => {
+                Self { beat: self.beat + 1, ..self.entering(Selected) }
+            }
+            _ => self.entering(Idle),
         }
     }
 

@@ -4,14 +4,14 @@ use multiplus_bus::{Answer, Slave, SlaveInputs, Status, Transfer, WaitStates};
 use multiplus_rtl::{Cycle, Probe, bit};
 
 use crate::ram::Ram;
-use crate::{Command, SLOTS, Slot, SlotState};
+use crate::{Command, Config, SLOTS, Slot, SlotState};
 
 /// What the acceptor sees of the rest of the interface.
 pub(crate) struct Surroundings<'a> {
     pub slots: &'a [Slot; SLOTS],
     /// The module whose transaction is on the link, as a mask.
     pub sending: u16,
-    pub clusters: usize,
+    pub config: &'a Config,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -25,7 +25,7 @@ impl Acceptor {
     #[inline(always)]
     pub fn next(&self, now: Cycle, bus: &SlaveInputs, around: &Surroundings<'_>, ram: &mut Ram) -> Self {
         let mut command = Command::None;
-        let slave = self.slave.next(now, bus, WaitStates::None, |transfer| {
+        let slave = self.slave.next(now, bus, WaitStates::None, &around.config.timing, |transfer| {
             let answer;
             (answer, command) = respond(transfer, around, ram);
             answer
@@ -47,7 +47,8 @@ fn respond(
     ram: &mut Ram,
 ) -> (Answer, Command) {
     let module = word.module();
-    let Some(slot) = around.slots.get(module).filter(|_| word.address().cluster() < around.clusters) else {
+    let is_known = module < around.config.slots() && word.address().cluster() < around.config.clusters;
+    let Some(slot) = around.slots.get(module).filter(|_| is_known) else {
         return (Answer::status(Status::BusError), Command::None);
     };
     match (slot.state(), slot.outcome()) {

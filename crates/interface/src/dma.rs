@@ -1,222 +1,183 @@
 //! The DMA controller: programmed over the data bus, it moves data over the instruction bus.
 
 use multiplus_bus::{
-    Answer, DMA_MODULE, MEMBERS, Master, MasterInputs, MasterOutputs, Response, Slave, SlaveInputs,
-    SlaveOutputs, Status, Timing, Transfer, WaitStates,
+    Answer, DMA_MODULE, MEMBERS, MasterInputs, Slave, SlaveInputs, SlaveOutputs, Status, Timing, Transfer,
+    WaitStates,
 };
-use multiplus_message::{Address, MAX_BURST, Word};
-use multiplus_rtl::{Cycle, Probe, bit, latch, named, set_bit};
+use multiplus_message::Address;
+use multiplus_rtl::{Cycle, NEVER, Probe, bit, latch, set_bit};
 
-use crate::{Descriptor, DmaStatus};
+use crate::channel::Block;
+use crate::{Channel, Config, Descriptor, DmaState, DmaStatus};
 
-named! {
-    /// What the DMA controller is doing with the present block.
-    pub enum DmaState {
-        /// Nothing: it has no descriptor.
-        Idle = "IDLE",
-        /// Reading the aligned burst that holds the block's first byte.
-        ReadFirst = "READ_1",
-        /// Reading the burst after that, as the source is not aligned like the destination.
-        ReadSecond = "READ_2",
-        /// Writing the block.
-        Write = "WRITE",
-    }
-}
+type Descriptors = [[u8; Descriptor::BYTES]; MEMBERS];
 
-/// The wires into the DMA controller.
+/// What the channels share.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub struct DmaInputs {
-    /// The data bus.
-    pub slave: SlaveInputs,
-    /// The instruction bus.
-    pub master: MasterInputs,
-}
-
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-struct Registers {
-    slave: Slave,
-    master: Master,
-    state: DmaState,
-    /// The member whose descriptor is being moved.
-    member: u8,
+struct Control {
     /// The member with first claim: the one after the last that was taken.
     first: u8,
+    /// The channel that takes the next block.
+    turn: u8,
+    /// The descriptor last taken has not failed, and has blocks that no channel has had.
+    more: bool,
     busy: u16,
     statuses: [Status; MEMBERS],
-    source: Address,
-    destination: Address,
-    remaining: u32,
 }
 
-#[derive(Clone, Debug)]
-struct Ram {
-    descriptors: [[u8; Descriptor::BYTES]; MEMBERS],
-    /// The two aligned bursts that hold a block.
-    staging: [u8; 2 * MAX_BURST],
-}
-
-/// A cluster's DMA controller.
+/// A cluster's DMA controller. It deals the blocks of each descriptor to its channels in turn.
 #[derive(Clone, Debug)]
 pub struct Dma {
-    registers: Registers,
+    slave: Slave,
+    control: Control,
+    channels: Box<[Channel]>,
     cluster: usize,
     timing: Timing,
-    ram: Box<Ram>,
+    descriptors: Box<Descriptors>,
 }
 
 impl Dma {
     /// The controller of `cluster`, at reset.
-    pub fn new(cluster: usize, timing: Timing) -> Self {
-        let ram =
-            Box::new(Ram { descriptors: [[0; Descriptor::BYTES]; MEMBERS], staging: [0; 2 * MAX_BURST] });
-        Self { registers: Registers::default(), cluster, timing, ram }
+    pub fn new(cluster: usize, config: &Config) -> Self {
+        let (slave, control, descriptors) = Default::default();
+        let channels = (DMA_MODULE..config.slots()).map(Channel::new).collect();
+        Self { slave, control, channels, cluster, timing: config.timing, descriptors }
     }
 
     /// Its lines on the data bus.
     #[inline]
     pub fn slave_outputs(&self) -> SlaveOutputs {
-        self.registers.slave.outputs()
+        self.slave.outputs()
     }
 
-    /// Its lines on the instruction bus.
+    /// Its channels, by module id: one for each block that it can have in flight.
     #[inline]
-    pub fn master_outputs(&self) -> MasterOutputs {
-        self.registers.master.outputs()
-    }
-
-    /// The member that it works for, and the access that it asks of its bus master.
-    #[inline]
-    pub fn access(&self) -> Option<(usize, Word)> {
-        self.registers.access().map(|word| (self.registers.member.into(), word))
-    }
-
-    /// The staging RAM, from the first byte of that access.
-    #[inline]
-    pub fn burst(&self) -> &[u8] {
-        &self.ram.staging[self.registers.staged_at()..]
-    }
-
-    /// What its bus master answers.
-    #[inline]
-    pub fn response(&self) -> Response {
-        self.registers.master.response()
+    pub fn channels(&self) -> &[Channel] {
+        &self.channels
     }
 
     /// The cycle in which it acts though no input changes.
     #[inline]
     pub fn alarm(&self) -> Cycle {
-        self.registers.master.alarm()
+        self.channels.iter().map(|channel| channel.master.alarm(&self.timing)).fold(NEVER, Cycle::min)
     }
 
-    /// The clock edge that ends cycle `now`. Returns whether any register changed.
+    /// The clock edge that ends cycle `now`. `instruction_bus` gives what each module id sees.
+    /// Returns whether any register changed.
     #[inline]
-    pub fn clock(&mut self, now: Cycle, inputs: &DmaInputs) -> bool {
-        let Self { registers, cluster, timing, ram } = self;
-        let mut next = registers.after_engine(ram);
-        let burst = &mut ram.staging[registers.staged_at()..];
-        next.master = registers.master.next(now, registers.access(), &inputs.master, burst, timing);
-        next.slave = registers.slave.next(now, &inputs.slave, WaitStates::None, |transfer| {
-            registers.respond(transfer, *cluster, &mut next, ram)
+    pub fn clock(
+        &mut self,
+        now: Cycle,
+        data_bus: &SlaveInputs,
+        instruction_bus: impl Fn(usize) -> MasterInputs,
+    ) -> bool {
+        let Self { slave, control, channels, cluster, timing, descriptors } = self;
+        let (mut next, mut dealt) = (*control, None);
+        let taker = &channels[usize::from(control.turn)];
+        // The control has nothing to do until a channel is free to take a block, or ends one.
+        let can_take = taker.state == DmaState::Idle && control.busy != 0;
+        if can_take || channels.iter().any(|channel| channel.response().done) {
+            (next, dealt) = control.dealing(channels, descriptors);
+        }
+        let answered = slave.next(now, data_bus, WaitStates::None, timing, |transfer| {
+            control.respond(transfer, *cluster, &mut next, descriptors)
         });
-        latch(registers, next)
+        let mut changed = latch(slave, answered);
+        for (number, channel) in (0..).zip(channels) {
+            let given = dealt.filter(|_| number == control.turn);
+            changed |= channel.clock(now, given, &instruction_bus(channel.module()), timing);
+        }
+        changed | latch(control, next)
     }
 
-    /// Gives a waveform the ports and registers.
-    pub fn probe(&self, inputs: &DmaInputs, probe: &mut Probe) {
-        let Registers { slave, master, state, member, first, busy, statuses, source, destination, remaining } =
-            self.registers;
-        probe.named("state", state);
-        probe.mask("busy", MEMBERS as u32, busy);
-        probe.count("member", 4, member);
-        probe.count("first", 4, first);
-        probe.hex("source", 36, source.bits());
-        probe.hex("destination", 36, destination.bits());
-        probe.count("remaining", 27, remaining);
-        for (member, status) in statuses.into_iter().enumerate() {
-            probe.named(format_args!("status_{member}"), status);
+    /// Gives a waveform the ports and registers. Those of channel 0 have no scope of their own.
+    pub fn probe(
+        &self,
+        data_bus: &SlaveInputs,
+        instruction_bus: impl Fn(usize) -> MasterInputs,
+        probe: &mut Probe,
+    ) {
+        let Control { first, turn, more, busy, statuses } = self.control;
+        let probe_channel = |channel: &Channel, with_control: bool, probe: &mut Probe| {
+            let Block { member, source, destination, remaining } = channel.block;
+            probe.named("state", channel.state);
+            if with_control {
+                probe.mask("busy", MEMBERS as u32, busy);
+            }
+            probe.count("member", 4, member);
+            if with_control {
+                probe.count("first", 4, first);
+            }
+            probe.hex("source", 36, source.bits());
+            probe.hex("destination", 36, destination.bits());
+            probe.count("remaining", 27, remaining);
+            if with_control {
+                for (member, status) in statuses.into_iter().enumerate() {
+                    probe.named(format_args!("status_{member}"), status);
+                }
+                probe.scope("slave", |probe| self.slave.probe(data_bus, probe));
+            }
+            probe.scope("master", |probe| channel.master.probe(&instruction_bus(channel.module()), probe));
+        };
+        // With one channel, its own registers show these two.
+        if self.channels.len() > 1 {
+            probe.count("turn", 3, turn);
+            probe.bit("more", more);
         }
-        probe.scope("slave", |probe| slave.probe(&inputs.slave, probe));
-        probe.scope("master", |probe| master.probe(&inputs.master, probe));
+        probe_channel(&self.channels[0], true, probe);
+        for (number, channel) in self.channels.iter().enumerate().skip(1) {
+            probe.scope(format_args!("channel_{number}"), |probe| probe_channel(channel, false, probe));
+        }
     }
 }
 
-impl Registers {
-    /// The largest burst that is aligned to the destination and fits what remains.
-    #[inline]
-    fn block(&self) -> usize {
-        let alignment = (self.destination.offset() | MAX_BURST as u32).trailing_zeros();
-        1 << alignment.min(self.remaining.max(1).ilog2())
-    }
+impl Control {
+    /// The registers once the blocks that end are accounted for, and the block that the channel
+    /// whose turn it is takes.
+    #[inline(never)]
+    fn dealing(&self, channels: &[Channel], descriptors: &Descriptors) -> (Self, Option<Block>) {
+        let (mut next, turn) = (*self, usize::from(self.turn));
+        let (taker, newest) =
+            (&channels[turn], channels[turn.checked_sub(1).unwrap_or(channels.len() - 1)].block);
+        let (mut ending, mut going_on) = (0_u16, 0_u16);
+        for channel in channels {
+            let Some(member) = channel.member() else { continue };
+            let Some(status) = channel.outcome() else {
+                going_on |= 1 << member;
+                continue;
+            };
+            ending |= 1 << member;
+            if status != Status::Ok && next.statuses[member] == Status::Ok {
+                next.statuses[member] = status;
+                next.more &= member != usize::from(newest.member);
+            }
+        }
+        next.busy &= !ending | going_on | u16::from(next.more) << newest.member;
 
-    /// How far into its aligned burst the block's source begins.
-    #[inline]
-    fn skew(&self) -> usize {
-        self.source.offset() as usize % self.block()
-    }
-
-    #[inline]
-    fn access(&self) -> Option<Word> {
-        let block = self.block();
-        let word = match self.state {
-            DmaState::Idle => return None,
-            DmaState::ReadFirst => Word::read(self.source.aligned(block), block),
-            DmaState::ReadSecond => Word::read(self.source.aligned(block).plus(block), block),
-            DmaState::Write => Word::write(self.destination, block),
+        let is_idle = taker.state == DmaState::Idle;
+        let dealt = match next.more {
+            true if is_idle || taker.outcome() == Some(Status::Ok) => newest.following(),
+            false if is_idle => next.taking(next.busy & !going_on, descriptors),
+            _ => None,
         };
-        Some(word.by(DMA_MODULE))
-    }
-
-    #[inline]
-    fn staged_at(&self) -> usize {
-        match self.state {
-            DmaState::Idle | DmaState::ReadFirst => 0,
-            DmaState::ReadSecond => self.block(),
-            DmaState::Write => self.skew(),
+        if let Some(block) = dealt {
+            (next.turn, next.more) = (((turn + 1) % channels.len()) as u8, block.following().is_some());
         }
+        (next, dealt)
     }
 
-    /// The registers as the block mover leaves them.
-    #[inline]
-    fn after_engine(&self, ram: &Ram) -> Self {
-        use DmaState::*;
-        let (response, block) = (self.master.response(), self.block());
-        match self.state {
-            Idle => self.taking_descriptor(ram),
-            _ if !response.done => *self,
-            _ if response.status != Status::Ok => self.ending(response.status),
-            ReadFirst if self.skew() != 0 => Self { state: ReadSecond, ..*self },
-            ReadFirst | ReadSecond => Self { state: Write, ..*self },
-            Write if self.remaining as usize == block => self.ending(Status::Ok),
-            Write => Self {
-                state: ReadFirst,
-                source: self.source.plus(block),
-                destination: self.destination.plus(block),
-                remaining: self.remaining - block as u32,
-                ..*self
-            },
-        }
-    }
-
-    fn taking_descriptor(&self, ram: &Ram) -> Self {
+    /// Takes the descriptor of the next of the `waiting` members, and gives its first block.
+    fn taking(&mut self, waiting: u16, descriptors: &Descriptors) -> Option<Block> {
         let mut in_turn = (0..MEMBERS).map(|step| (usize::from(self.first) + step) % MEMBERS);
-        let Some(member) = in_turn.find(|&member| bit(self.busy, member)) else { return *self };
-        let Descriptor { source, destination, length } = Descriptor::from_bytes(&ram.descriptors[member]);
-        Self {
-            state: DmaState::ReadFirst,
+        let member = in_turn.find(|&member| bit(waiting, member))?;
+        let Descriptor { source, destination, length } = Descriptor::from_bytes(&descriptors[member]);
+        self.first = ((member + 1) % MEMBERS) as u8;
+        Some(Block {
             member: member as u8,
-            first: ((member + 1) % MEMBERS) as u8,
             source: Address::from_bits(source),
             destination: Address::from_bits(destination),
             remaining: length as u32,
-            ..*self
-        }
-    }
-
-    fn ending(&self, status: Status) -> Self {
-        let mut next = Self { state: DmaState::Idle, ..*self };
-        set_bit(&mut next.busy, self.member.into(), false);
-        next.statuses[usize::from(self.member)] = status;
-        next
+        })
     }
 
     /// Answers a transfer in control space. A descriptor's last beat sets bits in `next`.
@@ -225,7 +186,7 @@ impl Registers {
         Transfer { word, beat, data }: Transfer,
         cluster: usize,
         next: &mut Self,
-        ram: &mut Ram,
+        descriptors: &mut Descriptors,
     ) -> Answer {
         let member = word.module();
         let busy = bit(self.busy, member);
@@ -237,9 +198,9 @@ impl Registers {
         if member >= MEMBERS || word != Descriptor::word(cluster).by(member) || busy {
             return Answer::status(Status::BusError);
         }
-        word.store(&mut ram.descriptors[member], beat, data);
+        word.store(&mut descriptors[member], beat, data);
         if word.is_last(beat) {
-            let descriptor = Descriptor::from_bytes(&ram.descriptors[member]);
+            let descriptor = Descriptor::from_bytes(&descriptors[member]);
             let refused = descriptor.length != 0 && !descriptor.is_possible(cluster);
             next.statuses[member] = if refused { Status::BusError } else { Status::Ok };
             set_bit(&mut next.busy, member, descriptor.length != 0 && !refused);

@@ -34,6 +34,8 @@ struct Slots {
     queued: u16,
     /// The slots that changed or had an input high at the last clock edge.
     awake: u16,
+    /// A reply that came between two edges of the bus's clock, and waits for the next.
+    held: Option<Arrival>,
     completions: Completions,
     alarm: Cycle,
     slots: [Slot; SLOTS],
@@ -99,12 +101,13 @@ impl Interface {
             slots: Slots {
                 queued: 0,
                 awake: 0,
+                held: None,
                 completions: Completions::default(),
                 alarm: NEVER,
                 slots: [Slot::default(); SLOTS],
             },
             config,
-            ram: Ram::new(),
+            ram: Ram::new(&config),
         }
     }
 
@@ -150,7 +153,8 @@ impl Interface {
         (self.serialiser.state, self.serialiser.header.tag.module.into())
     }
 
-    /// The reply that a slot takes in this cycle.
+    /// The reply that has just ended, if its slot takes it at the end of this bus cycle. It shows
+    /// for one cycle of the links.
     #[inline]
     pub fn accepted_reply(&self) -> Option<Arrival> {
         let awaited =
@@ -170,7 +174,7 @@ impl Interface {
         let [received, served, replied] = self.progress();
         !self.rx_ready()
             && usize::from(received.wrapping_sub(served)) >= self.config.receive_slots
-            && served != replied
+            && !self.server.has_room(replied, &self.config)
     }
 
     /// What it has seen go wrong.
@@ -181,7 +185,7 @@ impl Interface {
     /// The cycle in which it acts though no input changes.
     #[inline]
     pub fn alarm(&self) -> Cycle {
-        self.slots.alarm.min(self.server.master.alarm())
+        self.slots.alarm.min(self.server.master.alarm(&self.config.timing))
     }
 
     /// Has every part evaluated at the next clock edge, whether it needs it or not.
@@ -196,7 +200,8 @@ impl Interface {
         self.changes
     }
 
-    /// The clock edge that ends cycle `now`. Returns whether any register changed.
+    /// The clock edge that ends bus cycle `now`, and a cycle of the links. Returns whether any
+    /// register changed.
     #[inline(always)]
     pub fn clock(&mut self, now: Cycle, inputs: &Inputs) -> bool {
         let Self { sleepers, changes, acceptor, server, serialiser, deserialiser, slots, config, ram } = self;
@@ -214,28 +219,44 @@ impl Interface {
         let Inputs { slave, master, tx_ready, rx, .. } = inputs;
 
         changes.acceptor = sleepers[0].clock(packed([slave.address_strobe, slave.data_strobe], []), || {
-            let around = Surroundings { slots: &slots.slots, sending, clusters: config.clusters };
+            let around = Surroundings { slots: &slots.slots, sending, config };
             latch(acceptor, acceptor.next(now, slave, &around, ram))
         });
-        let ringing = now >= server.master.alarm();
-        changes.server =
-            sleepers[1].clock(packed([master.grant, master.ack, ringing], [received, replied]), || {
-                latch(
-                    server,
-                    server.next(now, &ServerInputs { bus: master, received, replied }, ram, &config.timing),
-                )
+        let ringing = now >= server.master.alarm(&config.timing);
+        changes.server = sleepers[1]
+            .clock(packed([master.grant, master.ack, ringing], [received, replied]), || {
+                latch(server, server.next(now, &ServerInputs { bus: master, received, replied }, ram, config))
             });
-        changes.serialiser = sleepers[2].clock(packed([*tx_ready], [slots.queued, served]), || {
-            let wires =
-                SerialiserInputs { tx_ready: *tx_ready, slots: &slots.slots, queued: slots.queued, served };
+        self.clock_link_side(*tx_ready, *rx, served);
+        let Self { changes, slots, config, .. } = self;
+        changes.slots = for_slots.is_some_and(|wires| slots.clock(now, &wires, config.timeout));
+        changes.acceptor | changes.server | changes.serialiser | changes.deserialiser | changes.slots
+    }
+
+    /// An edge of the links' clock that falls within a bus cycle, as there are when
+    /// [`Config::clock_ratio`] is above 1. Returns whether any register changed.
+    #[inline]
+    pub fn clock_links(&mut self, tx_ready: bool, rx: Option<Packet>) -> bool {
+        if let Some(arrival) = self.accepted_reply() {
+            self.slots.held = Some(arrival);
+            set_bit(&mut self.slots.awake, arrival.header.tag.module.into(), true);
+        }
+        self.changes = Changes::default();
+        self.clock_link_side(tx_ready, rx, self.server.served);
+        self.changes.serialiser | self.changes.deserialiser
+    }
+
+    #[inline(always)]
+    fn clock_link_side(&mut self, tx_ready: bool, rx: Option<Packet>, served: u16) {
+        let Self { sleepers, changes, serialiser, deserialiser, slots, config, ram, .. } = self;
+        changes.serialiser = sleepers[2].clock(packed([tx_ready], [slots.queued, served]), || {
+            let wires = SerialiserInputs { tx_ready, slots: &slots.slots, queued: slots.queued, served };
             latch(serialiser, serialiser.next(&wires, ram))
         });
         changes.deserialiser = sleepers[3].clock(packed([rx.is_some()], [served]), || {
-            let wires = DeserialiserInputs { rx: *rx, slots: &slots.slots, served };
+            let wires = DeserialiserInputs { rx, slots: &slots.slots, served };
             latch(deserialiser, deserialiser.next(&wires, ram, config))
         });
-        changes.slots = for_slots.is_some_and(|wires| slots.clock(now, &wires, config.timeout));
-        changes.acceptor | changes.server | changes.serialiser | changes.deserialiser | changes.slots
     }
 
     /// Gives a waveform the ports and registers.
@@ -248,7 +269,7 @@ impl Interface {
             slots,
             sleepers: _,
             changes: _,
-            config: _,
+            config,
             ram: _,
         } = self;
         for (link, packet, ready) in [("tx", self.tx(), inputs.tx_ready), ("rx", inputs.rx, self.rx_ready())]
@@ -257,13 +278,22 @@ impl Interface {
             probe.hex(format_args!("{link}_data"), 9, packet.unwrap_or_default().wires(8));
             probe.bit(format_args!("{link}_ready"), ready);
         }
-        probe.mask("done", SLOTS as u32, slots.completions.done());
-        probe.mask("done_ack", SLOTS as u32, inputs.done_ack);
+        let used = config.slots();
+        probe.mask("done", used as u32, slots.completions.done());
+        probe.mask("done_ack", used as u32, inputs.done_ack);
         probe.scope("acceptor", |probe| acceptor.probe(&inputs.slave, probe));
-        probe.scope("serialiser", |probe| serialiser.probe(probe));
+        probe.scope("serialiser", |probe| serialiser.probe(used as u32, probe));
         probe.scope("deserialiser", |probe| deserialiser.probe(probe));
         probe.scope("server", |probe| server.probe(&inputs.master, probe));
-        for (module, slot) in slots.slots.iter().enumerate() {
+        if config.clock_ratio > 1 {
+            probe.scope("held_reply", |probe| {
+                let Arrival { header, status } = slots.held.unwrap_or_default();
+                probe.bit("valid", slots.held.is_some());
+                header.probe(probe);
+                probe.named("status", status);
+            });
+        }
+        for (module, slot) in slots.slots[..used].iter().enumerate() {
             probe.scope(format_args!("slot_{module}"), |probe| slot.probe(probe));
         }
     }
@@ -273,11 +303,12 @@ impl Slots {
     #[inline(always)]
     fn clock(&mut self, now: Cycle, wires: &SlotWires, timeout: Cycle) -> bool {
         let SlotWires { command, word, sending, arrival, done_ack } = *wires;
+        let arrival = arrival.or(self.held.take());
         let commanded = u16::from(command != Command::None) << word.module();
         let answered = arrival.map_or(0, |arrival| 1 << arrival.header.tag.module);
         let addressed = commanded | sending | answered | done_ack;
         let ringing = if now >= self.alarm { ALL_SLOTS } else { 0 };
-        let mut changed = 0;
+        let (mut changed, mut has_lost_alarm) = (0, false);
         for module in ones((self.awake | addressed | ringing) & ALL_SLOTS) {
             let inputs = SlotInputs {
                 command: if bit(commanded, module) { command } else { Command::None },
@@ -287,11 +318,17 @@ impl Slots {
                 done_ack: bit(done_ack, module),
             };
             let slot = &mut self.slots[module];
+            let alarm = slot.alarm();
             set_bit(&mut changed, module, latch(slot, slot.next(now, &inputs, timeout)));
+            // Only the end of the earliest timer calls for a search of them all.
+            has_lost_alarm |= (alarm == self.alarm) & (slot.alarm() > alarm);
         }
         self.awake = addressed | changed;
         if changed != 0 {
             self.publish(changed);
+        }
+        if has_lost_alarm {
+            self.alarm = self.slots.iter().map(Slot::alarm).fold(NEVER, Cycle::min);
         }
         changed != 0
     }
@@ -300,7 +337,7 @@ impl Slots {
         for module in ones(changed) {
             set_bit(&mut self.queued, module, self.slots[module].state() == SlotState::Queued);
             self.completions.set(module, self.slots[module].completion());
+            self.alarm = self.alarm.min(self.slots[module].alarm());
         }
-        self.alarm = self.slots.iter().map(Slot::alarm).fold(NEVER, Cycle::min);
     }
 }

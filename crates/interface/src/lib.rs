@@ -29,6 +29,7 @@
 //! ```
 
 mod acceptor;
+mod channel;
 mod config;
 mod descriptor;
 mod deserialiser;
@@ -39,10 +40,11 @@ mod serialiser;
 mod server;
 mod slot;
 
-pub use config::{Config, MAX_RECEIVE_SLOTS, WhenFull};
+pub use channel::{Channel, DmaState};
+pub use config::{CLOCK_RATIOS, Config, MAX_DMA_BLOCKS, MAX_RECEIVE_SLOTS, MAX_REPLY_BUFFERS, WhenFull};
 pub use descriptor::{Descriptor, DmaStatus};
 pub use deserialiser::{Counters, ReceiverState};
-pub use dma::{Dma, DmaInputs, DmaState};
+pub use dma::Dma;
 pub use interface::{Changes, Inputs, Interface};
 pub use serialiser::SenderState;
 pub use server::ServerState;

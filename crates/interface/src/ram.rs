@@ -7,7 +7,7 @@ use std::collections::VecDeque;
 
 use multiplus_message::{Burst, Header, MAX_BURST, PREAMBLE_PACKETS, Word};
 
-use crate::SLOTS;
+use crate::{Config, SLOTS};
 
 /// What follows a transaction's header: the address word, and any data.
 #[derive(Clone, Copy, Debug)]
@@ -37,7 +37,7 @@ pub(crate) struct Received {
     pub body: Body,
 }
 
-/// The reply that the server has made.
+/// A reply that the server has made.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Reply {
     pub header: Header,
@@ -53,17 +53,34 @@ pub(crate) struct Ram {
     /// From the deserialiser, at the back, to the server. It has room for one cluster's
     /// transactions, and grows as more slots are first used.
     pub receive: VecDeque<Received>,
-    /// From the server to the serialiser.
-    pub reply: Box<Reply>,
+    pub outgoing: ReplyBuffers,
+}
+
+/// From the server to the serialiser: a ring whose length is a power of two, as the counts wrap.
+#[derive(Clone, Debug)]
+pub(crate) struct ReplyBuffers(Box<[Reply]>);
+
+impl ReplyBuffers {
+    /// The reply that `count` others came before.
+    #[inline(always)]
+    pub fn get(&self, count: u16) -> &Reply {
+        &self.0[usize::from(count) & (self.0.len() - 1)]
+    }
+
+    #[inline(always)]
+    pub fn get_mut(&mut self, count: u16) -> &mut Reply {
+        &mut self.0[usize::from(count) & (self.0.len() - 1)]
+    }
 }
 
 impl Ram {
-    pub fn new() -> Self {
+    pub fn new(config: &Config) -> Self {
+        let reply = Reply { header: Header::default(), data: [0; MAX_BURST] };
         Self {
             transmit: Box::new([Body::EMPTY; SLOTS]),
             replies: Box::new([[0; MAX_BURST]; SLOTS]),
-            receive: VecDeque::with_capacity(SLOTS),
-            reply: Box::new(Reply { header: Header::default(), data: [0; MAX_BURST] }),
+            receive: VecDeque::with_capacity(config.slots()),
+            outgoing: ReplyBuffers(vec![reply; config.reply_buffers.next_power_of_two().into()].into()),
         }
     }
 }

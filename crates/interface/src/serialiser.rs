@@ -98,7 +98,7 @@ impl Serialiser {
                 (Some(module), has_reply) if self.transaction_first || !has_reply => {
                     begin(Transaction, inputs.slots[module].header(module))
                 }
-                (_, true) => begin(Reply, ram.reply.header),
+                (_, true) => begin(Reply, ram.outgoing.get(self.replied).header),
                 (_, false) => ordered,
             },
             _ if !inputs.tx_ready => ordered,
@@ -118,12 +118,12 @@ impl Serialiser {
     fn packet_at(&self, index: usize, ram: &Ram) -> Packet {
         match (index.checked_sub(HEADER_PACKETS), self.state) {
             (None, _) => self.header.packets()[index],
-            (Some(index), SenderState::Reply) => Packet::new(ram.reply.data[index]),
+            (Some(index), SenderState::Reply) => Packet::new(ram.outgoing.get(self.replied).data[index]),
             (Some(index), _) => Packet::new(ram.transmit[usize::from(self.header.tag.module)].0[index]),
         }
     }
 
-    pub fn probe(&self, probe: &mut Probe) {
+    pub fn probe(&self, slots: u32, probe: &mut Probe) {
         // `packet` is the interface's `tx_data`.
         let Self { state, header, index, packet: _, transaction_first, replied, order } = *self;
         let SendOrder { ids, listed } = order;
@@ -132,7 +132,7 @@ impl Serialiser {
         probe.count("index", 8, index);
         probe.bit("transaction_first", transaction_first);
         probe.count("replied", 16, replied);
-        probe.hex("order", 4 * SLOTS as u32, ids);
-        probe.mask("queued", SLOTS as u32, listed);
+        probe.hex("order", 4 * slots, ids);
+        probe.mask("queued", slots, listed);
     }
 }

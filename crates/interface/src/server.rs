@@ -1,9 +1,10 @@
 //! The interface as a master: it performs received transactions, and makes their replies.
 
-use multiplus_bus::{INTERFACE_MODULE, Master, MasterInputs, Status, Timing};
+use multiplus_bus::{INTERFACE_MODULE, Master, MasterInputs, Status};
 use multiplus_message::{Header, Kind, Tag, Word};
 use multiplus_rtl::{Cycle, Probe, named};
 
+use crate::Config;
 use crate::ram::{Ram, Received};
 
 named! {
@@ -35,15 +36,15 @@ pub(crate) struct Server {
 
 impl Server {
     #[inline(always)]
-    pub fn next(&self, now: Cycle, inputs: &ServerInputs<'_>, ram: &mut Ram, timing: &Timing) -> Self {
+    pub fn next(&self, now: Cycle, inputs: &ServerInputs<'_>, ram: &mut Ram, config: &Config) -> Self {
         let access = (self.state == ServerState::Access).then_some(self.word);
         let burst = match ram.receive.front_mut() {
             Some(transaction) if !self.word.is_read() => transaction.body.data_mut(),
-            _ => &mut ram.reply.data,
+            _ => &mut ram.outgoing.get_mut(self.served).data,
         };
-        let next = Self { master: self.master.next(now, access, inputs.bus, burst, timing), ..*self };
+        let next = Self { master: self.master.next(now, access, inputs.bus, burst, &config.timing), ..*self };
         let response = self.master.response();
-        let can_serve = inputs.received != self.served && inputs.replied == self.served;
+        let can_serve = inputs.received != self.served && self.has_room(inputs.replied, config);
         match (self.state, ram.receive.front()) {
             (ServerState::Idle, Some(transaction)) if can_serve => match is_sound(transaction) {
                 true => Self {
@@ -62,10 +63,17 @@ impl Server {
         }
     }
 
+    /// Whether a reply buffer is free, when `replied` replies have left.
+    #[inline(always)]
+    pub fn has_room(&self, replied: u16, config: &Config) -> bool {
+        self.served.wrapping_sub(replied) < config.reply_buffers.into()
+    }
+
     /// Completes the reply to the oldest transaction, and frees that transaction's slot.
     fn answering(self, transaction: Header, kind: Kind, ram: &mut Ram) -> Self {
         let tag = Tag { kind, ..transaction.tag };
-        ram.reply.header = Header { peer: transaction.peer, size: kind.size(self.word.bytes()), tag };
+        ram.outgoing.get_mut(self.served).header =
+            Header { peer: transaction.peer, size: kind.size(self.word.bytes()), tag };
         ram.receive.pop_front();
         Self { state: ServerState::Idle, served: self.served.wrapping_add(1), ..self }
     }

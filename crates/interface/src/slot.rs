@@ -1,11 +1,12 @@
 //! One module's pending remote access, with its timer and epoch bit.
 
-use multiplus_bus::{DMA_MODULE, Status};
+use multiplus_bus::{DMA_MODULE, INTERFACE_MODULE, Status};
 use multiplus_message::{Header, Kind, Tag, Word};
 use multiplus_rtl::{Cycle, NEVER, Probe, named};
 
-/// An interface has a slot for each member and for the DMA controller, by module id.
-pub const SLOTS: usize = DMA_MODULE + 1;
+/// The most slots of an interface, by module id. Those beyond
+/// [`Config::slots`](crate::Config::slots) stay free.
+pub const SLOTS: usize = INTERFACE_MODULE;
 
 named! {
     /// How far a module's remote access has come.
@@ -147,7 +148,7 @@ impl Slot {
     fn storing(&self, word: Word) -> Self {
         let kind = match word.is_read() {
             true => Kind::Read,
-            false if word.module() == DMA_MODULE => Kind::Dma,
+            false if word.module() >= DMA_MODULE => Kind::Dma,
             false => Kind::Write,
         };
         let (peer, bytes) = (word.address().cluster() as u8, word.bytes() as u8);

@@ -25,7 +25,7 @@ pub struct Config {
     pub switching: Switching,
     /// The delays of every bus. The watchdog is at least `2 * sync_stages + 3`.
     pub timing: Timing,
-    /// The seed of the synchronisers' jitter, if they have any.
+    /// The seed of the synchronisers' jitter, if they have any. A synchronous bus has none.
     pub jitter: Option<u64>,
     /// The interfaces' time-out. By default it never fires without a fault.
     pub timeout: Option<Cycle>,
@@ -33,6 +33,12 @@ pub struct Config {
     pub receive_slots: Option<usize>,
     /// What an interface does when its receive memory is full.
     pub when_full: WhenFull,
+    /// Cycles of the networks and of the interfaces' links in each bus cycle: 1, 2 or 4.
+    pub clock_ratio: u8,
+    /// Blocks that each DMA controller has in flight, from 1 to 5.
+    pub dma_blocks: u8,
+    /// Replies that can wait for each interface's link, from 1 to 16.
+    pub reply_buffers: u8,
 }
 
 impl Config {
@@ -49,6 +55,9 @@ impl Config {
             timeout: None,
             receive_slots: None,
             when_full: WhenFull::Drop,
+            clock_ratio: 1,
+            dma_blocks: 1,
+            reply_buffers: 1,
         }
     }
 
@@ -56,10 +65,13 @@ impl Config {
     pub fn interface(&self) -> multiplus_interface::Config {
         let mut interface = multiplus_interface::Config::new(self.clusters);
         interface.timing = self.timing;
+        interface.clock_ratio = self.clock_ratio;
+        interface.dma_blocks = self.dma_blocks;
+        interface.reply_buffers = self.reply_buffers;
         // Under the other strategies a message may hold a link while it crosses all the others in turn.
         let slowdown = if self.switching == Switching::Wormhole { 1 } else { interface.cube().stages() + 1 };
         interface.timeout = self.timeout.unwrap_or_else(|| slowdown as Cycle * interface.safe_timeout());
-        interface.receive_slots = self.receive_slots.unwrap_or(interface.receive_slots);
+        interface.receive_slots = self.receive_slots.unwrap_or(interface.senders());
         interface.when_full = self.when_full;
         interface
     }

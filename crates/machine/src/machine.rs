@@ -1,11 +1,13 @@
 //! The blocks of a machine, and its inputs.
 
 use multiplus_bus::{
-    Arbiter, Backplane, DMA_MODULE, DMA_SLAVE, Decoder, INTERFACE_MODULE, INTERFACE_SLAVE, MEMBERS, Master,
-    WaitStates,
+    Arbiter, Backplane, DMA_SLAVE, Decoder, INTERFACE_MODULE, INTERFACE_SLAVE, MEMBERS, Master, MasterInputs,
+    SlaveInputs, WaitStates,
 };
 use multiplus_fabric::{Disturbance, Fabric, LONGEST_MESSAGE, Vectors};
-use multiplus_interface::{Dma, DmaInputs, Interface, MAX_RECEIVE_SLOTS};
+use multiplus_interface::{
+    CLOCK_RATIOS, Dma, Interface, MAX_DMA_BLOCKS, MAX_RECEIVE_SLOTS, MAX_REPLY_BUFFERS,
+};
 use multiplus_message::{Burst, MAX_BURST, MAX_CLUSTERS, NODES_PER_CLUSTER, Packet, Word};
 use multiplus_route::Link;
 use multiplus_rtl::{Cycle, Jitter, Schedule};
@@ -78,12 +80,13 @@ impl Wiring {
         }
     }
 
+    /// The data bus, and the instruction bus as each module id sees it.
     #[inline(always)]
-    pub fn dma_inputs(&self, cluster: usize) -> DmaInputs {
-        DmaInputs {
-            slave: self.bus(cluster, Side::Data).slave_inputs(DMA_SLAVE),
-            master: self.bus(cluster, Side::Instruction).master_inputs(DMA_MODULE),
-        }
+    pub fn dma_inputs(&self, cluster: usize) -> (SlaveInputs, impl Fn(usize) -> MasterInputs) {
+        let instruction_bus = self.bus(cluster, Side::Instruction);
+        (self.bus(cluster, Side::Data).slave_inputs(DMA_SLAVE), |module| {
+            instruction_bus.master_inputs(module)
+        })
     }
 }
 
@@ -116,6 +119,10 @@ pub struct Machine {
     pub(crate) storage: Vec<Storage>,
     /// The buses on which a driver was published at the last clock edge.
     pub(crate) driven: Schedule,
+    /// Which network cycle of the bus cycle this is.
+    pub(crate) phase: u8,
+    /// The interfaces that must stay awake until the buses' clock edge.
+    pub(crate) kept_awake: Vec<u32>,
 }
 
 impl Machine {
@@ -132,9 +139,13 @@ impl Machine {
             "a cluster has at most 2 I/O processors"
         );
         assert!((1..=MAX_RECEIVE_SLOTS).contains(&interface.receive_slots), "receive_slots is out of range");
+        assert!(CLOCK_RATIOS.contains(&config.clock_ratio), "clock_ratio must be 1, 2 or 4");
+        assert!((1..=MAX_DMA_BLOCKS).contains(&config.dma_blocks), "dma_blocks is out of range");
+        assert!((1..=MAX_REPLY_BUFFERS).contains(&config.reply_buffers), "reply_buffers is out of range");
         // A master that gave up on an address phase would leave its slave selected for the next access.
         let slowest_handshake = 2 * config.timing.sync_stages as Cycle + 3;
         assert!(config.timing.watchdog >= slowest_handshake, "the watchdog must outlast a handshake");
+        assert!(config.jitter.is_none() || !config.timing.is_synchronous(), "jitter needs synchronisers");
         let (members, nodes, buses) =
             (config.clusters * MEMBERS, config.clusters * NODES_PER_CLUSTER, 2 * config.clusters);
         let backplane = |index: usize| {
@@ -168,10 +179,12 @@ impl Machine {
             arbiters: Bank::new(buses, |_| Arbiter::default()),
             memories: Bank::new(nodes, |_| Memory::default()),
             interfaces: Bank::new(buses, |_| Interface::new(interface)),
-            dmas: Bank::new(config.clusters, |cluster| Dma::new(cluster, config.timing)),
+            dmas: Bank::new(config.clusters, |cluster| Dma::new(cluster, &interface)),
             bursts: vec![[0; MAX_BURST]; members],
             storage: vec![Storage::default(); nodes],
             driven: Schedule::new(buses),
+            phase: 0,
+            kept_awake: Vec::with_capacity(buses),
         }
     }
 

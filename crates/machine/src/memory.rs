@@ -1,6 +1,6 @@
 //! A node's memory: one block with three ports.
 
-use multiplus_bus::{Answer, Response, Slave, SlaveInputs, SlaveState, Status, Transfer, WaitStates};
+use multiplus_bus::{Answer, Response, Slave, SlaveInputs, SlaveState, Status, Timing, Transfer, WaitStates};
 use multiplus_message::{Burst, Word};
 use multiplus_rtl::{Cycle, NEVER, Probe, bit, latch, named, ones};
 
@@ -129,7 +129,7 @@ impl Memory {
         inputs: &MemoryInputs,
         storage: &mut Storage,
         burst: &mut Burst,
-        watchdog: Cycle,
+        timing: &Timing,
     ) -> bool {
         let Self { node, slaves, committed, commits } = self;
         let mut committing = 0;
@@ -140,7 +140,7 @@ impl Memory {
         };
         let mut changed = latch(
             node,
-            node.next(now, inputs, watchdog, |word, beat| {
+            node.next(now, inputs, timing.watchdog, |word, beat| {
                 let data = commit(0, Transfer { word, beat, data: word.load(burst, beat) });
                 word.store(burst, beat, data);
             }),
@@ -148,7 +148,7 @@ impl Memory {
         for (port, (slave, bus)) in (1..).zip(slaves.iter_mut().zip(&inputs.buses)) {
             changed |= latch(
                 slave,
-                slave.next(now, bus, inputs.wait, |transfer| Answer::data(commit(port, transfer))),
+                slave.next(now, bus, inputs.wait, timing, |transfer| Answer::data(commit(port, transfer))),
             );
         }
         changed | latch(committed, committing)

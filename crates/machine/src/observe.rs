@@ -9,7 +9,7 @@ use multiplus_rtl::Cycle;
 use crate::{BusId, Config, Machine, MasterId, MemoryPort, Side};
 
 impl Machine {
-    /// The present cycle.
+    /// The present cycle, of the buses' clock.
     #[inline]
     pub fn now(&self) -> Cycle {
         self.now
@@ -79,7 +79,7 @@ impl Machine {
         &self.interfaces.blocks[id.index()]
     }
 
-    /// The interfaces whose registers differ from the last cycle's.
+    /// The interfaces whose registers differ from the last network cycle's.
     #[inline]
     pub fn changed_interfaces(&self) -> impl Iterator<Item = BusId> {
         self.interfaces.schedule.changed().iter().map(|&index| BusId::from_index(index as usize))

@@ -110,7 +110,10 @@ impl Design for Machine {
             Block::Bus(id) => self.bus(id).probe(probe),
             Block::Arbiter(id) => self.arbiters.blocks[id.index()].probe(self.bus(id).seen_requests(), probe),
             Block::Interface(id) => self.interface(id).probe(&wiring.interface_inputs(id.index()), probe),
-            Block::Dma(cluster) => self.dmas.blocks[cluster].probe(&wiring.dma_inputs(cluster), probe),
+            Block::Dma(cluster) => {
+                let (data_bus, instruction_bus) = wiring.dma_inputs(cluster);
+                self.dmas.blocks[cluster].probe(&data_bus, instruction_bus, probe)
+            }
             Block::Switch(side, switch) => self.network(side).probe(switch, probe),
         }
     }
@@ -127,6 +130,10 @@ impl Design for Machine {
 
     fn probe_word(&self, word: usize, visit: &mut dyn FnMut(&[Wide]) -> bool) {
         self.wiring.networks[word % 2].probe_word(word / 2, visit);
+    }
+
+    fn clock_phase(&self) -> (u8, u8) {
+        (self.phase, self.config.clock_ratio)
     }
 
     fn visit_active(&self, visit: &mut dyn FnMut(usize)) {

@@ -1,7 +1,8 @@
 //! The clock: every awake block takes its next state from the wires, then publishes its outputs.
 
 use multiplus_bus::{Backplane, DMA_MODULE, DMA_SLAVE, INTERFACE_MODULE, INTERFACE_SLAVE, Response, Stirred};
-use multiplus_fabric::Seen;
+use multiplus_fabric::{Fabric, Seen};
+use multiplus_interface::Interface;
 use multiplus_message::NODES_PER_CLUSTER;
 use multiplus_rtl::{Cycle, NEVER, Schedule, bit, latch, ones};
 
@@ -9,12 +10,40 @@ use crate::machine::{Bank, Machine, master_at, master_index};
 use crate::{BusId, MasterId, MemoryPort, Side};
 
 impl Machine {
-    /// The clock edge that ends this cycle.
+    /// The clock edge that ends this cycle, after any of the networks' that come before it.
     pub fn tick(&mut self) {
+        while self.tick_networks() {}
+        self.phase = 0;
         self.evaluate();
         self.now += 1;
         self.publish();
         self.ring();
+    }
+
+    /// An edge of the networks' clock within this bus cycle. Returns false, and does nothing, if
+    /// their next edge is the buses' too, as it always is when [`clock_ratio`](crate::Config::clock_ratio) is 1.
+    #[inline(always)]
+    pub fn tick_networks(&mut self) -> bool {
+        let has_edge = self.phase + 1 < self.config.clock_ratio;
+        if has_edge {
+            self.clock_links();
+        }
+        has_edge
+    }
+
+    #[inline(never)]
+    fn clock_links(&mut self) {
+        self.kept_awake.extend_from_slice(self.interfaces.schedule.awake());
+        self.interfaces.evaluate(|index, interface| {
+            let (tx_ready, rx) = self.wiring.links[index];
+            interface.clock_links(tx_ready, rx)
+        });
+        self.wiring.networks.iter_mut().for_each(|network| network.tick());
+        self.phase += 1;
+        self.interfaces
+            .publish(|index, interface, _| drive_links(&mut self.wiring.networks, index, interface));
+        self.kept_awake.drain(..).for_each(|index| self.interfaces.schedule.wake(index as usize));
+        self.settle_networks();
     }
 
     /// Has every block evaluated at the next tick. Results are the same as when blocks sleep,
@@ -51,7 +80,7 @@ impl Machine {
     pub fn skip_idle(&mut self, limit: Cycle) {
         let next = self.next_event(limit);
         if next > self.now && next != NEVER {
-            self.now = next;
+            (self.now, self.phase) = (next, 0);
             self.ring();
         }
     }
@@ -88,7 +117,10 @@ impl Machine {
         self.evaluate_memories();
         self.interfaces
             .evaluate(|index, interface| interface.clock(now, &self.wiring.interface_inputs(index)));
-        self.dmas.evaluate(|cluster, dma| dma.clock(now, &self.wiring.dma_inputs(cluster)));
+        self.dmas.evaluate(|cluster, dma| {
+            let (data_bus, instruction_bus) = self.wiring.dma_inputs(cluster);
+            dma.clock(now, &data_bus, instruction_bus)
+        });
         self.wiring.buses.evaluate(|_, bus| bus.clock());
         // Last, because a network publishes its own wires as it ticks.
         self.wiring.networks.iter_mut().for_each(|network| network.tick());
@@ -117,7 +149,7 @@ impl Machine {
         let Self { now, config, wiring, bursts, storage, .. } = self;
         self.memories.evaluate(|node, memory| {
             let burst = &mut bursts[MasterId::node(node).index()];
-            memory.clock(*now, &wiring.memory_inputs(node), &mut storage[node], burst, config.timing.watchdog)
+            memory.clock(*now, &wiring.memory_inputs(node), &mut storage[node], burst, &config.timing)
         });
     }
 
@@ -134,6 +166,14 @@ impl Machine {
         for &bus in self.driven.awake() {
             self.wiring.buses.schedule.wake(bus as usize);
         }
+        if self.config.timing.is_synchronous() {
+            self.publish_synchronous_buses();
+        }
+        self.settle_networks();
+    }
+
+    #[inline(always)]
+    fn settle_networks(&mut self) {
         for side in Side::BOTH {
             self.wiring.networks[side as usize].settle();
             if !self.wiring.networks[side as usize].is_asleep() {
@@ -152,6 +192,15 @@ impl Machine {
         }
     }
 
+    #[inline(never)]
+    fn publish_synchronous_buses(&mut self) {
+        for position in 0..self.driven.awake().len() {
+            let index = self.driven.awake()[position] as usize;
+            let stirred = self.wiring.buses.blocks[index].publish_lines();
+            self.wake_receivers(BusId::from_index(index), stirred);
+        }
+    }
+
     /// Bundled lines wake nobody: a receiver reads them only on the edge of their strobe.
     #[inline(always)]
     fn wake_receivers(&mut self, bus: BusId, stirred: Stirred) {
@@ -161,7 +210,7 @@ impl Machine {
         for module in ones(stirred.masters()) {
             match module {
                 INTERFACE_MODULE => self.interfaces.schedule.wake(bus.index()),
-                DMA_MODULE => self.dmas.schedule.wake(bus.cluster),
+                DMA_MODULE.. => self.dmas.schedule.wake(bus.cluster),
                 _ => self.masters.schedule.wake(master_index(MasterId::new(bus.cluster, module), bus.side)),
             }
         }
@@ -193,7 +242,7 @@ impl Machine {
     fn publish_masters(&mut self) {
         self.masters.publish(|index, master, schedule| {
             let (id, side) = master_at(index);
-            schedule.set_alarm(index, master.alarm(), self.now);
+            schedule.set_alarm(index, master.alarm(&self.config.timing), self.now);
             drive(&mut self.wiring.buses, &mut self.driven, id.cluster(), side)
                 .drive_master(id.module(), &master.outputs());
             let wires = &mut self.wiring.processors[id.index()].inputs.masters[side as usize];
@@ -243,13 +292,7 @@ impl Machine {
             if changes.slots {
                 drive(buses, driven, cluster, side).drive_completions(interface.completions());
             }
-            let network = &mut self.wiring.networks[side as usize];
-            if changes.serialiser {
-                network.offer(cluster, interface.tx());
-            }
-            if changes.deserialiser {
-                network.accept(cluster, interface.rx_ready());
-            }
+            drive_links(&mut self.wiring.networks, index, interface);
         });
     }
 
@@ -258,7 +301,10 @@ impl Machine {
             schedule.set_alarm(cluster, dma.alarm(), self.now);
             let (buses, driven) = (&mut self.wiring.buses, &mut self.driven);
             drive(buses, driven, cluster, Side::Data).drive_slave(DMA_SLAVE, &dma.slave_outputs());
-            drive(buses, driven, cluster, Side::Instruction).drive_master(DMA_MODULE, &dma.master_outputs());
+            let bus = drive(buses, driven, cluster, Side::Instruction);
+            dma.channels()
+                .iter()
+                .for_each(|channel| bus.drive_master(channel.module(), &channel.master_outputs()));
         });
     }
 
@@ -314,6 +360,17 @@ fn drive<'a>(
     let index = BusId { cluster, side }.index();
     driven.wake(index);
     &mut buses.blocks[index]
+}
+
+#[inline(always)]
+fn drive_links(networks: &mut [Fabric; 2], index: usize, interface: &Interface) {
+    let BusId { cluster, side } = BusId::from_index(index);
+    if interface.changes().serialiser {
+        networks[side as usize].offer(cluster, interface.tx());
+    }
+    if interface.changes().deserialiser {
+        networks[side as usize].accept(cluster, interface.rx_ready());
+    }
 }
 
 #[inline(always)]

@@ -235,6 +235,12 @@ pub trait Design {
     /// Visits at least every block whose signals differ from the last cycle's.
     fn visit_active(&self, visit: &mut dyn FnMut(usize));
 
+    /// Which cycle of its network's clock the wires show, from 0, and how many of those a cycle
+    /// of the main clock has: 1, 2 or 4.
+    fn clock_phase(&self) -> (u8, u8) {
+        (0, 1)
+    }
+
     /// The word and the lane of a block that is a lane. A waveform can then find the changes of
     /// all the blocks in its word at once.
     fn lane_of(&self, _block: usize) -> Option<(usize, usize)> {

@@ -30,12 +30,13 @@ pub struct Synchroniser {
 }
 
 impl Synchroniser {
-    /// Chains of `stages` flip-flops, all low.
+    /// Chains of `stages` flip-flops, all low. Within one clock domain there are none, and
+    /// receivers read the lines in place of [`Synchroniser::seen`].
     ///
     /// # Panics
-    /// Unless `stages` is from 1 to [`MAX_SYNC_STAGES`].
+    /// Unless `stages` is at most [`MAX_SYNC_STAGES`].
     pub fn new(stages: usize) -> Self {
-        assert!((1..=MAX_SYNC_STAGES).contains(&stages), "no chain has {stages} stages");
+        assert!(stages <= MAX_SYNC_STAGES, "no chain has {stages} stages");
         Self { stages, missed: 0, flops: [0; MAX_SYNC_STAGES] }
     }
 
@@ -47,7 +48,7 @@ impl Synchroniser {
     /// What the receivers see.
     #[inline]
     pub fn seen(&self) -> u128 {
-        self.flops[(self.stages - 1) % MAX_SYNC_STAGES]
+        self.flops[self.stages.wrapping_sub(1) % MAX_SYNC_STAGES]
     }
 
     /// The lines with an edge that their first flip-flop meets for the first time.

@@ -34,12 +34,12 @@ const TRANSITIONS: [(&str, &[&str]); 11] = [
         &[
             "IDLE>ARBITRATE",
             "ARBITRATE>ADDRESS",
-            "ADDRESS>ADDRESS_END DONE",
+            "ADDRESS>ADDRESS_END DATA DONE",
             "ADDRESS_END>DATA",
-            "DATA>DATA_END DONE",
+            "DATA>DATA_END BACKOFF AWAIT_REPLY DONE",
             "DATA_END>DATA BACKOFF AWAIT_REPLY DONE",
             "BACKOFF>ARBITRATE",
-            "AWAIT_REPLY>REPLY_END",
+            "AWAIT_REPLY>REPLY_END DONE",
             "REPLY_END>DONE",
             "DONE>IDLE",
         ],
@@ -48,10 +48,10 @@ const TRANSITIONS: [(&str, &[&str]); 11] = [
         "SlaveState",
         &[
             "IDLE>ADDRESS_ACK",
-            "ADDRESS_ACK>SELECTED",
+            "ADDRESS_ACK>SELECTED DATA_ACK STRETCH SILENT",
             "SELECTED>DATA_ACK STRETCH SILENT",
             "STRETCH>DATA_ACK",
-            "DATA_ACK>SELECTED IDLE",
+            "DATA_ACK>SELECTED STRETCH SILENT IDLE",
             "SILENT>IDLE",
         ],
     ),
@@ -196,6 +196,8 @@ enum Tap {
         size: usize,
     },
     BusStatus {
+        /// The line that tells an answer from the `ack` of an address: `data_strobe`, or on a
+        /// synchronous bus `ack` itself, as the last answer has no strobe beside it.
         data_strobe: usize,
         ack: usize,
         status: usize,
@@ -230,7 +232,8 @@ impl CoverageWatch {
         Self { blocks, maps: Vec::new(), probe: Probe::default(), coverage: Coverage::default() }
     }
 
-    /// Takes the present cycle. Call it once in each that the testbench stops in.
+    /// Takes the present cycle. Call it once in each that the testbench stops in, those of
+    /// [`Testbench::tick_networks`] included.
     pub fn sample(&mut self, bench: &Testbench) {
         bench.visit_active(&mut |block| {
             self.probe.clear();
@@ -274,7 +277,7 @@ fn taps(probe: &Probe) -> Vec<Tap> {
     };
     let bus = || {
         place("slave_drive").and(Some(Tap::BusStatus {
-            data_strobe: place("data_strobe")?,
+            data_strobe: place(if place("sync_0.ack").is_some() { "data_strobe" } else { "ack" })?,
             ack: place("ack")?,
             status: place("status")?,
         }))

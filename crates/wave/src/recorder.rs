@@ -16,6 +16,7 @@ use crate::vcd::VcdSink;
 const BATCH: usize = 1 << 14;
 const BATCHES: usize = 8;
 const CLOCK: u32 = 0;
+const NETWORK_CLOCK: u32 = 1;
 /// While nothing traced changes for longer than this, the clock rests, so that a wait of
 /// billions of cycles does not fill the disk.
 const LONGEST_CLOCKED_PAUSE: Cycle = 100_000;
@@ -40,7 +41,9 @@ pub struct WriteFailure {
 /// Writes the selected signals of a design to waveform files.
 pub struct Recorder {
     taps: Taps,
-    /// A change of [`CLOCK`] begins a cycle, whose number is the value.
+    /// Network cycles, or *ticks*, in each cycle.
+    ratio: u64,
+    /// A change of [`CLOCK`] begins a tick, whose number is the value.
     batch: Vec<Change>,
     started: bool,
     full: Sender<Vec<Change>>,
@@ -52,17 +55,19 @@ pub struct Recorder {
 impl Recorder {
     /// Starts the writer thread.
     pub fn start(selection: Selection, outputs: Vec<Output>) -> Self {
-        let taps = Taps::new(&selection);
+        let (taps, ratio) = (Taps::new(&selection), selection.clock_ratio.into());
         let ((full, to_write), (written, empty)) = (bounded(BATCHES), bounded(BATCHES + 2));
-        let writer = std::thread::spawn(move || write(outputs, selection.signals(), &to_write, &written));
-        Self { taps, batch: Vec::new(), started: false, full, empty, failed: false, writer }
+        let writer =
+            std::thread::spawn(move || write(outputs, selection.signals(), ratio, &to_write, &written));
+        Self { taps, ratio, batch: Vec::new(), started: false, full, empty, failed: false, writer }
     }
 
     /// Records the wires of `cycle`. After the first call, call it for every cycle in which
-    /// the design does anything.
+    /// the design does anything; with a faster network clock, for each of its cycles in those.
     pub fn sample(&mut self, design: &dyn Design, cycle: Cycle) {
         let start = self.batch.len();
-        self.batch.push(Change { signal: CLOCK, value: cycle });
+        self.batch
+            .push(Change { signal: CLOCK, value: cycle * self.ratio + u64::from(design.clock_phase().0) });
         self.taps.sample(design, !self.started, &mut self.batch);
         if std::mem::replace(&mut self.started, true) && self.batch.len() == start + 1 {
             self.batch.pop();
@@ -89,17 +94,18 @@ impl Recorder {
 
     /// Ends the files after cycle `last`.
     pub fn finish(mut self, last: Cycle) -> Result<(), WriteFailure> {
-        self.batch.push(Change { signal: CLOCK, value: last + 1 });
+        self.batch.push(Change { signal: CLOCK, value: (last + 1) * self.ratio });
         self.send();
         drop(self.full);
         self.writer.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
     }
 }
 
-/// The writer thread. Each batch holds whole cycles.
+/// The writer thread. Each batch holds whole ticks.
 fn write(
     outputs: Vec<Output>,
     signals: &[Signal],
+    ratio: u64,
     batches: &Receiver<Vec<Change>>,
     written: &Sender<Vec<Change>>,
 ) -> Result<(), WriteFailure> {
@@ -109,20 +115,20 @@ fn write(
     for (index, output) in outputs.into_iter().enumerate() {
         let sink: Box<dyn Sink> = match output {
             Output::Vcd(out) => Box::new(VcdSink::new(out, signals).map_err(failure(index))?),
-            Output::Fst(file) => {
-                Box::new(FstSink::new(file, signals, first[0].value * CYCLE_NS).map_err(failure(index))?)
-            }
+            Output::Fst(file) => Box::new(
+                FstSink::new(file, signals, first[0].value * (CYCLE_NS / ratio)).map_err(failure(index))?,
+            ),
         };
         sinks.push(sink);
     }
     let mut previous = None;
     for mut batch in std::iter::once(first).chain(batches) {
         for changes in batch.chunk_by(|_, change| change.signal != CLOCK) {
-            let cycle = changes[0].value;
+            let tick = changes[0].value;
             for (index, sink) in sinks.iter_mut().enumerate() {
-                write_cycle(sink.as_mut(), previous, cycle, &changes[1..]).map_err(failure(index))?;
+                write_tick(sink.as_mut(), ratio, previous, tick, &changes[1..]).map_err(failure(index))?;
             }
-            previous = Some(cycle);
+            previous = Some(tick);
         }
         batch.clear();
         // The batch is only offered for reuse.
@@ -131,25 +137,29 @@ fn write(
     sinks.into_iter().enumerate().try_for_each(|(index, sink)| sink.finish().map_err(failure(index)))
 }
 
-/// Runs the clock on from the rising edge of `previous` to that of `cycle`, and writes `changes`.
-fn write_cycle(
+/// Runs the clocks on from the start of tick `previous` to that of `tick`, and writes `changes`.
+fn write_tick(
     sink: &mut dyn Sink,
-    previous: Option<Cycle>,
-    cycle: Cycle,
+    ratio: u64,
+    previous: Option<u64>,
+    tick: u64,
     changes: &[Change],
 ) -> io::Result<()> {
-    let mut edge = |time: u64, level: u64| {
-        sink.advance(time)?;
-        sink.change(&[Change { signal: CLOCK, value: level }])
+    let half_tick_ns = CYCLE_NS >> (1 + ratio.ilog2());
+    let mut edge = |half: u64, is_first: bool| {
+        sink.advance(half * half_tick_ns)?;
+        if half & (ratio - 1) == 0 || is_first {
+            sink.change(&[Change { signal: CLOCK, value: u64::from(half & ratio == 0) }])?;
+        }
+        if ratio > 1 { sink.change(&[Change { signal: NETWORK_CLOCK, value: !half & 1 }]) } else { Ok(()) }
     };
     if let Some(previous) = previous {
-        edge(previous * CYCLE_NS + CYCLE_NS / 2, 0)?;
-        let pause = previous + 1..if cycle - previous <= LONGEST_CLOCKED_PAUSE { cycle } else { 0 };
-        for quiet in pause {
-            edge(quiet * CYCLE_NS, 1)?;
-            edge(quiet * CYCLE_NS + CYCLE_NS / 2, 0)?;
-        }
+        // Clocks that rest are low, from the end of one cycle to the start of another.
+        let (rest, resume) = ((previous + 1).next_multiple_of(ratio), tick & !(ratio - 1));
+        let rests = tick - previous > LONGEST_CLOCKED_PAUSE * ratio;
+        let (rest, resume) = if rests { (rest, resume) } else { (tick, tick) };
+        (2 * previous + 1..2 * rest).chain(2 * resume..2 * tick).try_for_each(|half| edge(half, false))?;
     }
-    edge(cycle * CYCLE_NS, 1)?;
+    edge(2 * tick, previous.is_none())?;
     sink.change(changes)
 }

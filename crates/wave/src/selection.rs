@@ -66,12 +66,14 @@ pub(crate) struct Traced {
     pub lane: Option<(usize, usize)>,
 }
 
-/// A choice of signals. The clock is always the first.
+/// A choice of signals. The clock is always the first, and a faster network clock the second.
 #[derive(Clone, Debug)]
 pub struct Selection {
     pub(crate) blocks: Vec<Traced>,
     signals: Vec<Signal>,
-    /// For each signal but the clock, the first glob that matches it. Empty if globs did not choose.
+    /// Cycles of the network's clock in each of the main clock.
+    pub(crate) clock_ratio: u8,
+    /// For each signal but the clocks, the first glob that matches it. Empty if globs did not choose.
     pub(crate) globs: Vec<u32>,
 }
 
@@ -102,7 +104,7 @@ impl Selection {
             matches.iter().for_each(|pattern| used[pattern / 4] = true);
             matches.iter().min().map(|pattern| (pattern / 4) as u32)
         };
-        first_match(&clock().name);
+        clocks(design).for_each(|clock| _ = first_match(&clock.name));
         // The largest fabric has millions of signals, so blocks that no glob can reach are not named.
         let may_match = |path: &str| {
             let path = format!("{TOP}.{path}.").to_lowercase();
@@ -126,7 +128,12 @@ impl Selection {
         mut has_block: impl FnMut(&str) -> bool,
         mut has_signal: impl FnMut(&str) -> bool,
     ) -> Result<Self, SelectionError> {
-        let mut selection = Self { blocks: Vec::new(), signals: vec![clock()], globs: Vec::new() };
+        let mut selection = Self {
+            blocks: Vec::new(),
+            signals: clocks(design).collect(),
+            clock_ratio: design.clock_phase().1,
+            globs: Vec::new(),
+        };
         let mut probe = Probe::describing();
         for block in 0..design.blocks() {
             let path = design.path(block);
@@ -156,10 +163,16 @@ impl Selection {
     pub fn signals(&self) -> &[Signal] {
         &self.signals
     }
+
+    /// The clocks, and the other signals.
+    pub(crate) fn split_clocks(&self) -> (&[Signal], &[Signal]) {
+        self.signals.split_at(1 + usize::from(self.clock_ratio > 1))
+    }
 }
 
-fn clock() -> Signal {
-    Signal { name: format!("{TOP}.clk"), width: 1, format: Format::Binary }
+fn clocks(design: &dyn Design) -> impl Iterator<Item = Signal> {
+    let names = ["clk", "network_clk"].into_iter().take(1 + usize::from(design.clock_phase().1 > 1));
+    names.map(|name| Signal { name: format!("{TOP}.{name}"), width: 1, format: Format::Binary })
 }
 
 /// A name as a viewer shows it, without the `[8:0]` at its end.
@@ -178,12 +191,12 @@ fn describe<'a>(
     probe.signals().iter().map(move |signal| Signal { name: [TOP, path, &signal.name].join("."), ..*signal })
 }
 
-/// Visits every signal of a design under its full name, the clock first, until `visit` breaks.
+/// Visits every signal of a design under its full name, the clocks first, until `visit` breaks.
 pub fn visit_signals<B>(
     design: &dyn Design,
     mut visit: impl FnMut(Signal) -> ControlFlow<B>,
 ) -> ControlFlow<B> {
-    visit(clock())?;
+    clocks(design).try_for_each(&mut visit)?;
     let mut probe = Probe::describing();
     (0..design.blocks()).try_for_each(|block| {
         describe(design, block, &design.path(block), &mut probe).try_for_each(&mut visit)

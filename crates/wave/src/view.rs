@@ -31,7 +31,7 @@ pub struct Group {
 #[derive(Clone, Debug)]
 pub struct View {
     groups: Vec<(Group, Vec<Signal>)>,
-    clock: Signal,
+    clocks: Vec<String>,
     cycles: Range<Cycle>,
     marker: Option<Cycle>,
 }
@@ -40,7 +40,7 @@ impl View {
     /// The part of `story` that is in `selection`. If globs made the selection, the first of its
     /// other signals follow, glob by glob and scope by scope.
     pub fn new(story: &[Group], selection: &Selection) -> Self {
-        let (clock, traced) = (&selection.signals()[0], &selection.signals()[1..]);
+        let (clocks, traced) = selection.split_clocks();
         let told: HashSet<&str> = story.iter().flat_map(|group| &group.signals).map(String::as_str).collect();
         let by_name: HashMap<&str, &Signal> = traced
             .iter()
@@ -62,7 +62,12 @@ impl View {
             let group = Group { title: scope(members[0].1).into(), signals: Vec::new(), fold: None };
             groups.push((group, members.iter().map(|&(_, signal)| signal.clone()).collect()));
         }
-        Self { groups, clock: clock.clone(), cycles: 0..1, marker: None }
+        Self {
+            groups,
+            clocks: clocks.iter().map(|clock| clock.name.clone()).collect(),
+            cycles: 0..1,
+            marker: None,
+        }
     }
 
     /// Zooms on these cycles, with or without a marker on one.
@@ -100,7 +105,7 @@ impl View {
             self.cycles.start * CYCLE_NS,
             self.marker.map_or("-1".into(), |cycle| (cycle * CYCLE_NS).to_string()),
             " -1".repeat(26),
-            self.clock.name,
+            self.clocks.join("\n"),
         );
         let enumerations = self.enumerations();
         for groups in self.groups.chunk_by(|(a, _), (b, _)| a.fold == b.fold) {
@@ -130,7 +135,7 @@ impl View {
 
     /// A Surfer command file.
     pub fn surfer(&self) -> String {
-        let mut text = format!("variable_add {}\n", self.clock.name);
+        let mut text: String = self.clocks.iter().map(|clock| format!("variable_add {clock}\n")).collect();
         for (group, signals) in &self.groups {
             // A divider's name is one word, and `;` and `#` would end the command.
             let words: Vec<&str> = group

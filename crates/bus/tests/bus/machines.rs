@@ -25,7 +25,7 @@ fn check_master(rows: &[(&str, Status, &str, u64)]) -> Master {
         let outputs = ["request", "address_strobe", "data_strobe", "done_ack", "drive"];
         let high = outputs.into_iter().filter(|line| signals.get(line) == 1);
         let shown = high.fold(signals.show("state"), |shown, line| shown + " " + line);
-        assert_eq!((&*shown, master.alarm()), (expected, alarm), "after cycle {now}");
+        assert_eq!((&*shown, master.alarm(&timing(2, 2, 3))), (expected, alarm), "after cycle {now}");
         assert_eq!(master.outputs().ad != 0, master.outputs().drive);
         assert_eq!(master.response() != Response::default(), expected == "DONE");
     }
@@ -117,12 +117,12 @@ fn a_slave_follows_its_table() {
             data_strobe: strobe == "data",
             ad: word.0 * u64::from(address_strobe),
         };
-        slave = slave.next(now, &bus, wait, |_| answer);
+        slave = slave.next(now, &bus, wait, &Timing::default(), |_| answer);
         let shown =
             Signals::of(|probe| slave.probe(&bus, probe)).show("state selected ack status drive ad beat");
         assert_eq!((&*shown, slave.alarm()), (expected, alarm), "after cycle {now}");
     }
     assert_eq!(slave.word(), word);
     let strobe = SlaveInputs { address_strobe: true, ..SlaveInputs::default() };
-    assert_eq!(slave.next(99, &strobe, None, |_| ok).state(), SlaveState::AddressAck);
+    assert_eq!(slave.next(99, &strobe, None, &Timing::default(), |_| ok).state(), SlaveState::AddressAck);
 }

@@ -62,7 +62,7 @@ impl Rig {
             *master = master.next(*now, *access, &bus.master_inputs(module), burst, timing);
         }
         for (number, slave) in self.slaves.iter_mut().enumerate() {
-            *slave = slave.next(*now, &bus.slave_inputs(number), self.wait, &mut respond);
+            *slave = slave.next(*now, &bus.slave_inputs(number), self.wait, timing, &mut respond);
         }
         match late {
             Some(late) => bus.clock_late(late),
@@ -76,7 +76,11 @@ impl Rig {
         for (number, slave) in self.slaves.iter().enumerate() {
             bus.drive_slave(number, &slave.outputs());
         }
-        bus.publish();
+        if timing.is_synchronous() {
+            bus.publish_lines()
+        } else {
+            bus.publish()
+        };
         *now += 1;
     }
 

@@ -160,7 +160,7 @@ impl Model for System<'_> {
         for client in clients {
             probe.clear();
             client.master.probe(&MasterInputs::default(), &mut probe);
-            key.extend([client.master.state() as u64, left(client.master.alarm())]);
+            key.extend([client.master.state() as u64, left(client.master.alarm(&self.rig.timing))]);
             if let Some(word) = client.access {
                 key.extend([word.0, client.burst[0].into(), client.burst[8].into()]);
                 key.extend(MASTER_SIGNALS.iter().map(|&place| probe.values()[place]));

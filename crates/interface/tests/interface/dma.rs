@@ -1,7 +1,7 @@
 //! The DMA controller of cluster 1.
 
-use multiplus_bus::{SlaveInputs, SlaveOutputs, Status, Timing, WaitStates};
-use multiplus_interface::{Descriptor, Dma, DmaInputs, DmaStatus};
+use multiplus_bus::{MasterInputs, SlaveInputs, SlaveOutputs, Status, WaitStates};
+use multiplus_interface::{Channel, Config, Descriptor, Dma, DmaStatus};
 use multiplus_message::Word;
 
 use crate::pins::{SlavePort, Target, initial};
@@ -17,16 +17,16 @@ struct Rig {
     now: u64,
     target: Target,
     is_asleep: bool,
-    inputs: DmaInputs,
+    inputs: (SlaveInputs, MasterInputs),
 }
 
 impl SlavePort for Rig {
     fn cycle(&mut self, slave: SlaveInputs) -> SlaveOutputs {
-        let master = self.dma.master_outputs();
-        let inputs = DmaInputs { slave, master: self.target.lines(master) };
+        let master = self.channel().master_outputs();
+        let inputs = (slave, self.target.lines(master));
         self.target.clock(self.now, master);
         if !self.is_asleep || inputs != self.inputs || self.dma.alarm() == self.now {
-            self.is_asleep = !self.dma.clock(self.now, &inputs);
+            self.is_asleep = !self.dma.clock(self.now, &slave, |_| inputs.1);
         }
         (self.now, self.inputs) = (self.now + 1, inputs);
         self.dma.slave_outputs()
@@ -36,7 +36,11 @@ impl SlavePort for Rig {
 impl Rig {
     fn new() -> Self {
         let (target, inputs) = Default::default();
-        Self { dma: Dma::new(1, Timing::default()), now: 0, target, is_asleep: false, inputs }
+        Self { dma: Dma::new(1, &Config::new(128)), now: 0, target, is_asleep: false, inputs }
+    }
+
+    fn channel(&self) -> &Channel {
+        &self.dma.channels()[0]
     }
 
     fn program(&mut self, member: usize, source: u64, destination: u64, length: u64) -> Status {
@@ -123,7 +127,7 @@ fn a_descriptor_is_judged_at_its_last_beat() {
     for (source, destination, length, status) in cases {
         let mut rig = Rig::new();
         assert_eq!(rig.program(4, source, destination, length), Status::Ok);
-        let asks = rig.dma.access().is_some();
+        let asks = rig.channel().access().is_some();
         assert_eq!(
             (rig.status(4), rig.status(5), asks),
             (status, 0, status == 0x80),
@@ -151,7 +155,7 @@ fn descriptors_are_taken_whole_and_round_robin_and_a_busy_one_cannot_be_overwrit
         assert_eq!(rig.program(member, HERE, THERE + 16 * member as u64, 3), Status::Ok);
     }
     assert_eq!([6, 2].map(|member| rig.program(member, HERE, THERE, 64)), [Status::BusError; 2]);
-    let signals = Signals::of(|probe| rig.dma.probe(&rig.inputs, probe));
+    let signals = Signals::of(|probe| rig.dma.probe(&rig.inputs.0, |_| rig.inputs.1, probe));
     assert_eq!(
         signals.show("state busy member first source remaining"),
         "READ_1 1011000101 6 7 0x20000000 3"
@@ -161,7 +165,10 @@ fn descriptors_are_taken_whole_and_round_robin_and_a_busy_one_cannot_be_overwrit
     let expected =
         [6, 7, 9, 0, 2].map(|member| format!("r0+2 w{}+2 r2+1 w{}+1", 16 * member, 16 * member + 2));
     assert_eq!(rig.accesses(), expected.join(" "));
-    assert_eq!(Signals::of(|probe| rig.dma.probe(&rig.inputs, probe)).show("state first"), "IDLE 3");
+    assert_eq!(
+        Signals::of(|probe| rig.dma.probe(&rig.inputs.0, |_| rig.inputs.1, probe)).show("state first"),
+        "IDLE 3"
+    );
 }
 
 #[test]
@@ -183,7 +190,7 @@ fn the_watchdog_ends_a_transfer_from_a_dead_memory() {
     rig.target.wait = WaitStates::Endless;
     rig.program(0, HERE, THERE, 8);
     (0..300).for_each(|_| _ = rig.cycle(SlaveInputs::default()));
-    assert_eq!((rig.dma.access(), rig.status(0)), (None, 3));
+    assert_eq!((rig.channel().access(), rig.status(0)), (None, 3));
 }
 
 #[test]
@@ -191,8 +198,8 @@ fn a_monitor_sees_each_access_with_its_member_and_bytes() {
     let (mut rig, mut seen) = (Rig::new(), Vec::new());
     rig.program(8, HERE + 3, THERE, 4);
     for _ in 0..60 {
-        if let (Some((member, word)), true) = (rig.dma.access(), rig.dma.response().done) {
-            seen.push((member, word.is_read(), rig.dma.burst()[..4].to_vec()));
+        if let (Some((member, word)), true) = (rig.channel().access(), rig.channel().response().done) {
+            seen.push((member, word.is_read(), rig.channel().burst()[..4].to_vec()));
         }
         rig.cycle(SlaveInputs::default());
     }

@@ -36,18 +36,20 @@ impl Target {
         MasterOutputs { address_strobe, data_strobe, ad, .. }: MasterOutputs,
     ) {
         let bus = SlaveInputs { address_strobe, data_strobe, ad };
-        self.slave = self.slave.next(now, &bus, self.wait, |Transfer { word, beat, data }| {
-            self.accesses.extend((beat == 0).then_some(word));
-            if let Some((_, status)) = self.failing.filter(|&(place, _)| place + 1 == self.accesses.len()) {
-                return Answer::status(status);
-            }
-            let (first, mut burst) = (word.address().bits(), [0; 128]);
-            if !word.is_read() {
-                word.store(&mut burst, beat, data);
-                self.written.extend(word.span(beat).map(|index| (first + index as u64, burst[index])));
-            }
-            Answer::data(word.load(&initial(first, word.bytes()), beat))
-        });
+        self.slave =
+            self.slave.next(now, &bus, self.wait, &Timing::default(), |Transfer { word, beat, data }| {
+                self.accesses.extend((beat == 0).then_some(word));
+                if let Some((_, status)) = self.failing.filter(|&(place, _)| place + 1 == self.accesses.len())
+                {
+                    return Answer::status(status);
+                }
+                let (first, mut burst) = (word.address().bits(), [0; 128]);
+                if !word.is_read() {
+                    word.store(&mut burst, beat, data);
+                    self.written.extend(word.span(beat).map(|index| (first + index as u64, burst[index])));
+                }
+                Answer::data(word.load(&initial(first, word.bytes()), beat))
+            });
     }
 }
 

@@ -172,7 +172,9 @@ fn only_the_interfaces_and_controllers_at_work_are_listed_as_changed() {
     for _ in 0..250 {
         machine.tick();
         interfaces.extend(machine.changed_interfaces().map(BusId::index));
-        controllers.extend(machine.changed_dmas().map(|(cluster, dma)| (cluster, dma.response().done)));
+        controllers.extend(
+            machine.changed_dmas().map(|(cluster, dma)| (cluster, dma.channels()[0].response().done)),
+        );
     }
     assert_eq!((interfaces, controllers), ([5, 7].into(), [(2, false), (2, true)].into()));
 }

@@ -1,7 +1,7 @@
 //! A machine's monitors, each connected to its wires.
 
-use multiplus_bus::{DMA_MODULE, INTERFACE_MODULE, Status};
-use multiplus_interface::{Descriptor, SLOTS, SlotState};
+use multiplus_bus::{INTERFACE_MODULE, Status};
+use multiplus_interface::{Descriptor, SlotState};
 use multiplus_machine::{BusId, Config, Machine, MasterId, MemoryPort, Side};
 use multiplus_rtl::Cycle;
 
@@ -32,7 +32,7 @@ pub(super) struct Monitors {
 fn latency_bound(config: &Config, has_slow_memory: bool) -> Cycle {
     let timing = &config.timing;
     let tenure = timing.longest_tenure(if has_slow_memory { timing.patience() } else { 0 });
-    config.interface().timeout + 3 * ((SLOTS as Cycle + 1) * tenure + timing.retry_wait)
+    config.interface().timeout + 3 * ((config.interface().slots() as Cycle + 1) * tenure + timing.retry_wait)
 }
 
 impl Monitors {
@@ -48,8 +48,10 @@ impl Monitors {
             ),
             networks: Side::BOTH.map(network),
             buses: vec![BusWatch::default(); 2 * config.clusters],
-            interfaces: (0..2 * config.clusters).map(|_| TransactionWatch::new()).collect(),
-            dmas: vec![DmaWatch::default(); config.clusters],
+            interfaces: (0..2 * config.clusters)
+                .map(|_| TransactionWatch::new(&config.interface()))
+                .collect(),
+            dmas: vec![DmaWatch::new(config.dma_blocks.into()); config.clusters],
             stalled: Vec::new(),
             messages: 0,
         }
@@ -86,6 +88,18 @@ impl Monitors {
         self.observe_interfaces(machine, injector)?;
         self.observe_processors(machine)?;
         self.observe_dmas(machine)?;
+        self.observe_networks(machine, injector)?;
+        self.scoreboard.observe(now)
+    }
+
+    /// For a network cycle that is not the first of its bus cycle.
+    pub fn observe_links(&mut self, machine: &Machine, injector: &mut Injector) -> Checked {
+        self.observe_interfaces(machine, injector)?;
+        self.observe_networks(machine, injector)
+    }
+
+    #[inline(always)]
+    fn observe_networks(&mut self, machine: &Machine, injector: &mut Injector) -> Checked {
         for side in Side::BOTH {
             self.observe_network(side, machine, injector)?;
         }
@@ -93,7 +107,7 @@ impl Monitors {
         for &id in &self.stalled {
             deadlock::search(machine, id, self.networks[id.side as usize].names)?;
         }
-        self.scoreboard.observe(now)
+        Ok(())
     }
 
     #[inline]
@@ -111,7 +125,7 @@ impl Monitors {
         Ok(())
     }
 
-    #[inline]
+    #[inline(always)]
     fn observe_interfaces(&mut self, machine: &Machine, injector: &mut Injector) -> Checked {
         for id in machine.changed_interfaces() {
             let (interface, watch) = (machine.interface(id), &mut self.interfaces[id.index()]);
@@ -150,13 +164,20 @@ impl Monitors {
     #[inline]
     fn observe_dmas(&mut self, machine: &Machine) -> Checked {
         for (cluster, dma) in machine.changed_dmas() {
-            let (master, response) = (MasterId::new(cluster, DMA_MODULE), dma.response());
-            if response.done {
-                let access = self.scoreboard.end(master, response.status, dma.burst())?;
-                self.dmas[cluster].end(&access, response.status);
-            } else if let (None, Some((member, word))) = (self.dmas[cluster].member, dma.access()) {
-                let access = self.start(machine, master, Side::Instruction, word, dma.burst())?;
-                self.dmas[cluster].start(member, &access)?;
+            // A block that begins in the cycle of a failure was dealt before it, so starts come first.
+            for channel in dma.channels() {
+                if !self.dmas[cluster].is_pending(channel.module())
+                    && let Some((member, word)) = channel.access()
+                {
+                    let master = MasterId::new(cluster, channel.module());
+                    let access = self.start(machine, master, Side::Instruction, word, channel.burst())?;
+                    self.dmas[cluster].start(member, &access)?;
+                }
+            }
+            for channel in dma.channels().iter().filter(|channel| channel.response().done) {
+                let (master, status) = (MasterId::new(cluster, channel.module()), channel.response().status);
+                let access = self.scoreboard.end(master, status, channel.burst())?;
+                self.dmas[cluster].end(&access, status);
             }
         }
         Ok(())
@@ -183,7 +204,7 @@ impl Monitors {
         self.scoreboard.start(master, side, word, burst, machine.now())
     }
 
-    #[inline]
+    #[inline(always)]
     fn observe_network(&mut self, side: Side, machine: &Machine, injector: &mut Injector) -> Checked {
         let (watch, network) = (&mut self.networks[side as usize], machine.network(side));
         if network.is_asleep() {

@@ -128,6 +128,10 @@ impl Design for Testbench {
         self.hardware().probe_word(word, visit);
     }
 
+    fn clock_phase(&self) -> (u8, u8) {
+        self.hardware().clock_phase()
+    }
+
     fn visit_active(&self, visit: &mut dyn FnMut(usize)) {
         self.hardware().visit_active(visit);
         visit(self.hardware().blocks());

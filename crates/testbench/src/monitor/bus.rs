@@ -2,6 +2,7 @@
 
 use multiplus_bus::{DMA_SLAVE, MEMBERS, MODULES, Status, Timing, Wires};
 use multiplus_machine::BusId;
+use multiplus_message::Word;
 use multiplus_rtl::{Cycle, bit, ones};
 
 use super::{Checked, require, violation};
@@ -22,7 +23,10 @@ enum Tenure {
 pub(crate) struct BusWatch {
     last: Wires,
     tenure: Tenure,
-    /// When a strobe last rose, or `ack` last fell.
+    /// On a synchronous bus: the beats of the access, and the `ack`s that it is still to get.
+    beats: u8,
+    acks_due: u8,
+    /// When the master last began to wait: a strobe rose, or an `ack` ended.
     since: Cycle,
     /// The masters that must stay off the bus until their `done`.
     posted: u16,
@@ -75,6 +79,9 @@ impl BusWatch {
             wires.master_drive,
             wires.slave_drive
         );
+        if timing.is_synchronous() {
+            return self.observe_synchronous(id, wires, now, timing);
+        }
         if transfer_lines(wires) != transfer_lines(&self.last) {
             self.observe_transfer(id, wires, now, timing)?;
         }
@@ -124,7 +131,63 @@ impl BusWatch {
         if acked & !was_acked & (wires.data_strobe != 0) { self.answered(id, wires) } else { Ok(()) }
     }
 
-    #[inline]
+    /// A line that stays high means something new in each cycle, so this must see every cycle
+    /// after an address strobe, an `ack` or a `done`.
+    #[inline(never)]
+    fn observe_synchronous(&mut self, id: BusId, wires: &Wires, now: Cycle, timing: &Timing) -> Checked {
+        let last = self.last;
+        if last.address_strobe != 0 {
+            self.beats = Word(last.ad).beats();
+            (self.acks_due, self.since) = (1 + self.beats, now);
+        } else if last.ack != 0 {
+            (self.acks_due, self.since) =
+                (if last.status == Status::Ok { self.acks_due - 1 } else { 0 }, now);
+        } else if now > self.since + timing.watchdog {
+            self.acks_due = 0;
+        }
+        require!(
+            self.tenure != Tenure::Dismissed || strobes(wires) == 0,
+            BusRelease,
+            id.path(),
+            "{KEEPS_THE_BUS}"
+        );
+        let is_in_step = (wires.address_strobe == 0 || self.tenure == Tenure::Granted)
+            && (wires.data_strobe != 0) == (self.acks_due > 1)
+            && if self.acks_due == 0 { wires.ack == 0 } else { wires.request & wires.grant != 0 };
+        require!(
+            is_in_step,
+            SynchronousBeats,
+            id.path(),
+            "a strobe, `ack` or `request` is out of step, with {} acks due",
+            self.acks_due
+        );
+        require!(
+            wires.data_strobe & last.data_strobe & last.master_drive == 0
+                || last.ack != 0
+                || wires.ad == last.ad,
+            BundledStable,
+            id.path(),
+            "`ad` changes before an `ack` takes it, from {:#x} to {:#x}",
+            last.ad,
+            wires.ad
+        );
+        let done = wires.completions.done();
+        require!(
+            done & !self.posted | wires.done_ack == 0,
+            SynchronousBeats,
+            id.path(),
+            "a `done` that no master waits for, or a `done_ack`"
+        );
+        self.tenure = if wires.address_strobe != 0 { Tenure::Addressed } else { self.tenure };
+        if wires.ack != 0 && self.acks_due <= self.beats {
+            self.answered(id, wires)?;
+        }
+        self.observe_arbitration(id, wires, now, timing)?;
+        (self.posted, self.last) = (self.posted & !done, *wires);
+        Ok(())
+    }
+
+    #[inline(always)]
     fn answered(&mut self, id: BusId, wires: &Wires) -> Checked {
         let outsider = bit(wires.ack, DMA_SLAVE) & (wires.grant >> MEMBERS != 0);
         require!(
@@ -141,7 +204,7 @@ impl BusWatch {
         Ok(())
     }
 
-    #[inline]
+    #[inline(always)]
     fn observe_arbitration(&mut self, id: BusId, wires: &Wires, now: Cycle, timing: &Timing) -> Checked {
         let last = &self.last;
         let moves = out_of_turn([last.request, last.grant], [wires.request, wires.grant]);

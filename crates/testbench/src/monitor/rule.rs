@@ -58,6 +58,7 @@ rules! {
     "bus" {
         OneDriver "one-driver" "One master at most has the grant and the strobes, one slave answers, and one module drives `ad`.",
         FourPhase "four-phase" "Each handshake takes its four steps in order, and the address phase comes first.",
+        SynchronousBeats "synchronous-beats" "On a synchronous bus, beats follow the address with no gap; each strobe gets one `ack`, and each Access-via-Network one `done`.",
         BundledStable "bundled-stable" "Data and status lines do not change while their strobe is high.",
         BusRelease "bus-release" "A master leaves the bus after Relinquish&Retry, and until `done` after Access-via-Network.",
         ArbiterFairness "arbiter-fairness" "While a master waits for the bus, no other is granted it twice.",

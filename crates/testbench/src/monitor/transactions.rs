@@ -3,7 +3,7 @@
 use std::collections::VecDeque;
 
 use multiplus_bus::Transfer;
-use multiplus_interface::{Interface, SLOTS, SenderState};
+use multiplus_interface::{Config, Interface, SenderState};
 use multiplus_machine::{BusId, MasterId};
 
 use super::scoreboard::{Access, Scoreboard};
@@ -50,10 +50,10 @@ pub(crate) struct TransactionWatch {
 
 impl TransactionWatch {
     /// With room for one cluster's transactions, as the receive memory starts with.
-    pub fn new() -> Self {
+    pub fn new(config: &Config) -> Self {
         Self {
-            serving: VecDeque::with_capacity(SLOTS),
-            answered: VecDeque::with_capacity(1),
+            serving: VecDeque::with_capacity(config.slots()),
+            answered: VecDeque::with_capacity(config.reply_buffers.into()),
             ..Self::default()
         }
     }

@@ -167,7 +167,7 @@ fn dma_access(word: fn(Address, usize) -> Word, node: usize, offset: u32, bytes:
 
 /// Member 1 has asked for two bytes to be copied.
 fn programmed(source: Address, destination: Address) -> DmaWatch {
-    let mut watch = DmaWatch::default();
+    let mut watch = DmaWatch::new(1);
     watch.program(1, Descriptor { source: source.bits(), destination: destination.bits(), length: 2 });
     watch
 }
@@ -212,4 +212,36 @@ fn a_dma_that_takes_an_impossible_descriptor_breaks_dma_copy() {
         fires(watch.start(1, &dma_access(Word::read, 0, 0, &[0])), Rule::DmaCopy, DMA, "must refuse");
         assert_eq!(watch.report(MasterId::node(1), DmaStatus::Ended(Status::BusError)), Ok(()));
     }
+}
+
+#[test]
+fn channels_that_repeat_a_block_run_ahead_or_outlive_their_transfer_break_dma_copy() {
+    let by =
+        |channel: usize, access: Access| Access { master: MasterId::new(0, DMA_MODULE + channel), ..access };
+    let read = |channel, offset| by(channel, dma_access(Word::read, 0, offset, &[7]));
+    // Two channels copy four bytes, a byte at a time.
+    let copying = |blocks: &[(usize, u32)]| {
+        let mut watch = DmaWatch::new(2);
+        watch.program(1, Descriptor { source: 0, destination: Address::new(8, 0).bits(), length: 4 });
+        for &(channel, offset) in blocks {
+            for access in [read(channel, offset), by(channel, dma_access(Word::write, 8, offset, &[7]))] {
+                watch.start(1, &access)?;
+                watch.end(&access, Status::Ok);
+            }
+        }
+        Ok(watch)
+    };
+    let tell = |watch: &mut DmaWatch, status| watch.report(MasterId::node(1), DmaStatus::Ended(status));
+    assert_eq!(tell(&mut copying(&[(1, 1), (0, 0), (1, 3), (0, 2)]).unwrap(), Status::Ok), Ok(()));
+    for wrong in [[(1, 1), (0, 1)], [(0, 0), (1, 0)], [(1, 1), (1, 3)]] {
+        fires(copying(&wrong).map(drop), Rule::DmaCopy, DMA, "not the next block");
+    }
+
+    let mut failed = copying(&[]).unwrap();
+    [0, 1].into_iter().for_each(|channel| failed.start(1, &read(channel, channel as u32)).unwrap());
+    failed.end(&read(1, 1), Status::BusError);
+    fires(tell(&mut failed.clone(), Status::BusError), Rule::DmaCopy, DMA, "a block in flight");
+    fires(failed.clone().start(1, &read(1, 3)), Rule::DmaCopy, DMA, "after the transfer's end");
+    failed.end(&read(0, 0), Status::Ok);
+    assert_eq!(failed.start(1, &by(0, dma_access(Word::write, 8, 0, &[7]))), Ok(()));
 }

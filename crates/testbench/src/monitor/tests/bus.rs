@@ -34,10 +34,22 @@ fn tenure(answer: Step) -> [Step; 12] {
 }
 
 fn play(first: &[Step], then: &[Step]) -> Checked {
+    play_on(Timing::default(), first, then)
+}
+
+/// The same on a synchronous bus, where the steps are one cycle apart.
+fn play_synchronous(first: &[Step], then: &[Step]) -> Checked {
+    let mut timing = Timing::default();
+    timing.sync_stages = 0;
+    play_on(timing, first, then)
+}
+
+fn play_on(timing: Timing, first: &[Step], then: &[Step]) -> Checked {
+    let pace = timing.sync_stages as u64 + 1;
     let (mut watch, mut wires) = (BusWatch::default(), Wires::default());
     (0..).zip(first.iter().chain(then)).try_for_each(|(count, step)| {
         step(&mut wires);
-        watch.observe(BusId { cluster: 3, side: Side::Data }, &wires, 3 * count, &Timing::default())
+        watch.observe(BusId { cluster: 3, side: Side::Data }, &wires, pace * count, &timing)
     })
 }
 
@@ -113,4 +125,64 @@ fn registers_that_answer_the_interface_break_dma_local() {
     fires(play(&outsider, &tenure(ANSWER)[2..8]), Rule::DmaLocal, BUS, "serves module 15");
     let refuse: Step = |bus| (bus.ack, bus.status) = (bus.selected, Status::BusError);
     assert_eq!(play(&outsider, &tenure(refuse)[2..10]), Ok(()));
+}
+
+/// A synchronous write of two beats by module 0, whose first beat gets `answer`.
+fn burst(answer: Step) -> [Step; 8] {
+    [
+        REQUEST,
+        GRANT,
+        |bus| (bus.address_strobe, bus.master_drive, bus.ad) = (1, 1, 4 << 40),
+        |bus| (bus.address_strobe, bus.data_strobe, bus.ad, bus.selected, bus.ack) = (0, 1, 0xaa, 1, 1),
+        answer,
+        UNSTROBE,
+        LEAVE,
+        UNGRANT,
+    ]
+}
+
+const SECOND_BEAT: Step = |bus| bus.ad = 0xbb;
+const STALL: Step = |bus| (bus.ad, bus.ack) = (0xbb, 0);
+const LEAVE: Step = |bus| [UNSTROBE, UNACK, RELEASE].iter().for_each(|step| step(bus));
+const UNDONE: Step = |bus| bus.completions.set(0, None);
+
+#[test]
+fn legal_synchronous_tenures_pass() {
+    assert_eq!(play_synchronous(&burst(SECOND_BEAT), &burst(SECOND_BEAT)), Ok(()));
+    assert_eq!(play_synchronous(&burst(STALL)[..5], &[IDLE, |bus| bus.ack = 1, UNSTROBE, LEAVE]), Ok(()));
+    assert_eq!(play_synchronous(&burst(POST)[..5], &[LEAVE, UNGRANT, DONE, UNDONE, REQUEST]), Ok(()));
+    assert_eq!(play_synchronous(&burst(STALL)[..5], &[&[IDLE; 256][..], &[LEAVE]].concat()), Ok(()));
+}
+
+#[test]
+fn a_gap_or_a_surplus_on_a_synchronous_bus_breaks_synchronous_beats() {
+    let legal = burst(SECOND_BEAT);
+    // Data with no address, a long address strobe, a gap, a beat too few or too many, and an `ack` too many.
+    for (steps, wrong) in [(2, DATA), (3, IDLE), (3, UNSTROBE), (4, UNSTROBE), (5, IDLE), (6, IDLE)] {
+        fires(play_synchronous(&legal[..steps], &[wrong]), Rule::SynchronousBeats, BUS, "out of step");
+    }
+    let hasty = [&[IDLE; 255][..], &[LEAVE]].concat();
+    fires(play_synchronous(&burst(STALL)[..5], &hasty), Rule::SynchronousBeats, BUS, "with 2 acks due");
+    for wrong in [[DONE, IDLE], [DONE, |bus| bus.done_ack = 1]] {
+        let then = [&[LEAVE][..], &wrong].concat();
+        fires(play_synchronous(&burst(POST)[..5], &then), Rule::SynchronousBeats, BUS, "a `done`");
+    }
+}
+
+#[test]
+fn the_other_rules_hold_on_a_synchronous_bus() {
+    fires(
+        play_synchronous(&burst(STALL)[..5], &[|bus| bus.ad = 1]),
+        Rule::BundledStable,
+        BUS,
+        "from 0xbb to 0x1",
+    );
+    fires(play_synchronous(&burst(RETRY)[..5], &[UNACK]), Rule::BusRelease, BUS, "keeps it");
+    fires(
+        play_synchronous(&burst(POST)[..5], &[LEAVE, UNGRANT, REQUEST]),
+        Rule::BusRelease,
+        BUS,
+        "before its `done`",
+    );
+    fires(play_synchronous(&burst(RETRY)[..4], &[|bus| bus.ack = 3]), Rule::OneDriver, BUS, "acks 0x3");
 }
