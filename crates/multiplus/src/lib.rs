@@ -27,8 +27,8 @@ pub use multiplus_message::Address;
 pub use multiplus_rtl::{CYCLE_NS, Cycle};
 pub use multiplus_testbench::{
     AccessStats, Builtin, Checks, Class, Completion, Coverage, CoverageWatch, Delivery, Ending, Error,
-    FaultAccount, Latency, Log, MessageCounts, Op, OpKind, Options, Outcome, Report, Rule, Scenario,
-    ScenarioBuilder, SignalHandle, Story, Testbench, Value, Vectors, Violation, strategies,
+    FaultAccount, Latency, Log, Measurement, MessageCounts, Op, OpKind, Options, Outcome, Report, Rule,
+    Scenario, ScenarioBuilder, SignalHandle, Slice, Story, Testbench, Value, Vectors, Violation, strategies,
 };
 /// Waveforms of a [`Testbench`].
 pub use multiplus_wave as wave;

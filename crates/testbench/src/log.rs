@@ -9,7 +9,7 @@ use multiplus_rtl::{Cycle, NEVER};
 use crate::scenario::fabric::Load;
 use crate::scenario::messages::Message;
 use crate::scenario::op::hex;
-use crate::{Completion, Delivery, Testbench};
+use crate::{Completion, Delivery, OpKind, Testbench};
 
 /// Random messages are held back, to be sorted, until there are at least this many.
 const SORTING_BATCH: usize = 1 << 14;
@@ -21,6 +21,12 @@ fn row(&Delivery { at, from, to, packets, injected, delivered, .. }: &Delivery) 
     [at, from as u64, to as u64, packets as u64, injected, delivered]
 }
 
+/// The row with `injected` and `to` exchanged, so that a source's messages sort in the order sent.
+/// It is its own inverse.
+fn sorting_key([at, from, to, packets, injected, delivered]: Row) -> Row {
+    [at, from, injected, packets, to, delivered]
+}
+
 /// Writes a row for each op of a machine, by `end` and then by master; or for each message of a
 /// bare fabric, in the file's order, or by `at` and `from` if they are random.
 pub struct Log<W: Write> {
@@ -30,15 +36,27 @@ pub struct Log<W: Write> {
     waiting: VecDeque<Option<Row>>,
     unsorted: BinaryHeap<Reverse<Row>>,
     sort_at: usize,
+    has_destinations: bool,
 }
 
 impl<W: Write> Log<W> {
     /// Writes the header.
     pub fn new(out: W, bench: &Testbench) -> io::Result<Self> {
-        let mut out = BufWriter::with_capacity(1 << 16, out);
-        match bench.fabric() {
-            Some(_) => writeln!(out, "at,from,to,packets,injected,delivered")?,
-            None => writeln!(out, "master,op,address,size,start,end,status,retries,data")?,
+        Self::begin(out, bench, false)
+    }
+
+    /// The same, but a machine's log has a last column `to` for each DMA's destination, which a
+    /// replay needs.
+    pub fn with_destinations(out: W, bench: &Testbench) -> io::Result<Self> {
+        Self::begin(out, bench, true)
+    }
+
+    fn begin(out: W, bench: &Testbench, has_destinations: bool) -> io::Result<Self> {
+        let (mut out, to) =
+            (BufWriter::with_capacity(1 << 16, out), if has_destinations { ",to" } else { "" });
+        match bench.machine() {
+            None => writeln!(out, "at,from,to,packets,injected,delivered")?,
+            Some(_) => writeln!(out, "master,op,address,size,start,end,status,retries,data{to}")?,
         }
         Ok(Self {
             out,
@@ -46,6 +64,7 @@ impl<W: Write> Log<W> {
             waiting: VecDeque::new(),
             unsorted: BinaryHeap::new(),
             sort_at: SORTING_BATCH,
+            has_destinations,
         })
     }
 
@@ -55,22 +74,28 @@ impl<W: Write> Log<W> {
         for completion @ Completion { master, op, address, size, start, end, outcome, retries, .. } in
             bench.completions()
         {
-            writeln!(
+            write!(
                 self.out,
                 "{master},{},{address},{size},{start},{end},{outcome},{retries},{}",
                 op.name(),
                 hex(completion.data())
             )?;
+            match (self.has_destinations, op) {
+                (true, OpKind::Dma) => writeln!(self.out, ",{}", completion.target)?,
+                (true, _) => writeln!(self.out, ",")?,
+                (false, _) => writeln!(self.out)?,
+            }
         }
-        let Some(fabric) = bench.fabric_bench().filter(|fabric| !fabric.deliveries.is_empty()) else {
+        let Some(fabric) = bench.fabric_bench().filter(|_| !bench.deliveries().is_empty()) else {
             return Ok(());
         };
         if let Load::Random(_) = &fabric.plan.load {
-            self.unsorted.extend(fabric.deliveries.iter().map(|delivery| Reverse(row(delivery))));
+            self.unsorted
+                .extend(bench.deliveries().iter().map(|delivery| Reverse(sorting_key(row(delivery)))));
             let is_due = self.unsorted.len() >= self.sort_at;
             return if is_due { self.write_sorted(fabric.earliest_undelivered()) } else { Ok(()) };
         }
-        for delivery in &fabric.deliveries {
+        for delivery in bench.deliveries() {
             let place = delivery.number - self.written;
             self.waiting.resize(self.waiting.len().max(place + 1), None);
             self.waiting[place] = Some(row(delivery));
@@ -86,7 +111,7 @@ impl<W: Write> Log<W> {
     fn write_sorted(&mut self, before: Cycle) -> io::Result<()> {
         while let Some(&Reverse(row)) = self.unsorted.peek().filter(|Reverse(row)| row[0] < before) {
             self.unsorted.pop();
-            self.write_row(row)?;
+            self.write_row(sorting_key(row))?;
         }
         self.sort_at = self.unsorted.len() + SORTING_BATCH;
         Ok(())

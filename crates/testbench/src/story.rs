@@ -9,7 +9,7 @@ use multiplus_bus::DMA_MODULE;
 use multiplus_machine::{BusId, MasterId, Side};
 use multiplus_message::Address;
 use multiplus_route::{Hop, Link};
-use multiplus_rtl::Cycle;
+use multiplus_rtl::{Cycle, NEVER};
 use multiplus_wave::{Group, Selection, SelectionError};
 
 use crate::monitor::network::Names;
@@ -155,7 +155,7 @@ impl Story {
         let messages: Vec<Message> = match &plan.load {
             Load::Listed(messages) => messages.in_rows(0..64),
             Load::Random(traffic) => (0..plan.cube.ports())
-                .filter_map(|port| traffic.next(port, None, &mut Random::new(seed, port)))
+                .filter_map(|port| traffic.next(port, 0, None, &mut Random::new(seed, port)))
                 // Not one of the first, which find the fabric empty.
                 .take(16)
                 .max_by_key(|message| message.at)
@@ -197,12 +197,13 @@ impl Story {
         let mut actions: Vec<(MasterId, Action)> =
             plan.actions().take(1024).map(|(master, action)| (master, action.clone())).collect();
         let is_local = |master: MasterId, action: &Action| action.target.cluster() == master.cluster();
-        if let Some(traffic) = plan.traffic.as_ref().filter(|traffic| traffic.accesses > 0) {
-            // Of the accesses that begin in cycle 0, a short remote read that is first on its bus.
-            let is_free = |master: &MasterId| plan.programs.iter().all(|(other, _)| other != master);
-            let first =
-                |master: MasterId| (master, traffic.next(master, &mut Random::new(seed, master.index())));
-            let firsts = plan.config.masters().filter(is_free).map(first);
+        if let Some(traffic) = &plan.traffic {
+            // Of the masters' first accesses, a short remote read that is first on its bus.
+            let first = |master: MasterId| {
+                let mut feed = traffic.feed(master, seed);
+                (feed.due != NEVER).then(|| (master, traffic.take(master, &mut feed).0))
+            };
+            let firsts = plan.config.masters().filter(|&master| !plan.has_program(master)).filter_map(first);
             actions.extend(firsts.min_by_key(|(master, action)| {
                 (is_local(*master, action), action.kind, master.module(), action.size)
             }));

@@ -115,6 +115,9 @@ pub struct RunArgs {
     /// Write a row for each op or message
     #[arg(long, value_name = "FILE.csv")]
     pub log: Option<PathBuf>,
+    /// Add a column `to` with each DMA's destination, which a replay of the log needs
+    #[arg(long, requires = "log")]
+    pub log_destinations: bool,
     /// Which monitors run
     #[arg(long, value_name = "LEVEL", default_value = "default")]
     pub check: CheckLevel,

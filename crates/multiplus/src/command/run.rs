@@ -3,7 +3,7 @@
 use std::time::Instant;
 
 use multiplus::wave::Selection;
-use multiplus::{CoverageWatch, Cycle, Log, Report, Testbench, Violation};
+use multiplus::{CoverageWatch, Cycle, Error, Log, Report, Testbench, Violation};
 use multiplus_rtl::NEVER;
 
 use crate::args::{CheckLevel, RunArgs};
@@ -18,6 +18,9 @@ pub fn run(args: &RunArgs) -> Result<Verdict, Failure> {
     let started = Instant::now();
     let scenario = args.scenario.open()?;
     let mut bench = Testbench::with_options(&scenario, args.options());
+    if args.log_destinations && bench.machine().is_none() {
+        return Err(Error::new("--log-destinations", "a bare fabric has no DMA, and its log has `to`").into());
+    }
     console::catch_interrupts();
 
     let mut outputs = Outputs::new(scenario.inputs());
@@ -26,7 +29,8 @@ pub fn run(args: &RunArgs) -> Result<Verdict, Failure> {
     let coverage_file =
         args.coverage.clone().flatten().map(|path| TextOutput::create(path, &mut outputs)).transpose()?;
     let mut waveforms = Waveforms::start(&args.waveform, &bench, &mut outputs)?;
-    let mut log = log_file.map(|file| Log::new(file, &bench)).transpose().map_err(log_failure)?;
+    let begin_log = if args.log_destinations { Log::with_destinations } else { Log::new };
+    let mut log = log_file.map(|file| begin_log(file, &bench)).transpose().map_err(log_failure)?;
     let mut coverage = args.coverage.is_some().then(|| CoverageWatch::new(&bench));
 
     let mut progress = Progress::new();

@@ -35,7 +35,7 @@ fn bad_keys_and_values_of_a_machine() {
             ("bus = 1", "must be a table"),
             ("interface.when_full = 'stal'", "did you mean `stall`?"),
             ("interface.receive_slots = 0", "from 1 to 4096"),
-            ("traffic.load = 0.3", "it is for a bare fabric"),
+            ("traffic.packets = 12", "it is for a bare fabric"),
             ("traffic.sizes = [3]", "1, 2, 4, 8"),
             ("traffic.mix = { read = nan }", "a number from 0"),
             ("master = { node = 16, ops = [] }", "from 0 to 15"),

@@ -119,7 +119,10 @@ fn a_log_is_by_end_and_then_by_master_and_agrees_with_the_json() {
 fn a_summary_gives_cycles_and_time_and_wall_time_stays_out_of_it() {
     let ran = Folder::new().passes("run remote-read");
     has(&ran.out, "1024 nodes and 256 I/O processors; 256 buses, 896 switches");
-    has(&ran.out, "read  remote            1      157      157.0      157     6.28 µs         2       0");
+    has(
+        &ran.out,
+        "read  remote            1      157      157.0     157     157      157     6.28 µs         2       0",
+    );
     assert!(ran.out.ends_with("PASSED after 158 cycles (6.32 µs)\n") && !ran.out.contains("wall"));
     has(&ran.err, "of wall time");
 }

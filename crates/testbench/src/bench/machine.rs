@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
+use multiplus_bus::MEMBERS;
 use multiplus_fabric::Disturbance;
 use multiplus_machine::{BusId, Machine, Side};
 use multiplus_route::Link;
@@ -10,12 +11,13 @@ use multiplus_rtl::{Cycle, NEVER};
 
 use super::monitors::Monitors;
 use super::sequencer::Sequencers;
-use super::{Bench, Checks, Options};
+use super::{Bench, Checks, Completion, Options};
 use crate::OpKind;
 use crate::faults::{FaultAccount, Injector};
 use crate::monitor::Checked;
-use crate::report::{AccessStats, Class, MachineResults, MessageCounts};
+use crate::report::{AccessStats, Class, Item, MachineResults, MessageCounts, Meter};
 use crate::scenario::machine::MachinePlan;
+use crate::traffic::injection::Period;
 
 #[derive(Debug)]
 pub(crate) struct MachineBench {
@@ -26,19 +28,24 @@ pub(crate) struct MachineBench {
     disturbances: Vec<(Link, Disturbance)>,
     /// By op, then class.
     stats: [[AccessStats; Class::ALL.len()]; OpKind::ALL.len()],
+    period: Option<Period>,
+    pub(super) meter: Meter,
 }
 
 impl MachineBench {
     pub(super) fn new(plan: &Arc<MachinePlan>, seed: u64, options: Options, injector: &Injector) -> Self {
         let mut machine = Machine::new(&plan.config);
         machine.use_vectors(options.vectors);
+        let period = plan.traffic.as_ref().and_then(|traffic| traffic.period());
         Self {
             plan: Arc::clone(plan),
             machine,
             sequencers: Sequencers::new(plan, seed),
             monitors: Monitors::new(&plan.config, options.checks == Checks::Full, injector),
             disturbances: Vec::new(),
-            stats: Default::default(),
+            stats: OpKind::ALL.map(|_| Class::ALL.map(|_| AccessStats::roomy())),
+            period,
+            meter: Meter::new(period, plan.config.clusters * MEMBERS, plan.config.masters().count()),
         }
     }
 
@@ -102,6 +109,9 @@ impl Bench for MachineBench {
     #[inline]
     fn observe(&mut self, injector: &mut Injector) -> Checked {
         self.inject(injector);
+        if self.period.is_some_and(|period| period.cut_off == self.now()) {
+            self.sequencers.abandon(|master, offered| self.meter.abandon(master.index(), 1, offered));
+        }
         self.sequencers.issue(&mut self.machine);
         let mut checked = self.monitors.observe(&self.machine, injector);
         // Every op that ends is logged, also in the cycle of a violation.
@@ -110,13 +120,15 @@ impl Bench for MachineBench {
         }
         for completion in &self.sequencers.completions {
             self.stats[completion.op as usize][Class::of(completion) as usize].add(completion);
+            let &Completion { master, offered, start, end, .. } = completion;
+            self.meter.add(Item { source: master.index(), amount: 1, offered, begun: start, ended: end });
         }
         checked
     }
 
     #[inline]
     fn is_complete(&mut self, injector: &mut Injector) -> Checked<bool> {
-        if self.sequencers.busy > 0 {
+        if self.sequencers.busy > 0 || self.period.is_some_and(|period| self.now() + 1 < period.cycles) {
             return Ok(false);
         }
         if self.monitors.is_drained() {
@@ -142,12 +154,17 @@ impl Bench for MachineBench {
         }
         self.machine.tick();
         if was_asleep && limit > now + 1 {
+            let phases = self.period.into_iter().flat_map(|period| [period.cycles - 1, period.cut_off]);
+            let limit = phases.filter(|&cycle| cycle > now).fold(limit, Cycle::min);
             let limit = self.machine.next_event(limit.min(self.monitors.scoreboard.review));
             self.machine.skip_idle(self.sequencers.alarms.earliest(now + 1, limit));
         }
     }
 
     fn progress(&self) -> (u64, u64) {
-        (self.stats.as_flattened().iter().map(|stats| stats.latency.count()).sum(), self.sequencers.total())
+        match self.period {
+            Some(period) => period.progress(self.sequencers.earliest_due(), self.now()),
+            None => (self.meter.ended().0, self.sequencers.total()),
+        }
     }
 }

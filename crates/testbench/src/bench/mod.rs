@@ -6,6 +6,7 @@ mod monitors;
 mod sequencer;
 mod signals;
 mod sources;
+pub(crate) mod supply;
 
 use multiplus_fabric::{Fabric, Vectors};
 use multiplus_machine::Machine;
@@ -19,7 +20,7 @@ pub use signals::{SignalHandle, Value};
 
 use crate::faults::Injector;
 use crate::monitor::Checked;
-use crate::report::{Ending, Report};
+use crate::report::{Ending, Report, Results};
 use crate::scenario::Hardware;
 use crate::{Scenario, Violation};
 
@@ -168,8 +169,8 @@ impl Testbench {
         };
     }
 
-    /// The ops or messages that are over, and how many there are; or, for a bare fabric's random
-    /// traffic, cycles.
+    /// The ops or messages that are over, and how many there are; or, under a steady or
+    /// bursty load, cycles.
     pub fn progress(&self) -> (u64, u64) {
         match &self.rig {
             Rig::Machine(bench) => bench.progress(),
@@ -180,20 +181,15 @@ impl Testbench {
     /// The results so far.
     pub fn report(&self) -> Report {
         let mut faults = self.injector.accounts.clone();
-        let results = match &self.rig {
+        let (results, meter) = match &self.rig {
             Rig::Machine(bench) => {
                 faults.extend(bench.jitter_account());
-                crate::report::Results::Machine(bench.results())
+                (Results::Machine(bench.results()), &bench.meter)
             }
-            Rig::Fabric(bench) => crate::report::Results::Fabric(bench.results()),
+            Rig::Fabric(bench) => (Results::Fabric(bench.results()), &bench.supplies.meter),
         };
-        Report::new(
-            &self.scenario,
-            self.cycle() + 1,
-            self.ending.clone().unwrap_or(Ending::Unfinished),
-            results,
-            faults,
-        )
+        let ending = self.ending.clone().unwrap_or(Ending::Unfinished);
+        Report::new(&self.scenario, self.cycle() + 1, ending, results, meter, faults)
     }
 
     /// The ops that end in this cycle, by master.
@@ -205,7 +201,7 @@ impl Testbench {
     /// The messages of a bare fabric that are delivered in this cycle.
     #[inline]
     pub fn deliveries(&self) -> &[Delivery] {
-        if let Rig::Fabric(bench) = &self.rig { &bench.deliveries } else { &[] }
+        if let Rig::Fabric(bench) = &self.rig { &bench.supplies.deliveries } else { &[] }
     }
 
     /// The machine, unless the scenario is a bare fabric.

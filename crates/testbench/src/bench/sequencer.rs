@@ -6,12 +6,13 @@ use multiplus_bus::{MEMBERS, Response, Status};
 use multiplus_interface::{Descriptor, DmaStatus};
 use multiplus_machine::{Machine, MasterId, Side};
 use multiplus_message::{Address, Burst, Word};
-use multiplus_rtl::{Alarms, Cycle};
+use multiplus_rtl::{Alarms, Cycle, NEVER};
 
 use crate::monitor::{Checked, require};
 use crate::scenario::machine::MachinePlan;
 use crate::scenario::op::{Action, Step, hex};
 use crate::traffic::random::Random;
+use crate::traffic::workload::Feed;
 use crate::{OpKind, Outcome};
 
 /// An op that has ended.
@@ -30,6 +31,8 @@ pub struct Completion {
     pub target: Address,
     /// Its size in bytes.
     pub size: usize,
+    /// The cycle from which it was due. Only a load or a replay can make that earlier than `start`.
+    pub offered: Cycle,
     /// The cycle in which the master began it.
     pub start: Cycle,
     /// The cycle in which the master had the outcome.
@@ -52,6 +55,7 @@ impl Completion {
 #[derive(Clone, Debug)]
 struct Running {
     action: Action,
+    offered: Cycle,
     start: Cycle,
     retries: u64,
     /// A DMA's descriptor has been set.
@@ -66,6 +70,8 @@ struct Sequencer {
     begun: u64,
     running: Option<Running>,
     random: Random,
+    /// Its share of the traffic, if it has no program.
+    feed: Option<Feed>,
 }
 
 #[derive(Debug)]
@@ -86,13 +92,21 @@ pub(crate) struct Sequencers {
 impl Sequencers {
     pub fn new(plan: &Arc<MachinePlan>, seed: u64) -> Self {
         let count = plan.config.clusters * MEMBERS;
-        let sequencer =
-            |index| Sequencer { program: None, begun: 0, running: None, random: Random::new(seed, index) };
+        let sequencer = |index| Sequencer {
+            program: None,
+            begun: 0,
+            running: None,
+            random: Random::new(seed, index),
+            feed: None,
+        };
         let mut all: Vec<Sequencer> = (0..count).map(sequencer).collect();
         plan.programs
             .iter()
             .enumerate()
             .for_each(|(program, (master, _))| all[master.index()].program = Some(program));
+        for master in plan.config.masters().filter(|&master| !plan.has_program(master)) {
+            all[master.index()].feed = plan.traffic.as_ref().map(|traffic| traffic.feed(master, seed));
+        }
         let mut alarms = Alarms::new(count);
         let busy = plan.config.masters().inspect(|master| alarms.set(master.index(), 0)).count();
         let labelled = vec![None; plan.labels.len()];
@@ -103,7 +117,23 @@ impl Sequencers {
     pub fn total(&self) -> u64 {
         let random = (self.plan.config.masters().count() - self.plan.programs.len()) as u64;
         self.plan.actions().count() as u64
-            + self.plan.traffic.as_ref().map_or(0, |traffic| traffic.accesses * random)
+            + self.plan.traffic.as_ref().map_or(0, |traffic| traffic.total(random))
+    }
+
+    /// No op of the traffic that has yet to begin was due earlier.
+    pub fn earliest_due(&self) -> Cycle {
+        self.all.iter().flat_map(|sequencer| &sequencer.feed).map(|feed| feed.due).min().unwrap_or(NEVER)
+    }
+
+    /// Gives up the traffic that has not begun. `note` gets each op's master, and when it was due.
+    #[cold]
+    pub fn abandon(&mut self, mut note: impl FnMut(MasterId, Cycle)) {
+        for (index, sequencer) in self.all.iter_mut().enumerate() {
+            let (Some(feed), Some(traffic)) = (&mut sequencer.feed, &self.plan.traffic) else { continue };
+            while feed.due != NEVER {
+                note(MasterId::from_index(index), traffic.pass_over(MasterId::from_index(index), feed));
+            }
+        }
     }
 
     /// Starts the accesses that are due in this cycle.
@@ -122,10 +152,19 @@ impl Sequencers {
             if let Some(running) = &sequencer.running {
                 break running;
             }
-            match sequencer.next_step(master, &self.plan) {
-                Some(Step::Act(action)) => {
-                    sequencer.running = Some(Running { action, start: now, retries: 0, programmed: false })
+            let begin =
+                |(action, offered)| Running { action, offered, start: now, retries: 0, programmed: false };
+            if let (Some(feed), Some(traffic)) = (&mut sequencer.feed, &self.plan.traffic) {
+                match feed.due {
+                    NEVER => return self.busy -= 1,
+                    due if due > now => return self.alarms.set(master.index(), due),
+                    _ => sequencer.running = Some(begin(traffic.take(master, feed))),
                 }
+                sequencer.begun += 1;
+                continue;
+            }
+            match sequencer.next_step(&self.plan) {
+                Some(Step::Act(action)) => sequencer.running = Some(begin((action, now))),
                 Some(Step::Wait(least, most)) => {
                     let cycles = least + sequencer.random.below((most - least) as usize + 1) as Cycle;
                     if cycles > 0 {
@@ -173,7 +212,7 @@ impl Sequencers {
             (_, status) => Ok(status),
         };
         self.alarms.set(master.index(), now + 1 + status.err().unwrap_or(0));
-        let (Ok(status), Some(Running { action, start, retries, .. })) =
+        let (Ok(status), Some(Running { action, offered, start, retries, .. })) =
             (status, sequencer.running.take_if(|_| status.is_ok()))
         else {
             return Ok(());
@@ -182,12 +221,27 @@ impl Sequencers {
         let Action { kind: op, address, target, size, .. } = action;
         let (outcome, number) = (Outcome::of(status), sequencer.begun - 1);
         let data = (op == OpKind::Write || op != OpKind::Dma && outcome == Outcome::Ok).then_some(*burst);
-        let completion =
-            Completion { master, number, op, address, target, size, start, end: now, outcome, retries, data };
+        let completion = Completion {
+            master,
+            number,
+            op,
+            address,
+            target,
+            size,
+            offered,
+            start,
+            end: now,
+            outcome,
+            retries,
+            data,
+        };
         let place = self.completions.partition_point(|other| other.master < master);
         self.completions.insert(place, completion);
+        if let (Some(feed), Some(traffic)) = (&mut sequencer.feed, &self.plan.traffic) {
+            traffic.rest(feed, now + 1);
+        }
         if sequencer.is_finished(&self.plan) {
-            self.alarms.set(master.index(), multiplus_rtl::NEVER);
+            self.alarms.set(master.index(), NEVER);
             self.busy -= 1;
         }
         self.check(place, &action)
@@ -239,21 +293,15 @@ pub(super) fn dma_status(burst: &[u8]) -> DmaStatus {
 
 impl Sequencer {
     fn is_finished(&self, plan: &MachinePlan) -> bool {
-        let steps = match self.program {
-            Some(program) => plan.programs[program].1.len() as u64,
-            None => plan.traffic.as_ref().map_or(0, |traffic| traffic.accesses),
-        };
-        self.begun == steps
+        match self.program {
+            Some(program) => self.begun == plan.programs[program].1.len() as u64,
+            None => self.feed.as_ref().is_none_or(|feed| feed.due == NEVER),
+        }
     }
 
-    fn next_step(&mut self, master: MasterId, plan: &MachinePlan) -> Option<Step> {
-        if self.is_finished(plan) {
-            return None;
-        }
+    fn next_step(&mut self, plan: &MachinePlan) -> Option<Step> {
+        let step = plan.programs[self.program?].1.get(self.begun as usize)?;
         self.begun += 1;
-        match self.program {
-            Some(program) => Some(plan.programs[program].1[self.begun as usize - 1].clone()),
-            None => Some(Step::Act(plan.traffic.as_ref()?.next(master, &mut self.random))),
-        }
+        Some(step.clone())
     }
 }

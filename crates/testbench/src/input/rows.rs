@@ -14,8 +14,10 @@ use crate::error::quoted;
 /// The header must be among a file's first lines.
 const TITLE_LINES: usize = 100;
 const DELIMITERS: [u8; 5] = [b',', b';', b'\t', b'|', b' '];
+const ABSENT: usize = usize::MAX;
 
 /// The rows under a header that has `N` wanted columns, in any order and among any others.
+/// A column whose name ends in `?` may be absent, and its cells are then empty.
 pub(crate) struct Rows<'a, const N: usize> {
     file: &'a str,
     /// The text from the header on, and the lines before it.
@@ -91,7 +93,8 @@ fn bare(cell: &[u8]) -> &[u8] {
 impl<'a, const N: usize> Rows<'a, N> {
     /// Finds the header: the first line that has every one of `names`.
     fn new(file: &'a str, text: &'a str, names: [&'static str; N]) -> Result<Self, Error> {
-        let mut nearest = (0, names.to_vec());
+        let needed: Vec<_> = names.into_iter().filter(|name| !name.ends_with('?')).collect();
+        let mut nearest = (0, needed.clone());
         let mut start = 0;
         for (title_lines, line) in text.split_inclusive('\n').take(TITLE_LINES).enumerate() {
             for delimiter in DELIMITERS {
@@ -109,18 +112,19 @@ impl<'a, const N: usize> Rows<'a, N> {
                     width: 0,
                 };
                 rows.read()?;
-                let places = names.map(|name| rows.columns_called(name));
+                let places = names.map(|name| rows.columns_called(name.trim_end_matches('?')));
                 let missing: Vec<_> = names
                     .into_iter()
                     .zip(&places)
-                    .filter(|(_, at)| at.is_empty())
+                    .filter(|(name, at)| at.is_empty() && !name.ends_with('?'))
                     .map(|(name, _)| name)
                     .collect();
                 if missing.is_empty() {
                     if let Some(twice) = places.iter().position(|at| at.len() > 1) {
-                        return Err(rows.error(format_args!("two columns are called `{}`", names[twice])));
+                        return Err(rows.error(format_args!("two columns are called `{}`", rows.name(twice))));
                     }
-                    (rows.columns, rows.width) = (places.map(|at| at[0]), rows.record.len());
+                    rows.columns = places.map(|at| at.first().copied().unwrap_or(ABSENT));
+                    rows.width = rows.record.len();
                     rows.reader = self::reader(text, delimiter);
                     rows.read()?;
                     return Ok(rows);
@@ -133,7 +137,7 @@ impl<'a, const N: usize> Rows<'a, N> {
         }
         let cause = format!(
             "the header needs the columns {}; it lacks `{}`",
-            names.join(", "),
+            needed.join(", "),
             nearest.1.join("`, `")
         );
         Err(Error::new(format_args!("{file}:{}", nearest.0 + 1), cause))
@@ -221,6 +225,14 @@ impl<'a, const N: usize> Rows<'a, N> {
             || self.delimiter != b' ' && !parts.iter().skip(2).step_by(2).all(ends_cell)
     }
 
+    pub fn name(&self, wanted: usize) -> &'static str {
+        self.names[wanted].trim_end_matches('?')
+    }
+
+    pub fn has_column(&self, wanted: usize) -> bool {
+        self.columns[wanted] != ABSENT
+    }
+
     /// The cell of this row in the wanted column number `wanted`.
     #[inline]
     pub fn cell(&self, wanted: usize) -> &[u8] {
@@ -234,7 +246,7 @@ impl<'a, const N: usize> Rows<'a, N> {
         whole_number(cell).filter(|number| range.contains(number)).ok_or_else(|| {
             let found =
                 if cell.is_empty() { "an empty cell".into() } else { quoted(&String::from_utf8_lossy(cell)) };
-            let (name, least, most) = (self.names[wanted], range.start(), range.end());
+            let (name, least, most) = (self.name(wanted), range.start(), range.end());
             self.error(format_args!(
                 "`{name}` must be a whole number from {least} to {most}, in plain digits, not {found}"
             ))

@@ -3,13 +3,37 @@
 use multiplus_rtl::CYCLE_NS;
 use serde_json::{Map, Value, json};
 
-use super::{AccessStats, Ending, Latency, MessageCounts, Report, Results};
+use super::{AccessStats, Ending, Latency, Measurement, MessageCounts, Report, Results};
 use crate::scenario::op::hex;
 use crate::{FaultAccount, Outcome, Rule};
 
 fn latency(latency: &Latency) -> Value {
     let mean = latency.mean();
-    json!({ "min": latency.min(), "mean": mean, "max": latency.max(), "mean_ns": mean * CYCLE_NS as f64 })
+    json!({
+        "min": latency.min(),
+        "mean": mean,
+        "p50": latency.percentile(50.0),
+        "p90": latency.percentile(90.0),
+        "p99": latency.percentile(99.0),
+        "max": latency.max(),
+        "mean_ns": mean * CYCLE_NS as f64,
+    })
+}
+
+fn measurement(measurement: &Measurement) -> Value {
+    json!({
+        "from": measurement.window.start,
+        "until": measurement.window.end,
+        "offered": measurement.is_open_loop.then_some(measurement.offered),
+        "accepted": measurement.accepted,
+        "saturated": measurement.saturated,
+        "abandoned": measurement.abandoned,
+        "fairness": measurement.fairness,
+        "count": measurement.latency.count(),
+        "latency": latency(&measurement.latency),
+        "queueing": latency(&measurement.queueing),
+        "network": latency(&measurement.network),
+    })
 }
 
 fn accesses(stats: &AccessStats) -> Value {
@@ -56,6 +80,8 @@ impl Report {
             "ending": ending,
             "violation": violation,
             "faults": self.faults.iter().map(fault).collect::<Value>(),
+            "saturated": self.measurement().is_some_and(|measurement| measurement.saturated),
+            "measurement": self.measurement().map(measurement),
         });
         format!("{:#}", joined(common, self.results_json()))
     }

@@ -1,6 +1,9 @@
 //! The results of a run.
 
 mod json;
+mod latency;
+mod measurement;
+mod meter;
 mod stats;
 mod summary;
 
@@ -10,7 +13,10 @@ use multiplus_machine::Config;
 use multiplus_route::Cube;
 use multiplus_rtl::Cycle;
 
-pub use stats::{AccessStats, Class, Latency, MessageCounts};
+pub use latency::Latency;
+pub use measurement::{Measurement, Slice};
+pub(crate) use meter::{Item, Meter};
+pub use stats::{AccessStats, Class, MessageCounts};
 
 use crate::{FaultAccount, OpKind, Rule, Scenario, Violation};
 
@@ -64,6 +70,7 @@ pub struct Report {
     ending: Ending,
     expected: Option<Rule>,
     results: Results,
+    measurement: Option<Measurement>,
     faults: Vec<FaultAccount>,
 }
 
@@ -73,6 +80,7 @@ impl Report {
         cycles: Cycle,
         ending: Ending,
         results: Results,
+        meter: &Meter,
         faults: Vec<FaultAccount>,
     ) -> Self {
         let plan = &scenario.plan;
@@ -80,6 +88,7 @@ impl Report {
             name: scenario.name().into(),
             seed: plan.seed,
             cycles,
+            measurement: (ending == Ending::Complete).then(|| meter.measurement(cycles)),
             ending,
             expected: plan.expected,
             results,
@@ -109,6 +118,11 @@ impl Report {
     /// The rule that was broken, expected or not.
     pub fn violation(&self) -> Option<&Violation> {
         if let Ending::Violation(violation) = &self.ending { Some(violation) } else { None }
+    }
+
+    /// Load and latency apart from warm-up and drain, if the run is [complete](Ending::Complete).
+    pub fn measurement(&self) -> Option<&Measurement> {
+        self.measurement.as_ref()
     }
 
     /// What came of each fault, in the scenario's order, and then of any jitter.

@@ -1,7 +1,6 @@
-//! Counts and latencies.
+//! Counts of a machine's ops and messages.
 
-use multiplus_rtl::Cycle;
-
+use super::Latency;
 use crate::{Completion, Outcome};
 
 /// How far an access reaches.
@@ -32,50 +31,6 @@ impl Class {
     }
 }
 
-/// Some latencies, in cycles. Each figure of none is zero.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
-pub struct Latency {
-    count: u64,
-    sum: u128,
-    min: Cycle,
-    max: Cycle,
-}
-
-impl Latency {
-    #[inline]
-    pub(crate) fn add(&mut self, cycles: Cycle) {
-        self.merge(&Self { count: 1, sum: cycles.into(), min: cycles, max: cycles });
-    }
-
-    #[inline]
-    fn merge(&mut self, other: &Self) {
-        self.min = if self.count == 0 { other.min } else { self.min.min(other.min) };
-        self.max = self.max.max(other.max);
-        self.count += other.count;
-        self.sum += other.sum;
-    }
-
-    /// How many there are.
-    pub fn count(&self) -> u64 {
-        self.count
-    }
-
-    /// The least.
-    pub fn min(&self) -> Cycle {
-        self.min
-    }
-
-    /// The mean.
-    pub fn mean(&self) -> f64 {
-        self.sum as f64 / self.count.max(1) as f64
-    }
-
-    /// The greatest.
-    pub fn max(&self) -> Cycle {
-        self.max
-    }
-}
-
 /// Some ops of a machine.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
@@ -90,6 +45,10 @@ pub struct AccessStats {
 }
 
 impl AccessStats {
+    pub(crate) fn roomy() -> Self {
+        Self { latency: Latency::roomy(), ..Self::default() }
+    }
+
     pub(crate) fn add(&mut self, completion: &Completion) {
         self.latency.add(completion.end - completion.start);
         self.bytes += if completion.outcome == Outcome::Ok { completion.size as u64 } else { 0 };

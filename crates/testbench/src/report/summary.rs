@@ -4,7 +4,9 @@ use std::fmt::{self, Display, Formatter};
 
 use multiplus_rtl::CYCLE_NS;
 
-use super::{AccessStats, Ending, FabricResults, Latency, MachineResults, MessageCounts, Report, Results};
+use super::{
+    AccessStats, Ending, FabricResults, Latency, MachineResults, Measurement, MessageCounts, Report, Results,
+};
 use crate::error::printable;
 use crate::scenario::op::hex;
 use crate::{Outcome, Rule};
@@ -25,15 +27,20 @@ fn counted(count: impl TryInto<u64>, one: &str, many: &str) -> String {
 }
 
 fn latency_header(title: &str) -> String {
-    format!("{title:<16}{:>9} {:>8} {:>10} {:>8} {:>11}", "count", "min", "mean", "max", "mean time")
+    format!(
+        "{title:<16}{:>9} {:>8} {:>10} {:>7} {:>7} {:>8} {:>11}",
+        "count", "min", "mean", "p50", "p99", "max", "mean time"
+    )
 }
 
 fn latency_row(title: &str, latency: &Latency) -> String {
     let mean = latency.mean();
     format!(
-        "{title:<16}{:>9} {:>8} {mean:>10.1} {:>8} {:>11}",
+        "{title:<16}{:>9} {:>8} {mean:>10.1} {:>7} {:>7} {:>8} {:>11}",
         latency.count(),
         latency.min(),
+        latency.percentile(50.0),
+        latency.percentile(99.0),
         latency.max(),
         time(mean)
     )
@@ -108,6 +115,36 @@ impl Report {
         fabric.packets as f64 / (self.cycles as f64 * fabric.cube.ports() as f64)
     }
 
+    fn write_measurement(&self, out: &mut Formatter<'_>, measured: &Measurement) -> fmt::Result {
+        let (unit, things) = match self.results {
+            Results::Machine(_) => ("ops per master", "ops"),
+            _ => ("packets per port", "messages"),
+        };
+        let (first, last) = (measured.window.start, measured.window.end - 1);
+        writeln!(out, "\nmeasured in cycles {first} to {last}, without warm-up and drain:")?;
+        writeln!(out, "{}", latency_header("latency, cycles"))?;
+        writeln!(out, "{}", latency_row("source queue", &measured.queueing))?;
+        writeln!(out, "{}", latency_row("network", &measured.network))?;
+        writeln!(out, "{}", latency_row("total", &measured.latency))?;
+        let Measurement { offered, accepted, fairness, abandoned, .. } = measured;
+        let digits = if *accepted < 0.01 { 6 } else { 4 };
+        writeln!(out, "load: {offered:.digits$} offered, {accepted:.digits$} accepted, in {unit} per cycle")?;
+        writeln!(out, "fairness: {fairness:.3}")?;
+        if measured.saturated {
+            writeln!(
+                out,
+                "SATURATED: the sources' queues keep growing, so latency depends on the run's length"
+            )?;
+        }
+        if *abandoned > 0 {
+            writeln!(
+                out,
+                "{abandoned} {things} never left their sources; `traffic.drain` gives them longer"
+            )?;
+        }
+        Ok(())
+    }
+
     fn write_verdict(&self, out: &mut Formatter<'_>) -> fmt::Result {
         let verdict = if self.passed() { "PASSED" } else { "FAILED" };
         write!(
@@ -140,6 +177,9 @@ impl Display for Report {
         match &self.results {
             Results::Machine(machine) => self.write_machine(out, machine)?,
             Results::Fabric(fabric) => self.write_fabric(out, fabric)?,
+        }
+        if let Some(measured) = self.measurement().filter(|measured| measured.is_open_loop) {
+            self.write_measurement(out, measured)?;
         }
         if let Some(width) = self.faults.iter().map(|account| account.fault.len()).max() {
             writeln!(

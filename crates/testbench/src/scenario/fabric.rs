@@ -30,7 +30,7 @@ pub(crate) struct FabricPlan {
 }
 
 impl FabricPlan {
-    pub fn read(root: Table<'_>, folder: &Path) -> Result<Self, Error> {
+    pub fn read(root: Table<'_>, seed: u64, folder: &Path) -> Result<Self, Error> {
         let because = "a scenario with no [machine] table is a bare fabric";
         root.without(&["bus", "interface", "master"], because)?
             .table("expect")?
@@ -59,7 +59,9 @@ impl FabricPlan {
                 let unreadable = |error| name.error(format_args!("the message file {error}"));
                 Load::Listed(Messages::from_file(path, cube, unreadable)?)
             }
-            (None, Some(traffic)) => Load::Random(MessageTraffic::read(traffic.table()?, cube)?),
+            (None, Some(traffic)) => {
+                Load::Random(MessageTraffic::read(traffic.table()?, cube.ports(), seed)?)
+            }
             (Some(messages), Some(_)) => {
                 return Err(messages.error("a bare fabric takes `messages` or a [traffic] table, not both"));
             }
@@ -67,7 +69,7 @@ impl FabricPlan {
         };
         let longest = match &load {
             Load::Listed(messages) => messages.longest(),
-            Load::Random(_) => multiplus_fabric::LONGEST_MESSAGE,
+            Load::Random(traffic) => traffic.sizes.iter().map(|size| size.packets()).max().unwrap_or(0),
         };
         let switching = read_switching(fabric, cube, depth, longest)?;
         Ok(Self { cube, depth, switching, longest, load, file })

@@ -1,6 +1,7 @@
 //! The keys of a machine scenario.
 
 use std::collections::BTreeMap;
+use std::path::Path;
 
 use multiplus_fabric::LONGEST_MESSAGE;
 use multiplus_interface::{MAX_RECEIVE_SLOTS, WhenFull};
@@ -14,7 +15,7 @@ use super::op::{Action, OpKind, Step};
 use crate::Error;
 use crate::error::{quoted, suggest};
 use crate::input::fields::{Field, Table};
-use crate::traffic::accesses::AccessTraffic;
+use crate::traffic::workload::Workload;
 
 /// Values of labelled reads that must not all occur.
 pub(crate) type Forbidden = Vec<(usize, Vec<u8>)>;
@@ -25,19 +26,19 @@ pub(crate) struct MachinePlan {
     /// In the scenario's order.
     pub programs: Vec<(MasterId, Vec<Step>)>,
     /// For every master that has no program.
-    pub traffic: Option<AccessTraffic>,
+    pub traffic: Option<Workload>,
     pub labels: Vec<String>,
     pub forbidden: Vec<Forbidden>,
 }
 
 impl MachinePlan {
-    pub fn read(root: Table<'_>, seed: u64) -> Result<Self, Error> {
+    pub fn read(root: Table<'_>, seed: u64, folder: &Path) -> Result<Self, Error> {
         let config = read_config(root, seed)?;
         let mut plan =
             Self { config, programs: Vec::new(), traffic: None, labels: Vec::new(), forbidden: Vec::new() };
         for table in root.tables("master")? {
             let master = read_master(table.only("[[master]]", &["node", "cluster", "io", "ops"])?, &config)?;
-            if plan.programs.iter().any(|(other, _)| *other == master) {
+            if plan.has_program(master) {
                 return Err(table.error(format_args!("master {master} has a program already")));
             }
             let steps = table.need("ops")?.items().map(|op| Step::read(op.table()?, &mut plan.labels));
@@ -48,7 +49,8 @@ impl MachinePlan {
             plan.forbidden.push(read_forbidden(table, &plan.labels, &sizes)?);
         }
         let may_fail = !root.tables("fault")?.is_empty() || plan.may_drop();
-        plan.traffic = root.read("traffic", |field| AccessTraffic::read(field.table()?, &plan, may_fail))?;
+        plan.traffic =
+            root.read("traffic", |field| Workload::read(field.table()?, &plan, may_fail, seed, folder))?;
         Ok(plan)
     }
 
@@ -61,8 +63,13 @@ impl MachinePlan {
         })
     }
 
+    pub fn has_program(&self, master: MasterId) -> bool {
+        self.programs.iter().any(|(other, _)| *other == master)
+    }
+
     pub fn polls(&self) -> bool {
         self.actions().any(|(_, action)| action.kind == OpKind::Poll)
+            || self.traffic.as_ref().is_some_and(Workload::polls)
     }
 
     /// Whether a receive memory can drop a transaction without any fault.
@@ -113,6 +120,15 @@ pub(crate) fn read_node(field: Field<'_>, config: &Config) -> Result<usize, Erro
             "there is no node {node}: only the first {} of each 8 are fitted",
             config.nodes_per_cluster
         ))),
+    }
+}
+
+/// The node or I/O processor that logs call `name`, such as `17` or `io3.1`.
+pub(crate) fn parse_master(name: &str) -> Option<MasterId> {
+    let number = |digits: &str, count| digits.parse().ok().filter(|number| *number < count);
+    match name.strip_prefix("io").and_then(|rest| rest.split_once('.')) {
+        Some((cluster, io)) => Some(MasterId::io(number(cluster, MAX_CLUSTERS)?, number(io, 2)?)),
+        None => number(name, MAX_CLUSTERS * NODES_PER_CLUSTER).map(MasterId::node),
     }
 }
 

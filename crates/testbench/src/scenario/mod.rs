@@ -131,7 +131,7 @@ impl Scenario {
     pub fn inputs(&self) -> Vec<&Path> {
         let messages = match &self.plan.hardware {
             Hardware::Fabric(fabric) => fabric.file.as_deref(),
-            Hardware::Machine(_) => None,
+            Hardware::Machine(machine) => machine.traffic.as_ref().and_then(|traffic| traffic.file()),
         };
         self.file.as_deref().into_iter().chain(messages).collect()
     }
@@ -162,8 +162,8 @@ impl Plan {
         let seed = root.integer("seed", 0..=u64::MAX)?.unwrap_or(1);
         let expect = root.table("expect")?.only("[expect]", &["violation", "deadlock", "forbid"])?;
         let hardware = match root.get("machine") {
-            Some(_) => Hardware::Machine(Arc::new(MachinePlan::read(root, seed)?)),
-            None => Hardware::Fabric(Arc::new(FabricPlan::read(root, folder)?)),
+            Some(_) => Hardware::Machine(Arc::new(MachinePlan::read(root, seed, folder)?)),
+            None => Hardware::Fabric(Arc::new(FabricPlan::read(root, seed, folder)?)),
         };
         let faults = root.tables("fault")?;
         if let Some(beyond) = faults.get(fault::MAX_FAULTS) {

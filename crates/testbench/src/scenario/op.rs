@@ -208,7 +208,7 @@ impl Action {
     }
 }
 
-const SIZES: &str = "1, 2, 4, 8, 16, 32, 64 or 128";
+pub(crate) const SIZES: &str = "1, 2, 4, 8, 16, 32, 64 or 128";
 
 pub(crate) fn read_size(field: Field<'_>) -> Result<usize, Error> {
     field

@@ -3,17 +3,19 @@
 use std::ops::Range;
 
 use multiplus_machine::MasterId;
-use multiplus_message::{Address, MAX_BURST, NODE_BYTES};
+use multiplus_message::{Address, MAX_BURST, NODE_BYTES, NODES_PER_CLUSTER};
+use multiplus_rtl::Cycle;
 
-use super::pattern::{self, Pattern};
+use super::injection::{self, Injection, Kind};
+use super::pattern::{self, Ends, Pattern};
 use super::random::Random;
-use crate::input::fields::Table;
+use crate::input::fields::{Field, Table};
 use crate::scenario::machine::{MachinePlan, read_node};
 use crate::scenario::op::{Action, read_size};
 use crate::{Error, OpKind, Outcome};
 
 /// The keys of a `[traffic]` table that only a machine has.
-pub(super) const KEYS: [&str; 6] = ["accesses", "mix", "sizes", "dma_size", "window", "status"];
+pub(super) const KEYS: [&str; 7] = ["accesses", "think", "mix", "sizes", "dma_size", "window", "status"];
 
 const KINDS: [OpKind; 4] = [OpKind::Read, OpKind::Write, OpKind::Fetch, OpKind::Dma];
 const DEFAULT_MIX: [f64; 4] = [4.0, 4.0, 1.0, 1.0];
@@ -23,7 +25,9 @@ const DEFAULT_MIX: [f64; 4] = [4.0, 4.0, 1.0, 1.0];
 #[derive(Clone, Debug)]
 pub(crate) struct AccessTraffic {
     pattern: Pattern,
-    pub accesses: u64,
+    pub injection: Injection,
+    /// The least and the most cycles between the accesses of a batch.
+    pub think: (Cycle, Cycle),
     /// The running total of the weights of [`KINDS`].
     mix: [f64; 4],
     sizes: Vec<usize>,
@@ -36,15 +40,15 @@ pub(crate) struct AccessTraffic {
 }
 
 impl AccessTraffic {
-    /// Unless the table says otherwise, an error fails the run except where the hardware `may_fail`.
-    pub fn read(table: Table<'_>, plan: &MachinePlan, may_fail: bool) -> Result<Self, Error> {
+    pub fn read(table: Table<'_>, plan: &MachinePlan, may_fail: bool, seed: u64) -> Result<Self, Error> {
         table.without(
             &super::messages::KEYS,
             "it is for a bare fabric, and this scenario has a [machine] table",
         )?;
-        table.only("[traffic]", &[&pattern::KEYS[..], &KEYS].concat())?;
+        table.without(&super::replay::KEYS, "there is no file to `replay`")?;
+        table.only("[traffic]", &[&pattern::KEYS[..], &injection::KEYS, &KEYS, &["replay"]].concat())?;
         let config = &plan.config;
-        let mix = table.read("mix", |field| read_mix(field.table()?))?.unwrap_or(DEFAULT_MIX);
+        let mix = table.read("mix", read_mix)?.unwrap_or(DEFAULT_MIX);
         let sizes = table
             .read("sizes", |field| field.list(read_size))?
             .unwrap_or_else(|| (0..8).map(|log| 1 << log).collect());
@@ -53,7 +57,7 @@ impl AccessTraffic {
         if mix[3] == 0.0 {
             table.without(&["dma_size"], "the mix has no DMA")?;
         }
-        let mut used = vec![Vec::new(); config.clusters * multiplus_message::NODES_PER_CLUSTER];
+        let mut used = vec![Vec::new(); config.clusters * NODES_PER_CLUSTER];
         for (_, action) in plan.actions() {
             for address in [action.address, action.target] {
                 let start = address.offset() as usize;
@@ -68,14 +72,22 @@ impl AccessTraffic {
                 "the programs leave no {window} bytes of node {node} for random traffic"
             ))),
         });
+        let ends = Ends { ports: config.clusters, nodes: Some(config.nodes_per_cluster) };
+        let kind = Kind {
+            batch_keys: &["accesses", "think"],
+            is_batch_by_default: true,
+            default_load: None,
+            mean_amount: 1.0,
+        };
         let mut total = 0.0;
         Ok(Self {
             windows: windows.collect::<Result<_, _>>()?,
-            pattern: Pattern::read(table, |field| {
+            pattern: Pattern::read(table, ends, seed, |field| {
                 let node = read_node(field, config)?;
                 Ok(config.nodes().take_while(|&other| other < node).count())
             })?,
-            accesses: table.integer("accesses", 0..=1_000_000_000_000)?.unwrap_or(20),
+            injection: Injection::read(table, &kind)?,
+            think: table.read("think", read_think)?.unwrap_or((0, 0)),
             mix: mix.map(|weight| {
                 total += weight;
                 total
@@ -92,7 +104,7 @@ impl AccessTraffic {
     pub fn next(&self, master: MasterId, random: &mut Random) -> Action {
         let draw = random.fraction() * self.mix[3];
         let kind = KINDS[self.mix[..3].iter().filter(|&&total| total <= draw).count()];
-        let window = self.windows[self.pattern.destination(self.windows.len(), random)];
+        let window = self.windows[self.pattern.destination(master.cluster(), master.module(), random)];
         let mut action = if kind == OpKind::Dma {
             self.dma(master, window, random)
         } else {
@@ -118,13 +130,26 @@ impl AccessTraffic {
     }
 }
 
-fn read_mix(table: Table<'_>) -> Result<[f64; 4], Error> {
-    table.only("the mix", &KINDS.map(OpKind::name))?;
-    let mut mix = [0.0; 4];
-    for (weight, kind) in mix.iter_mut().zip(KINDS) {
-        *weight = table.read(kind.name(), |field| field.number(0.0..=1e6))?.unwrap_or(0.0);
+fn read_mix(field: Field<'_>) -> Result<[f64; 4], Error> {
+    let names = KINDS.map(OpKind::name);
+    read_weights(field.table()?.only("the mix", &names)?, names)
+}
+
+/// One that is left out is 0.
+pub(super) fn read_weights<const N: usize>(table: Table<'_>, names: [&str; N]) -> Result<[f64; N], Error> {
+    let mut weights = [0.0; N];
+    for (weight, name) in weights.iter_mut().zip(names) {
+        *weight = table.read(name, |field| field.number(0.0..=1e6))?.unwrap_or(0.0);
     }
-    if mix == [0.0; 4] { Err(table.error("the mix needs a weight above zero")) } else { Ok(mix) }
+    if weights == [0.0; N] { Err(table.error("this needs a weight above zero")) } else { Ok(weights) }
+}
+
+fn read_think(field: Field<'_>) -> Result<(Cycle, Cycle), Error> {
+    match field.list(|cycles| cycles.integer(0..=1_000_000_000))?[..] {
+        [cycles] => Ok((cycles, cycles)),
+        [least, most] if least <= most => Ok((least, most)),
+        _ => Err(field.error("`think` must be a number of cycles, or a range such as [10, 50]")),
+    }
 }
 
 /// The lowest offset, aligned for any burst, at which `window` bytes keep off every `used` range.

@@ -1,64 +1,69 @@
 //! Random messages for the sources of a bare fabric.
 
 use multiplus_message::SizeCode;
-use multiplus_route::Cube;
-use multiplus_rtl::Cycle;
+use multiplus_rtl::NEVER;
 
-use super::pattern::{self, Pattern};
+use super::injection::{self, Injection, Kind};
+use super::pattern::{self, Ends, Pattern};
 use super::random::Random;
 use crate::Error;
 use crate::input::fields::Table;
-use crate::scenario::MAX_CYCLE;
 use crate::scenario::fabric::read_length;
 use crate::scenario::messages::Message;
 
-/// In each of its cycles, each source makes a message with the same small chance.
+/// The keys of a `[traffic]` table that only a bare fabric has.
+pub(super) const KEYS: [&str; 2] = ["packets", "messages"];
+
 #[derive(Clone, Debug)]
 pub(crate) struct MessageTraffic {
     pattern: Pattern,
-    ports: usize,
-    sizes: Vec<SizeCode>,
-    /// The logarithm of the chance that a cycle makes no message.
-    log_of_none: f64,
-    pub cycles: Cycle,
+    pub sizes: Vec<SizeCode>,
+    pub injection: Injection,
 }
 
 impl MessageTraffic {
-    pub fn read(table: Table<'_>, cube: Cube) -> Result<Self, Error> {
-        table.without(
-            &super::accesses::KEYS,
-            "it is for a machine, and this scenario has no [machine] table",
-        )?;
-        table.only("[traffic]", &[&pattern::KEYS[..], &KEYS].concat())?;
+    pub fn read(table: Table<'_>, ports: usize, seed: u64) -> Result<Self, Error> {
+        let of_a_machine = [&super::accesses::KEYS[..], &super::replay::KEYS].concat();
+        table.without(&of_a_machine, "it is for a machine, and this scenario has no [machine] table")?;
+        table.only("[traffic]", &[&pattern::KEYS[..], &injection::KEYS, &KEYS].concat())?;
         let sizes = table.read("packets", |field| field.list(read_length))?;
         let sizes = sizes.unwrap_or_else(|| SizeCode::of(12).into_iter().collect());
-        let mean_length = sizes.iter().map(|size| size.packets()).sum::<usize>() as f64 / sizes.len() as f64;
-        let load = table.read("load", |field| field.number(0.0..=1.0))?.unwrap_or(0.1);
+        let kind = Kind {
+            batch_keys: &["messages"],
+            is_batch_by_default: false,
+            default_load: Some(0.1),
+            mean_amount: sizes.iter().map(|size| size.packets()).sum::<usize>() as f64 / sizes.len() as f64,
+        };
+        let ends = Ends { ports, nodes: None };
         Ok(Self {
-            pattern: Pattern::read(table, |field| field.integer(0..=cube.ports() - 1))?,
-            ports: cube.ports(),
+            pattern: Pattern::read(table, ends, seed, |field| field.integer(0..=ports - 1))?,
             sizes,
-            log_of_none: libm::log1p(-load / mean_length),
-            cycles: table.integer("cycles", 1..=MAX_CYCLE)?.unwrap_or(10_000),
+            injection: Injection::read(table, &kind)?,
         })
     }
 
-    /// The message that the source of `port` makes after `last`.
+    /// The message that the source of `port` makes after `earlier` others, of which `last` is the last.
     #[inline]
-    pub fn next(&self, port: usize, last: Option<Message>, random: &mut Random) -> Option<Message> {
-        let (from, number) = last.map_or((0, 0), |last| (last.at + 1, last.number.wrapping_add(1)));
-        // libm gives the same bits on every platform, which the system's logarithm does not.
-        let pause = libm::log(1.0 - random.fraction()) / self.log_of_none;
-        let at = from.saturating_add(pause as Cycle);
-        (self.log_of_none < 0.0 && at < self.cycles).then(|| Message {
+    pub fn next(
+        &self,
+        port: usize,
+        earlier: u64,
+        last: Option<Message>,
+        random: &mut Random,
+    ) -> Option<Message> {
+        let at = match &self.injection {
+            Injection::Open(arrivals) => {
+                arrivals.next(last.map(|last| (last.at, last.size.packets() as u64)), random)
+            }
+            Injection::Batch(count) if earlier < *count => 0,
+            Injection::Batch(_) => NEVER,
+        };
+        (at != NEVER).then(|| Message {
             at,
             from: port as u16,
-            to: self.pattern.destination(self.ports, random) as u16,
+            to: self.pattern.destination(port, 0, random) as u16,
             size: random.pick(&self.sizes),
-            number,
+            number: earlier as u32,
         })
     }
 }
-
-/// The keys of a `[traffic]` table that only a bare fabric has.
-pub(super) const KEYS: [&str; 3] = ["load", "packets", "cycles"];

@@ -1,6 +1,10 @@
-//! Random traffic, for the bare fabric and for the machine.
+//! Generated and replayed traffic, for the bare fabric and for the machine.
 
 pub(crate) mod accesses;
+pub(crate) mod injection;
 pub(crate) mod messages;
-pub(crate) mod pattern;
+mod pattern;
+mod permutation;
 pub(crate) mod random;
+mod replay;
+pub(crate) mod workload;

@@ -19,7 +19,10 @@ pub fn busy_machine(accesses: usize) -> String {
 
 /// Uniform 12-packet messages.
 pub fn random_fabric(ports: usize, load: f64, cycles: usize) -> String {
-    format!("[fabric]\nports = {ports}\n[traffic]\nload = {load:?}\npackets = [12]\ncycles = {cycles}\n")
+    format!(
+        "[fabric]\nports = {ports}\n[traffic]\nload = {load:?}\npackets = [12]\ncycles = {cycles}\ndrain = {}\n",
+        10 * cycles
+    )
 }
 
 pub struct Rig {

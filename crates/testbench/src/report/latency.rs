@@ -1,0 +1,144 @@
+//! A distribution of latencies.
+
+use multiplus_rtl::Cycle;
+
+/// Each doubling has 2¹⁰ buckets, so latencies below 2,048 have one each.
+const FINENESS: u32 = 10;
+/// Room for latencies of up to this is set aside at the start, so that a tick allocates nothing.
+const LONGEST_EXPECTED: Cycle = 1 << 23;
+
+#[inline]
+fn bucket(cycles: Cycle) -> usize {
+    let dropped = (cycles | 1 << FINENESS).ilog2() - FINENESS;
+    ((dropped as usize) << FINENESS) + (cycles >> dropped) as usize
+}
+
+fn greatest_in(bucket: usize) -> Cycle {
+    let dropped = (bucket >> FINENESS).saturating_sub(1);
+    (((bucket - (dropped << FINENESS)) as Cycle + 1) << dropped) - 1
+}
+
+/// Some latencies, in cycles. Each figure of none is zero.
+#[derive(Clone, Default, PartialEq, Eq)]
+pub struct Latency {
+    count: u64,
+    sum: u128,
+    min: Cycle,
+    max: Cycle,
+    buckets: Vec<u64>,
+}
+
+impl Latency {
+    /// None, with room for more.
+    pub(crate) fn roomy() -> Self {
+        Self { buckets: Vec::with_capacity(bucket(LONGEST_EXPECTED)), ..Self::default() }
+    }
+
+    #[inline]
+    pub(crate) fn add(&mut self, cycles: Cycle) {
+        if cycles > self.max || cycles < self.min || self.count == 0 {
+            self.widen(cycles, cycles);
+        }
+        self.count += 1;
+        self.sum += u128::from(cycles);
+        self.buckets[bucket(cycles)] += 1;
+    }
+
+    #[cold]
+    fn widen(&mut self, min: Cycle, max: Cycle) {
+        self.min = if self.count == 0 { min } else { self.min.min(min) };
+        self.max = self.max.max(max);
+        self.buckets.resize(bucket(self.max) + 1, 0);
+    }
+
+    /// Adds those of `other`.
+    pub fn merge(&mut self, other: &Self) {
+        if other.count > 0 {
+            self.widen(other.min, other.max);
+            self.count += other.count;
+            self.sum += other.sum;
+            self.buckets.iter_mut().zip(&other.buckets).for_each(|(count, more)| *count += more);
+        }
+    }
+
+    /// How many there are.
+    pub fn count(&self) -> u64 {
+        self.count
+    }
+
+    /// The least.
+    pub fn min(&self) -> Cycle {
+        self.min
+    }
+
+    /// The mean.
+    pub fn mean(&self) -> f64 {
+        self.sum as f64 / self.count.max(1) as f64
+    }
+
+    /// The greatest.
+    pub fn max(&self) -> Cycle {
+        self.max
+    }
+
+    /// The least latency that at least `percent` of them do not exceed. It is exact below 2,048
+    /// cycles, and above that at most 0.1% too high.
+    pub fn percentile(&self, percent: f64) -> Cycle {
+        // In whole millionths, because 0.99 × 100 is a little more than 99.
+        let millionths = (percent * 1e4).round() as u128;
+        let rank = (u128::from(self.count) * millionths).div_ceil(1_000_000);
+        let mut seen = 0;
+        let reached = self.histogram().find(|(_, count)| {
+            seen += u128::from(*count);
+            seen >= rank
+        });
+        reached.map_or(self.max, |(cycles, _)| cycles)
+    }
+
+    /// Each latency that occurs, as fine as a [`percentile`](Self::percentile), and how often.
+    pub fn histogram(&self) -> impl Iterator<Item = (Cycle, u64)> {
+        let used = self.buckets.iter().enumerate().filter(|(_, count)| **count > 0);
+        used.map(|(bucket, &count)| (greatest_in(bucket).min(self.max), count))
+    }
+}
+
+impl std::fmt::Debug for Latency {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        write!(formatter, "{} latencies from {} to {}, mean {}", self.count, self.min, self.max, self.mean())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn of(all: impl IntoIterator<Item = Cycle>) -> Latency {
+        let mut latency = Latency::default();
+        all.into_iter().for_each(|cycles| latency.add(cycles));
+        latency
+    }
+
+    #[test]
+    fn percentiles_are_by_nearest_rank() {
+        let latency = of((1..=100).rev());
+        let percentiles = [0.0, 1.0, 7.0, 50.0, 99.0, 99.9, 100.0].map(|percent| latency.percentile(percent));
+        assert_eq!(percentiles, [1, 1, 7, 50, 99, 100, 100]);
+        assert_eq!(Latency::default().percentile(99.0), 0);
+    }
+
+    #[test]
+    fn a_bucket_is_exact_for_short_latencies_and_within_a_thousandth_for_long_ones() {
+        for cycles in (0..5000).chain((12..52).flat_map(|bits| [(1 << bits) - 1, 1 << bits, 3 << bits])) {
+            let told = greatest_in(bucket(cycles));
+            let slack = if cycles < 2048 { 0 } else { cycles / 1000 };
+            assert!((cycles..=cycles + slack).contains(&told), "{cycles} is told as {told}");
+        }
+    }
+
+    #[test]
+    fn merging_equals_adding() {
+        let mut merged = of([7, 9000]);
+        [of([]), of([3, 7]), of([100_000])].iter().for_each(|other| merged.merge(other));
+        assert_eq!(merged, of([7, 9000, 3, 7, 100_000]));
+    }
+}
