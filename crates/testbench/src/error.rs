@@ -19,6 +19,11 @@ impl Error {
         Self { place: place.to_string(), cause: cause.to_string(), excerpt: None }
     }
 
+    /// That no `kind` of thing has the `name`, with the nearest of the `choices`.
+    pub fn unknown<'a>(kind: &str, name: &str, choices: impl IntoIterator<Item = &'a str>) -> Self {
+        Self::new(quoted(name), format_args!("no {kind} has this name; {}", suggest(name, choices)))
+    }
+
     /// An error at byte `offset` of the file `name`, which shows that line.
     pub(crate) fn in_text(name: &str, text: &str, offset: usize, cause: impl fmt::Display) -> Self {
         let before = text.get(..offset).unwrap_or(text);

@@ -30,6 +30,8 @@ pub enum Command {
     Run(RunArgs),
     /// Run a scenario, then open GTKWave on a ready view
     View(RunArgs),
+    /// List the ready experiments, or run one
+    Study(crate::study::StudyArgs),
     /// Check a VCD of your own RTL against the model
     Compare(Box<crate::compare::CompareArgs>),
     /// List the signals that a scenario can trace
@@ -94,6 +96,12 @@ pub enum CheckLevel {
     Full,
 }
 
+impl From<CheckLevel> for Checks {
+    fn from(level: CheckLevel) -> Self {
+        if level == CheckLevel::Full { Self::Full } else { Self::Default }
+    }
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq, ValueEnum)]
 pub enum VectorWidth {
     /// The widest that this processor has
@@ -134,7 +142,7 @@ pub struct RunArgs {
 impl RunArgs {
     pub fn options(&self) -> Options {
         let mut options = Options::default();
-        options.checks = if self.check == CheckLevel::Full { Checks::Full } else { Checks::Default };
+        options.checks = self.check.into();
         options.vectors = match self.vectors {
             VectorWidth::Widest => Vectors::Widest,
             VectorWidth::Bits256 => Vectors::Bits256,

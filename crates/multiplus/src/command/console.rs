@@ -2,10 +2,11 @@
 
 use std::fmt::Display;
 use std::io::{self, Write};
+use std::sync::Mutex;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Duration, Instant};
 
-use indicatif::{ProgressBar, ProgressStyle};
+use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 use multiplus::Error;
 
 /// The exit status that shells give to Ctrl-C.
@@ -114,6 +115,11 @@ pub fn is_interrupted() -> bool {
     INTERRUPT.load(Ordering::Relaxed)
 }
 
+fn bar() -> ProgressBar {
+    let style = ProgressStyle::with_template("{wide_bar} {percent:>3}% {msg}, {eta} left");
+    ProgressBar::new(0).with_style(style.unwrap_or(ProgressStyle::default_bar()))
+}
+
 /// A progress bar that appears on a terminal once the work has taken a while.
 pub struct Progress {
     next_update: Instant,
@@ -134,11 +140,7 @@ impl Progress {
             return;
         }
         self.next_update = Instant::now() + Duration::from_millis(100);
-        let style = || {
-            ProgressStyle::with_template("{wide_bar} {percent:>3}% {msg}, {eta} left")
-                .unwrap_or(ProgressStyle::default_bar())
-        };
-        let bar = self.bar.get_or_insert_with(|| ProgressBar::new(0).with_style(style()));
+        let bar = self.bar.get_or_insert_with(bar);
         let ((done, all), remark) = state();
         bar.set_length(all);
         bar.set_message(remark);
@@ -149,5 +151,36 @@ impl Progress {
 impl Drop for Progress {
     fn drop(&mut self) {
         self.bar.iter().for_each(ProgressBar::finish_and_clear);
+    }
+}
+
+/// The progress of many runs: a bar on a terminal, and elsewhere a line now and then.
+pub struct Tally {
+    bar: ProgressBar,
+    last_line: Mutex<Instant>,
+}
+
+impl Tally {
+    pub fn new() -> Self {
+        Self { bar: bar().with_finish(ProgressFinish::AndClear), last_line: Mutex::new(Instant::now()) }
+    }
+
+    pub fn show(&self, done: u64, all: u64) {
+        let remark = format!("{done} of {all} runs");
+        if !self.bar.is_hidden() {
+            self.bar.set_length(all);
+            self.bar.set_position(done);
+            self.bar.set_message(remark);
+            if done == all {
+                self.bar.finish_and_clear();
+            } else if self.bar.is_finished() {
+                self.bar.reset();
+            }
+        } else if let Ok(mut last) = self.last_line.lock()
+            && (done == all || last.elapsed() > Duration::from_secs(5))
+        {
+            *last = Instant::now();
+            note(remark);
+        }
     }
 }

@@ -1,11 +1,13 @@
 //! The `multiplus` command.
 
 mod args;
+mod batch;
 mod compare;
 mod console;
 mod lists;
 mod outputs;
 mod run;
+mod study;
 mod viewer;
 mod waveforms;
 
@@ -34,6 +36,7 @@ fn execute(command: Command) -> Result<Verdict, Failure> {
     match command {
         Command::Run(args) => return run::run(&args),
         Command::View(args) => return viewer::view(args),
+        Command::Study(args) => return study::study(&args),
         Command::Compare(args) => return compare::compare(&args),
         Command::Coverage { files, require_all } => return lists::coverage(&files, require_all),
         Command::List => lists::scenarios()?,

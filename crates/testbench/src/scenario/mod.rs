@@ -117,6 +117,11 @@ impl Scenario {
         &self.source.name
     }
 
+    /// The seed of all that is random in it.
+    pub fn seed(&self) -> u64 {
+        self.plan.seed
+    }
+
     /// Its TOML text, without the [`settings`](Self::settings).
     pub fn text(&self) -> &str {
         &self.source.text

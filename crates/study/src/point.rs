@@ -1,0 +1,136 @@
+//! The figures of one run, and of several that differ only in their seeds.
+
+use multiplus_testbench::Report;
+use serde::{Deserialize, Serialize};
+
+/// Student's t for a two-sided 95% interval, from 1 degree of freedom up.
+const STUDENT: [f64; 10] = [12.7062, 4.3027, 3.1824, 2.7764, 2.5706, 2.4469, 2.3646, 2.3060, 2.2622, 2.2281];
+
+fn student(freedom: usize) -> f64 {
+    let inverse = 1.0 / freedom as f64;
+    // Fisher's expansion about the normal quantile, which is good to four digits beyond the table.
+    let expanded = 1.959_964 + inverse * (2.372_272 + inverse * (2.822_499 + inverse * 2.555_850));
+    STUDENT.get(freedom - 1).copied().unwrap_or(expanded)
+}
+
+/// A mean over seeds.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub(crate) struct Estimate {
+    pub mean: f64,
+    /// Half the width of its 95% confidence interval. One seed gives none.
+    pub ci95: Option<f64>,
+}
+
+impl Estimate {
+    /// None of no values.
+    pub fn of(values: impl IntoIterator<Item = f64>) -> Option<Self> {
+        let values: Vec<f64> = values.into_iter().collect();
+        let (first, count) = (*values.first()?, values.len() as f64);
+        // About the first, so that equal values give exactly themselves and no interval.
+        let mean = first + values.iter().map(|value| value - first).sum::<f64>() / count;
+        let variance =
+            values.iter().map(|value| (value - mean) * (value - mean)).sum::<f64>() / (count - 1.0);
+        let ci95 = (values.len() > 1).then(|| student(values.len() - 1) * libm::sqrt(variance / count));
+        Some(Self { mean, ci95 })
+    }
+}
+
+/// What one run measured. Sweeps store this, so a new field needs a default.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Sample {
+    pub passed: bool,
+    pub cycles: u64,
+    pub saturated: bool,
+    pub abandoned: u64,
+    /// How many latencies were measured.
+    pub count: u64,
+    pub errors: u64,
+    pub retries: u64,
+    pub warmup: Option<f64>,
+    pub offered: Option<f64>,
+    pub accepted: Option<f64>,
+    pub fairness: Option<f64>,
+    pub latency_mean: Option<f64>,
+    pub latency_p50: Option<f64>,
+    pub latency_p90: Option<f64>,
+    pub latency_p99: Option<f64>,
+    pub latency_max: Option<f64>,
+    pub queueing_mean: Option<f64>,
+    pub network_mean: Option<f64>,
+}
+
+impl Sample {
+    pub fn of(report: &Report) -> Self {
+        let (measured, accesses) = (report.measurement(), report.all_accesses());
+        let timed = measured.filter(|measured| measured.latency.count() > 0);
+        let percentile = |percent| timed.map(|timed| timed.latency.percentile(percent) as f64);
+        Self {
+            passed: report.passed(),
+            cycles: report.cycles(),
+            saturated: measured.is_some_and(|measured| measured.saturated),
+            abandoned: measured.map_or(0, |measured| measured.abandoned),
+            count: timed.map_or(0, |timed| timed.latency.count()),
+            errors: accesses.errors(),
+            retries: accesses.retries,
+            warmup: measured.map(|measured| measured.window.start as f64),
+            offered: measured.filter(|measured| measured.is_open_loop).map(|measured| measured.offered),
+            accepted: measured.map(|measured| measured.accepted),
+            fairness: measured.map(|measured| measured.fairness),
+            latency_mean: timed.map(|timed| timed.latency.mean()),
+            latency_p50: percentile(50.0),
+            latency_p90: percentile(90.0),
+            latency_p99: percentile(99.0),
+            latency_max: percentile(100.0),
+            queueing_mean: timed.map(|timed| timed.queueing.mean()),
+            network_mean: timed.map(|timed| timed.network.mean()),
+        }
+    }
+}
+
+/// The runs of one scenario under several seeds.
+#[derive(Clone, Debug)]
+pub(crate) struct Point {
+    pub samples: Vec<Sample>,
+}
+
+impl Point {
+    pub fn of(samples: &[Sample]) -> Self {
+        Self { samples: samples.to_vec() }
+    }
+
+    /// A figure, over the runs that have it.
+    pub fn estimate(&self, figure: impl Fn(&Sample) -> Option<f64>) -> Option<Estimate> {
+        Estimate::of(self.samples.iter().filter_map(figure))
+    }
+
+    pub fn latency(&self) -> Option<Estimate> {
+        self.estimate(|sample| sample.latency_mean)
+    }
+
+    pub fn accepted(&self) -> Option<Estimate> {
+        self.estimate(|sample| sample.accepted)
+    }
+
+    /// Whether any run was: the mean latency then depends on the runs' length.
+    pub fn is_saturated(&self) -> bool {
+        self.samples.iter().any(|sample| sample.saturated)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn an_interval_is_students() {
+        let Estimate { mean, ci95 } = Estimate::of([1.0, 2.0, 3.0, 4.0, 5.0]).unwrap();
+        assert_eq!(mean, 3.0);
+        assert!((ci95.unwrap() - 1.9632).abs() < 1e-4, "{ci95:?}");
+        assert_eq!(Estimate::of([7.0]), Some(Estimate { mean: 7.0, ci95: None }));
+        assert_eq!(Estimate::of([0.1; 3]), Some(Estimate { mean: 0.1, ci95: Some(0.0) }));
+        assert_eq!(Estimate::of([]), None);
+        for (freedom, tabled) in [(11, 2.2010), (20, 2.0860), (30, 2.0423), (120, 1.9799)] {
+            assert!((student(freedom) - tabled).abs() < 2e-4, "{freedom}: {}", student(freedom));
+        }
+    }
+}

@@ -1,0 +1,131 @@
+//! Rows of results, for CSV and for pages.
+
+use std::fmt;
+
+/// The version of results.csv, in its last column. Later versions only add columns before it.
+const FORMAT: &str = "1";
+
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) enum Cell {
+    Empty,
+    Text(String),
+    Whole(u64),
+    Number(f64),
+}
+
+macro_rules! cell_from {
+    ($($type:ty => |$value:ident| $cell:expr,)+) => {
+        $(impl From<$type> for Cell {
+            fn from($value: $type) -> Self {
+                $cell
+            }
+        })+
+    };
+}
+
+cell_from! {
+    &str => |text| Self::Text(text.into()),
+    String => |text| Self::Text(text),
+    bool => |flag| Self::Text(flag.to_string()),
+    u64 => |whole| Self::Whole(whole),
+    usize => |whole| Self::Whole(whole as u64),
+    f64 => |number| if number.is_finite() { Self::Number(number) } else { Self::Empty },
+}
+
+impl<T: Into<Cell>> From<Option<T>> for Cell {
+    fn from(value: Option<T>) -> Self {
+        value.map_or(Self::Empty, Into::into)
+    }
+}
+
+/// A number in plain decimals, with at least its whole part and at most so many significant `digits` beyond.
+pub(crate) fn rounded(number: f64, digits: i32) -> String {
+    let magnitude = if number == 0.0 { 0 } else { libm::floor(libm::log10(number.abs())) as i32 };
+    let text = format!("{number:.0$}", (digits - 1 - magnitude).clamp(0, 15) as usize);
+    if text.contains('.') { text.trim_end_matches('0').trim_end_matches('.').into() } else { text }
+}
+
+/// With the precision as the number of significant digits.
+impl fmt::Display for Cell {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Empty => Ok(()),
+            Self::Text(text) => formatter.write_str(text),
+            Self::Whole(whole) => write!(formatter, "{whole}"),
+            Self::Number(number) => {
+                formatter.write_str(&rounded(*number, formatter.precision().unwrap_or(6) as i32))
+            }
+        }
+    }
+}
+
+/// A row of a [`Table`]: `row!["size" => 8_usize, "name" => "read"]`.
+macro_rules! row {
+    ($($column:expr => $value:expr),* $(,)?) => {
+        vec![$((String::from($column), $crate::table::Cell::from($value))),*]
+    };
+}
+pub(crate) use row;
+
+/// Columns come in the order first used, and a row may leave any out.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Table {
+    columns: Vec<String>,
+    rows: Vec<Vec<Cell>>,
+}
+
+impl Table {
+    pub fn push(&mut self, cells: Vec<(String, Cell)>) {
+        let mut row = Vec::new();
+        for (name, cell) in cells {
+            let column = self.columns.iter().position(|known| *known == name).unwrap_or(self.columns.len());
+            self.columns.extend((column == self.columns.len()).then_some(name));
+            row.resize(self.columns.len(), Cell::Empty);
+            row[column] = cell;
+        }
+        self.rows.push(row);
+    }
+
+    pub fn columns(&self) -> &[String] {
+        &self.columns
+    }
+
+    pub fn rows(&self) -> impl ExactSizeIterator<Item = impl Iterator<Item = &Cell>> {
+        let filled = std::iter::repeat(&Cell::Empty);
+        self.rows.iter().map(move |row| row.iter().chain(filled.clone()).take(self.columns.len()))
+    }
+
+    pub fn to_csv(&self) -> String {
+        let mut writer = csv::Writer::from_writer(Vec::new());
+        let header = self.columns.iter().cloned().map(inert).chain(["format".into()]).collect::<Vec<_>>();
+        let rows =
+            self.rows().map(|row| row.map(|cell| inert(cell.to_string())).chain([FORMAT.into()]).collect());
+        for record in std::iter::once(header).chain(rows) {
+            writer.write_record(record).expect("rows of one length can be written to memory");
+        }
+        String::from_utf8_lossy(&writer.into_inner().unwrap_or_default()).into()
+    }
+}
+
+/// Text that a spreadsheet would take for a formula gets an apostrophe.
+fn inert(text: String) -> String {
+    let is_formula = text.starts_with(['=', '+', '-', '@', '\t', '\r']) && text.parse::<f64>().is_err();
+    if is_formula { format!("'{text}") } else { text }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn csv_has_every_column_a_format_and_no_formula() {
+        let mut table = Table::default();
+        table.push(row!["name" => "=1+1", "value" => -0.000_123_456_78]);
+        table.push(row!["late" => true, "name" => "a,b", "value" => 1_234_567.8]);
+        table.push(row!["value" => None::<f64>, "late" => f64::NAN]);
+        assert_eq!(
+            table.to_csv(),
+            "name,value,late,format\n'=1+1,-0.000123457,,1\n\"a,b\",1234568,true,1\n,,,1\n"
+        );
+    }
+}
