@@ -36,7 +36,7 @@ const TRANSITIONS: [(&str, &[&str]); 11] = [
             "ARBITRATE>ADDRESS",
             "ADDRESS>ADDRESS_END DATA DONE",
             "ADDRESS_END>DATA",
-            "DATA>DATA_END BACKOFF AWAIT_REPLY DONE",
+            "DATA>DATA_END BACKOFF DONE",
             "DATA_END>DATA BACKOFF AWAIT_REPLY DONE",
             "BACKOFF>ARBITRATE",
             "AWAIT_REPLY>REPLY_END DONE",

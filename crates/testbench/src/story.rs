@@ -247,6 +247,8 @@ impl Story {
         if is_dma {
             let dma = MasterId::new(near.cluster, DMA_MODULE).path();
             self.add(&dma, "", &["state", "source", "destination", "remaining"]);
+            (1..plan.config.dma_blocks)
+                .for_each(|channel| self.add(&dma, &format!("channel_{channel}."), &["state"]));
         } else {
             self.add(&format!("{}.{}_master", master.path(), side.name()), "", &["state"]);
         }

@@ -5,6 +5,7 @@
 use std::fmt::{self, Write};
 use std::path::Path;
 
+use multiplus_interface::{CLOCK_RATIOS, MAX_DMA_BLOCKS, MAX_REPLY_BUFFERS};
 use multiplus_message::{LENGTHS, NODES_PER_CLUSTER};
 use proptest::collection::vec;
 use proptest::prelude::*;
@@ -26,10 +27,18 @@ pub struct Shape {
     pub clusters: usize,
     /// `fabric.fifo_depth`.
     pub fifo_depth: usize,
-    /// `bus.sync_stages`.
+    /// `bus.synchronous`.
+    pub synchronous: bool,
+    /// `bus.sync_stages`, unless the bus is synchronous.
     pub sync_stages: usize,
-    /// `bus.jitter`.
+    /// `bus.jitter`, unless the bus is synchronous.
     pub jitter: bool,
+    /// `fabric.clock_ratio`.
+    pub clock_ratio: u8,
+    /// `interface.dma_blocks`.
+    pub dma_blocks: u8,
+    /// `interface.reply_buffers`.
+    pub reply_buffers: u8,
     /// `seed`.
     pub seed: u64,
 }
@@ -37,26 +46,46 @@ pub struct Shape {
 impl Shape {
     /// A scenario of this shape, with no programs yet.
     pub fn builder(&self) -> ScenarioBuilder {
-        Scenario::machine(self.clusters)
+        let builder = Scenario::machine(self.clusters)
             .set("fabric.fifo_depth", self.fifo_depth)
-            .set("bus.sync_stages", self.sync_stages)
-            .set("bus.jitter", self.jitter)
-            .set("seed", self.seed)
+            .set("fabric.clock_ratio", self.clock_ratio)
+            .set("interface.dma_blocks", self.dma_blocks)
+            .set("interface.reply_buffers", self.reply_buffers)
+            .set("seed", self.seed);
+        match self.synchronous {
+            true => builder.set("bus.synchronous", true),
+            false => builder.set("bus.sync_stages", self.sync_stages).set("bus.jitter", self.jitter),
+        }
     }
 }
 
-/// Machines of up to `clusters`, most of them small.
+/// Machines of up to `clusters`, most of them small. About half have some of the paper's proposals.
 pub fn shapes(clusters: usize) -> impl Strategy<Value = Shape> {
     let clusters = prop_oneof![4 => 1..=clusters.min(6), 1 => 1..=clusters];
-    (clusters, prop_oneof![1..=4_usize, 1..=40_usize], 1..=4_usize, any::<bool>(), 0..1000_u64).prop_map(
-        |(clusters, fifo_depth, sync_stages, jitter, seed)| Shape {
-            clusters,
-            fifo_depth,
-            sync_stages,
-            jitter,
-            seed,
-        },
-    )
+    let reply_buffers = prop_oneof![2 => 1..=3_u8, 1 => 1..=MAX_REPLY_BUFFERS];
+    let proposals = (any::<bool>(), select(&CLOCK_RATIOS[..]), 1..=MAX_DMA_BLOCKS, reply_buffers);
+    let proposals = prop_oneof![Just((false, 1, 1, 1)), proposals];
+    (clusters, prop_oneof![1..=4_usize, 1..=40_usize], 1..=4_usize, any::<bool>(), 0..1000_u64, proposals)
+        .prop_map(
+            |(
+                clusters,
+                fifo_depth,
+                sync_stages,
+                jitter,
+                seed,
+                (synchronous, clock_ratio, dma_blocks, reply_buffers),
+            )| Shape {
+                synchronous,
+                clusters,
+                fifo_depth,
+                sync_stages,
+                jitter,
+                clock_ratio,
+                dma_blocks,
+                reply_buffers,
+                seed,
+            },
+        )
 }
 
 /// An op before it is fitted to a machine, so that machine and programs shrink apart.

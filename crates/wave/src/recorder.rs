@@ -46,6 +46,8 @@ pub struct Recorder {
     /// A change of [`CLOCK`] begins a tick, whose number is the value.
     batch: Vec<Change>,
     started: bool,
+    /// The tick after the last that was sampled.
+    next: u64,
     full: Sender<Vec<Change>>,
     empty: Receiver<Vec<Change>>,
     failed: bool,
@@ -59,16 +61,19 @@ impl Recorder {
         let ((full, to_write), (written, empty)) = (bounded(BATCHES), bounded(BATCHES + 2));
         let writer =
             std::thread::spawn(move || write(outputs, selection.signals(), ratio, &to_write, &written));
-        Self { taps, ratio, batch: Vec::new(), started: false, full, empty, failed: false, writer }
+        Self { taps, ratio, batch: Vec::new(), started: false, next: 0, full, empty, failed: false, writer }
     }
 
     /// Records the wires of `cycle`. After the first call, call it for every cycle in which
-    /// the design does anything; with a faster network clock, for each of its cycles in those.
+    /// the design does anything; with a faster network clock, for each of its cycles in those,
+    /// or the packets in between are not recorded.
     pub fn sample(&mut self, design: &dyn Design, cycle: Cycle) {
         let start = self.batch.len();
-        self.batch
-            .push(Change { signal: CLOCK, value: cycle * self.ratio + u64::from(design.clock_phase().0) });
-        self.taps.sample(design, !self.started, &mut self.batch);
+        let tick = cycle * self.ratio + u64::from(design.clock_phase().0);
+        let gap = tick != self.next && (tick | self.next) & (self.ratio - 1) != 0;
+        self.next = tick + 1;
+        self.batch.push(Change { signal: CLOCK, value: tick });
+        self.taps.sample(design, !self.started, gap, &mut self.batch);
         if std::mem::replace(&mut self.started, true) && self.batch.len() == start + 1 {
             self.batch.pop();
         }

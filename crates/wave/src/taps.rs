@@ -56,18 +56,19 @@ impl Taps {
         taps
     }
 
-    /// Adds the changes since the last call to `changes`; with `all`, every signal.
-    pub fn sample(&mut self, design: &dyn Design, all: bool, changes: &mut Vec<Change>) {
+    /// Adds the changes since the last call to `changes`; with `all`, every signal. After a
+    /// `gap` in the calls, blocks that are not active may have changed too.
+    pub fn sample(&mut self, design: &dyn Design, all: bool, gap: bool, changes: &mut Vec<Change>) {
         let start = changes.len();
-        if all {
-            (0..self.blocks.len()).for_each(|block| self.sample_block(design, block, true, changes));
+        if all || gap {
+            (0..self.blocks.len()).for_each(|block| self.sample_block(design, block, all, changes));
         } else if !self.blocks.is_empty() {
             design.visit_active(&mut |block| self.sample_block(design, block, false, changes));
         }
         // Blocks wake in no set order, and the same run must give the same bytes.
         changes[start..].sort_by_key(|change| change.signal);
         for (word, taps) in self.words.iter_mut().enumerate() {
-            if !taps.is_empty() && (all || design.is_word_active(word)) {
+            if !taps.is_empty() && (all || gap || design.is_word_active(word)) {
                 let mut taps = taps.iter_mut();
                 design.probe_word(word, &mut |wires| {
                     if let Some(Some(tap)) = taps.next() {

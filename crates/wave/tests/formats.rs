@@ -73,3 +73,59 @@ fn an_fst_of_every_short_length() {
         (0..24).for_each(|more| assert!(round_trip(Output::Fst, first, first + more) > 0));
     }
 }
+
+/// A count of network cycles, four to a cycle, which claims to be active only in the second.
+struct Fast(u64);
+
+impl Design for Fast {
+    fn blocks(&self) -> usize {
+        1
+    }
+
+    fn path(&self, _: usize) -> String {
+        "fast".into()
+    }
+
+    fn probe(&self, _: usize, probe: &mut Probe) {
+        probe.count("cycles", 64, self.0.div_ceil(4));
+    }
+
+    fn visit_active(&self, visit: &mut dyn FnMut(usize)) {
+        (self.0 % 4 == 1).then(|| visit(0));
+    }
+
+    fn clock_phase(&self) -> (u8, u8) {
+        (self.0 as u8 % 4, 4)
+    }
+}
+
+/// The times at which `clk`, `network_clk` and the count change, when these ticks are sampled.
+fn changes_of_fast(ticks: &[u64]) -> Vec<Vec<u64>> {
+    let file = tempfile::NamedTempFile::new().unwrap();
+    let selection = Selection::matching(&Fast(0), &["fast".into()]).unwrap();
+    let mut recorder = Recorder::start(selection, vec![Output::Vcd(Box::new(file.reopen().unwrap()))]);
+    ticks.iter().for_each(|&tick| recorder.sample(&Fast(tick), tick / 4));
+    recorder.finish(ticks[ticks.len() - 1] / 4).unwrap();
+    let mut wave = wellen::simple::read(file.path()).unwrap();
+    let signals: Vec<_> = wave.hierarchy().all_vars().map(|var| wave.hierarchy()[var].signal_ref()).collect();
+    wave.load_signals(&signals);
+    let times = |&signal| {
+        wave.get_signal(signal)
+            .unwrap()
+            .time_indices()
+            .iter()
+            .map(|&index| wave.time_table()[index as usize])
+            .collect()
+    };
+    signals.iter().map(times).collect()
+}
+
+#[test]
+fn a_faster_clock_has_its_own_edges_and_a_change_between_samples_is_not_lost() {
+    let clocks = [(0..=80).step_by(20).collect::<Vec<_>>(), (0..=80).step_by(5).collect()];
+    assert_eq!(changes_of_fast(&[0, 1, 2, 3, 4, 5, 6, 7]), [&clocks[..], &[vec![0, 10, 50]]].concat());
+    assert_eq!(changes_of_fast(&[0, 4]), [&clocks[..], &[vec![0, 40]]].concat());
+    // Through a very long pause both rest, between whole cycles.
+    let late = 40 << 30;
+    assert_eq!(changes_of_fast(&[0, 1, (4 << 30) + 1])[0], [0, 20, late, late + 20, late + 40]);
+}

@@ -55,12 +55,20 @@ impl Subject for Testbench {
     }
 }
 
+/// The twin is of the machine that the paper describes, not of those that it proposes.
+fn has_proposals(config: &Config) -> bool {
+    config.timing.is_synchronous() || [config.clock_ratio, config.dma_blocks, config.reply_buffers] != [1; 3]
+}
+
 /// The built-in scenarios whose networks have up to [`SMALL`] ports, or those with more.
 fn builtins(small: bool) -> impl Iterator<Item = (Case, Scenario)> {
     Builtin::all().iter().filter_map(move |builtin| {
         let (mut name, mut scenario) =
             (builtin.name().to_owned(), Scenario::builtin(builtin.name()).unwrap());
         let bench = Testbench::new(&scenario);
+        if bench.machine().is_some_and(|machine| has_proposals(machine.config())) {
+            return None;
+        }
         if bench.machine().is_some_and(|machine| machine.config().jitter.is_some()) {
             name += " without jitter";
             scenario = scenario.with(["bus.jitter=false"]).unwrap();

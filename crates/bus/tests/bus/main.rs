@@ -8,3 +8,4 @@ mod rig;
 #[path = "../../../rtl/tests/rigs/mod.rs"]
 mod rigs;
 mod search;
+mod synchronous;

@@ -83,7 +83,11 @@ impl System<'_> {
             self.note_answer(transfer, status)?;
         }
         for slave in self.rig.slaves.iter().filter(|slave| slave.state() == SlaveState::Silent) {
-            if bit(self.rig.bus.wires().data_strobe, slave.word().module()) {
+            let wires = self.rig.bus.wires();
+            if bit(
+                if self.rig.timing.is_synchronous() { wires.request } else { wires.data_strobe },
+                slave.word().module(),
+            ) {
                 self.ledgers[slave.word().module()].outcome = Some(Status::BusError);
             }
         }
@@ -115,6 +119,10 @@ impl System<'_> {
             now.grant.count_ones() <= 1 && strobe(now) & !now.grant == 0,
             "only the granted master strobes",
         )?;
+        if self.rig.timing.is_synchronous() {
+            let is_waiting = before.data_strobe & now.data_strobe & now.master_drive != 0 && before.ack == 0;
+            return ensure(!is_waiting || now.ad == before.ad, "a master holds ad until its ack");
+        }
         ensure(now.ack & !before.ack == 0 || strobe(before) != 0, "ack rises after a strobe")?;
         ensure(before.ack & !now.ack == 0 || strobe(before) == 0, "ack falls after the strobe")?;
         ensure(strobe(now) & !strobe(before) == 0 || before.ack == 0, "a strobe rises after ack has fallen")?;
@@ -183,10 +191,12 @@ impl Model for System<'_> {
             chosen = chosen.iter().flat_map(|system| system.choices(module)).collect();
         }
         // Wait states and answers are read only during a data strobe.
-        let is_asked =
-            (0..2).any(|slave| self.rig.bus.slave_inputs(slave).data_strobe) && self.rig.bus.wires().ack == 0;
+        let is_synchronous = self.rig.timing.is_synchronous();
+        let is_asked = is_synchronous
+            || (0..2).any(|slave| self.rig.bus.slave_inputs(slave).data_strobe)
+                && self.rig.bus.wires().ack == 0;
         let options = if is_asked { usize::MAX } else { 1 };
-        let edges = self.rig.bus.edges();
+        let edges = if is_synchronous { 0 } else { self.rig.bus.edges() };
         let subsets = std::iter::successors(Some(edges), |&late| (late != 0).then(|| (late - 1) & edges));
         for late in subsets {
             for system in &mut chosen {
@@ -237,6 +247,15 @@ fn two_masters_keep_the_protocol_under_every_delay_and_answer() {
         [timing(1, 2, 6), timing(2, 2, 8)].map(|timing| run(timing, &hard_slaves(timing.patience())));
     let expected = [(118_883, 437_863), (232_966, 774_889)];
     assert_eq!(searched, expected.map(|(states, transitions)| Ok(Searched { states, transitions })));
+}
+
+#[test]
+fn two_masters_keep_the_synchronous_protocol_under_every_answer() {
+    let timing = timing(0, 2, 6);
+    assert_eq!(
+        run(timing, &hard_slaves(timing.patience())),
+        Ok(Searched { states: 5_976, transitions: 106_836 })
+    );
 }
 
 #[test]

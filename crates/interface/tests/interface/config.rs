@@ -21,3 +21,11 @@ fn the_default_time_out_lets_every_other_sender_be_served_first() {
         assert_eq!(Config::new(clusters).timeout, 11 * clusters as u64 * (12 * 540 + (2 + sharing) * 284));
     }
 }
+
+#[test]
+fn each_dma_block_in_flight_is_one_more_sender_and_one_more_master_on_the_bus() {
+    let mut config = Config::new(128);
+    config.dma_blocks = 5;
+    assert_eq!((config.slots(), config.senders()), (15, 1920));
+    assert_eq!(config.safe_timeout(), 1920 * (16 * 540 + (2 + 32) * 284));
+}

@@ -106,6 +106,22 @@ fn transactions_are_served_in_order_when_there_is_room_and_the_link_takes_turns(
 }
 
 #[test]
+fn with_more_reply_buffers_the_server_runs_that_far_ahead_of_the_link() {
+    for buffers in [2, 3, 16] {
+        let mut rig = Rig::with(|config| config.reply_buffers = buffers);
+        rig.tx_ready = false;
+        let words = (0..20).map(|place| local_read(place % 11, 1 << (place % 6)));
+        rig.receive(words.clone().flat_map(|word| transaction(Kind::Read, word)).collect());
+        assert_eq!(rig.interface.progress(), [20, buffers.into(), 0]);
+        rig.tx_ready = true;
+        let replies = words.flat_map(|word| {
+            message(PEER, Kind::ReadReply, 1, word.module(), &initial(word.address().bits(), word.bytes()))
+        });
+        assert_eq!(rig.settle(), replies.collect::<Vec<_>>());
+    }
+}
+
+#[test]
 fn a_reply_and_a_transaction_that_are_ready_in_one_cycle_go_in_turn() {
     let (mut rig, unsound) = (Rig::new(), from(PEER, Kind::Read, 0, 9, &[]));
     let reply = message(PEER, Kind::Damaged, 0, 9, &[]);

@@ -91,7 +91,8 @@ pub fn check_against_awake(config: &Config, seed: u64, cycles: Cycle) -> (BTreeS
     let (mut programs, mut watchers) = ([programs.clone(), programs], <[Watcher; 2]>::default());
     let (mut lines, mut skipped) = (vec![Wires::default(); 2 * config.clusters], 0);
     for now in 0..cycles {
-        if sleeper.now() == now {
+        let is_here = sleeper.now() == now;
+        if is_here {
             programs[0].drive(&mut sleeper);
             watchers[0].sample(&sleeper);
             for (index, last) in lines.iter_mut().enumerate() {
@@ -100,20 +101,30 @@ pub fn check_against_awake(config: &Config, seed: u64, cycles: Cycle) -> (BTreeS
                     std::mem::replace(last, *wires) == *wires || sleeper.driven_buses().any(|bus| bus == id)
                 );
             }
-            sleeper.tick();
-            if sleeper.now() % PERIOD >= LIVELY {
-                sleeper.skip_idle(sleeper.now().next_multiple_of(PERIOD));
-            }
         } else {
             skipped += 1;
         }
         programs[1].drive(&mut awake);
-        awake.wake_all();
-        watchers[1].sample(&awake);
+        loop {
+            awake.wake_all();
+            watchers[1].sample(&awake);
+            let differing =
+                (0..awake.blocks()).find(|&block| watchers[0].values[block] != watchers[1].values[block]);
+            assert_eq!(differing.map(|block| awake.path(block)), None, "seed {seed}, cycle {now}");
+            if !awake.tick_networks() {
+                break;
+            }
+            if is_here && sleeper.tick_networks() {
+                watchers[0].sample(&sleeper);
+            }
+        }
         awake.tick();
-        let differing =
-            (0..awake.blocks()).find(|&block| watchers[0].values[block] != watchers[1].values[block]);
-        assert_eq!(differing.map(|block| awake.path(block)), None, "seed {seed}, cycle {now}");
+        if is_here {
+            sleeper.tick();
+            if sleeper.now() % PERIOD >= LIVELY {
+                sleeper.skip_idle(sleeper.now().next_multiple_of(PERIOD));
+            }
+        }
     }
     assert_eq!(programs[0].outcomes, programs[1].outcomes);
     (programs[0].outcomes.iter().map(|outcome| outcome.2).collect(), skipped)

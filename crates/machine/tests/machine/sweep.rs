@@ -32,6 +32,17 @@ fn sleeping_and_skipping_equal_everything_awake_on_every_signal() {
 }
 
 #[test]
+fn sleeping_equals_everything_awake_under_each_proposal() {
+    let mut statuses = BTreeSet::new();
+    for (seed, options) in (0..).zip([(0, 1, 1, 1), (2, 2, 1, 1), (1, 4, 1, 3), (2, 1, 3, 1), (0, 4, 5, 2)]) {
+        let mut config = small(3);
+        (config.timing.sync_stages, config.clock_ratio, config.dma_blocks, config.reply_buffers) = options;
+        statuses.extend(check_against_awake(&config, seed, 2000).0);
+    }
+    assert_eq!(statuses, [Status::Ok, Status::BusError, Status::ParityError, Status::Timeout].into());
+}
+
+#[test]
 fn remote_latencies_hold_up_to_128_clusters() {
     for (clusters, stages) in [(3, 2), (8, 3), (9, 4), (31, 5), (64, 6), (65, 7), (128, 7)] {
         check_remote_latencies(clusters, stages);

@@ -37,6 +37,10 @@ pub fn run(args: &RunArgs) -> Result<Verdict, Failure> {
     while let Some(limit) = waveforms.as_mut().map_or(Some(NEVER), |waveforms| waveforms.sample(&bench)) {
         log.iter_mut().try_for_each(|log| log.record(&bench)).map_err(log_failure)?;
         coverage.iter_mut().for_each(|coverage| coverage.sample(&bench));
+        while (waveforms.is_some() || coverage.is_some()) && bench.tick_networks() {
+            waveforms.iter_mut().for_each(|waveforms| _ = waveforms.sample(&bench));
+            coverage.iter_mut().for_each(|coverage| coverage.sample(&bench));
+        }
         progress.update(|| (bench.progress(), format!("cycle {}", bench.cycle())));
         if console::is_interrupted() || !bench.advance(limit) {
             break;

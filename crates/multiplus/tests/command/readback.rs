@@ -47,7 +47,9 @@ fn compare(name: &str, settings: &[&str], flags: &str, cycles: RangeInclusive<Cy
 
     let mut bench = Testbench::new(&Scenario::builtin(name).unwrap().with(settings.iter().copied()).unwrap());
     assert_eq!(names[0], "multiplus.clk");
-    let handles: Vec<_> = names[1..].iter().map(|name| bench.signal(name).unwrap()).collect();
+    let ratio = bench.machine().map_or(1, |machine| u64::from(machine.config().clock_ratio));
+    let clocks = if ratio > 1 { 2 } else { 1 };
+    let handles: Vec<_> = names[clocks..].iter().map(|name| bench.signal(name).unwrap()).collect();
     for cycle in cycles {
         while bench.cycle() < cycle {
             assert!(bench.tick());
@@ -56,14 +58,28 @@ fn compare(name: &str, settings: &[&str], flags: &str, cycles: RangeInclusive<Cy
         for (wave, clock) in [(&vcd, in_vcd[0].1), (&fst, in_fst[0].1)] {
             assert_eq!([value_at(wave, clock, time), value_at(wave, clock, time + 20)], ["0x1", "0x0"]);
         }
-        for (place, &handle) in (1..).zip(&handles) {
-            let (value, name) = (bench.read(handle), &names[place]);
-            assert_eq!(value_at(&vcd, in_vcd[place].1, time), value.to_string(), "{name} in cycle {cycle}");
-            assert_eq!(
-                value_at(&fst, in_fst[place].1, time),
-                format!("{:#x}", value.bits()),
-                "{name}, {cycle}"
-            );
+        // The last cycle of a run ends with its first network cycle.
+        for time in (time..time + 40).step_by(40 / ratio as usize) {
+            for (wave, clock) in [(&vcd, in_vcd[clocks - 1].1), (&fst, in_fst[clocks - 1].1)] {
+                assert_eq!(
+                    [value_at(wave, clock, time), value_at(wave, clock, time + 20 / ratio)],
+                    ["0x1", "0x0"]
+                );
+            }
+            for (place, &handle) in (clocks..).zip(&handles) {
+                let (value, name) = (bench.read(handle), &names[place]);
+                assert_eq!(
+                    value_at(&vcd, in_vcd[place].1, time),
+                    value.to_string(),
+                    "{name} in cycle {cycle}"
+                );
+                assert_eq!(
+                    value_at(&fst, in_fst[place].1, time),
+                    format!("{:#x}", value.bits()),
+                    "{name}, {cycle}"
+                );
+            }
+            bench.tick_networks();
         }
     }
     names
@@ -86,6 +102,18 @@ fn every_signal_of_a_busy_machine() {
     assert_eq!(listed, names);
     assert!(names.windows(2).all(|pair| pair[0] != pair[1]));
     assert!(names.concat().chars().all(|letter| letter.is_ascii_alphanumeric() || "_.".contains(letter)));
+}
+
+#[test]
+fn every_signal_in_every_cycle_of_a_faster_network_clock() {
+    for ratio in [2, 4] {
+        let proposals =
+            ["bus.synchronous=true", "interface.dma_blocks=2", &format!("fabric.clock_ratio={ratio}")];
+        let settings =
+            [&TINY[..], &proposals, &["traffic.sizes=[8]", "traffic.dma_size=9", "max_cycles=80"]].concat();
+        let names = compare("full-machine", &settings, "--trace '*' --from 3", 3..=79);
+        assert_eq!(names[1], "multiplus.network_clk");
+    }
 }
 
 #[test]

@@ -7,7 +7,7 @@ use multiplus_bus::MEMBERS;
 use multiplus_fabric::Disturbance;
 use multiplus_machine::{BusId, Machine, Side};
 use multiplus_route::Link;
-use multiplus_rtl::{Cycle, NEVER};
+use multiplus_rtl::{Cycle, Design, NEVER};
 
 use super::monitors::Monitors;
 use super::sequencer::Sequencers;
@@ -26,6 +26,8 @@ pub(crate) struct MachineBench {
     pub(super) sequencers: Sequencers,
     monitors: Monitors,
     disturbances: Vec<(Link, Disturbance)>,
+    /// Whether anything was awake in an earlier network cycle of this cycle.
+    has_stirred: bool,
     /// By op, then class.
     stats: [[AccessStats; Class::ALL.len()]; OpKind::ALL.len()],
     period: Option<Period>,
@@ -43,6 +45,7 @@ impl MachineBench {
             sequencers: Sequencers::new(plan, seed),
             monitors: Monitors::new(&plan.config, options.checks == Checks::Full, injector),
             disturbances: Vec::new(),
+            has_stirred: false,
             stats: OpKind::ALL.map(|_| Class::ALL.map(|_| AccessStats::roomy())),
             period,
             meter: Meter::new(period, plan.config.clusters * MEMBERS, plan.config.masters().count()),
@@ -54,6 +57,30 @@ impl MachineBench {
         if injector.take_turn(now) {
             injector.wait_states(now).for_each(|(node, cycles)| self.machine.set_wait_states(node, cycles));
         }
+        self.disturb_links(injector);
+    }
+
+    #[inline]
+    pub(super) fn has_network_edge(&self) -> bool {
+        let (phase, ratio) = self.machine.clock_phase();
+        phase + 1 < ratio
+    }
+
+    /// An edge of the networks' clock alone; then the next network cycle's faults and checks.
+    #[inline(never)]
+    pub(super) fn tick_networks(&mut self, injector: &mut Injector, all_awake: bool) -> Checked {
+        self.has_stirred |= self.machine.next_event(self.now() + 1) == self.now();
+        if all_awake {
+            self.machine.wake_all();
+        }
+        self.machine.tick_networks();
+        self.disturb_links(injector);
+        self.monitors.observe_links(&self.machine, injector)
+    }
+
+    #[inline]
+    fn disturb_links(&mut self, injector: &mut Injector) {
+        let now = self.machine.now();
         for side in Side::BOTH {
             if let Some(links) =
                 self.monitors.networks[side as usize].links.as_ref().filter(|_| injector.touches(side))
@@ -148,7 +175,7 @@ impl Bench for MachineBench {
     fn advance(&mut self, limit: Cycle, all_awake: bool) {
         let now = self.machine.now();
         // The first cycle in which all is still is not passed over: `is_complete` must see it.
-        let was_asleep = self.machine.next_event(now + 1) > now;
+        let was_asleep = !std::mem::take(&mut self.has_stirred) && self.machine.next_event(now + 1) > now;
         if all_awake {
             self.machine.wake_all();
         }

@@ -142,9 +142,39 @@ impl Testbench {
     /// first; but by one cycle at least. Returns false, and stays, if the run is done.
     #[inline]
     pub fn advance(&mut self, limit: Cycle) -> bool {
+        while self.tick_networks() {}
         let goes_on = !self.is_done();
         if goes_on {
             self.step(Some(limit));
+        }
+        goes_on
+    }
+
+    /// Goes on by one cycle of a faster network clock (`fabric.clock_ratio`), within the present
+    /// cycle. Returns false, and stays, if this is the last such, or the run is done.
+    ///
+    /// [`advance`](Self::advance) passes through these cycles unseen. Whatever watches links,
+    /// switches, serialisers or deserialisers must step through them itself. All else, such as
+    /// buses, slots and [`completions`](Self::completions), stays as it was in the first.
+    ///
+    /// ```
+    /// # use multiplus_testbench::{Op, Scenario, Testbench};
+    /// let scenario = Scenario::machine(2).set("fabric.clock_ratio", 4).node(0, [Op::write(8, 0, &[7])]);
+    /// let mut bench = Testbench::new(&scenario.build()?);
+    /// let link = ["valid", "ready"].map(|wire| bench.signal(&format!("cluster_0.data_interface.tx_{wire}")).unwrap());
+    /// let mut packets = 0;
+    /// while bench.tick_networks() || bench.advance(u64::MAX) {
+    ///     packets += usize::from(link.iter().all(|&wire| bench.read(wire) == 1));
+    /// }
+    /// assert_eq!(packets, 13);
+    /// # Ok::<(), multiplus_testbench::Error>(())
+    /// ```
+    #[inline]
+    pub fn tick_networks(&mut self) -> bool {
+        let Rig::Machine(bench) = &mut self.rig else { return false };
+        let goes_on = bench.has_network_edge() && self.ending.is_none();
+        if goes_on && let Err(violation) = bench.tick_networks(&mut self.injector, self.options.all_awake) {
+            self.ending = Some(Ending::Violation(Violation { cycle: bench.now(), ..*violation }));
         }
         goes_on
     }

@@ -35,6 +35,7 @@ impl FabricPlan {
         root.without(&["bus", "interface", "master"], because)?
             .table("expect")?
             .without(&["forbid"], because)?;
+        root.table("fabric")?.without(&["clock_ratio"], because)?;
         let fabric =
             root.table("fabric")?.only("[fabric]", &["ports", "fifo_depth", "switching", "messages"])?;
         let ports = fabric.get("ports").ok_or_else(|| {

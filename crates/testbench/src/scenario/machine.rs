@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::path::Path;
 
 use multiplus_fabric::LONGEST_MESSAGE;
-use multiplus_interface::{MAX_RECEIVE_SLOTS, WhenFull};
+use multiplus_interface::{CLOCK_RATIOS, MAX_DMA_BLOCKS, MAX_RECEIVE_SLOTS, MAX_REPLY_BUFFERS, WhenFull};
 use multiplus_machine::{Config, MasterId};
 use multiplus_message::{MAX_CLUSTERS, NODES_PER_CLUSTER};
 use multiplus_rtl::MAX_SYNC_STAGES;
@@ -74,8 +74,8 @@ impl MachinePlan {
 
     /// Whether a receive memory can drop a transaction without any fault.
     fn may_drop(&self) -> bool {
-        let ample = Config::new(self.config.clusters).interface().receive_slots;
-        self.config.when_full == WhenFull::Drop && self.config.interface().receive_slots < ample
+        let interface = self.config.interface();
+        interface.when_full == WhenFull::Drop && interface.receive_slots < interface.senders()
     }
 }
 
@@ -92,23 +92,42 @@ fn read_config(root: Table<'_>, seed: u64) -> Result<Config, Error> {
         &["ports", "messages"],
         "it is for a bare fabric, and this scenario has a [machine] table",
     )?;
-    config.fifo_depth = read_depth(fabric.only("[fabric]", &["fifo_depth", "switching"])?, config.cube())?;
+    config.fifo_depth =
+        read_depth(fabric.only("[fabric]", &["fifo_depth", "clock_ratio", "switching"])?, config.cube())?;
     config.switching = read_switching(fabric, config.cube(), config.fifo_depth, LONGEST_MESSAGE)?;
+    config.clock_ratio = fabric.read("clock_ratio", read_clock_ratio)?.unwrap_or(config.clock_ratio);
 
-    let bus = root.table("bus")?.only("[bus]", &["sync_stages", "jitter", "retry_wait", "watchdog"])?;
+    let bus = root
+        .table("bus")?
+        .only("[bus]", &["synchronous", "sync_stages", "jitter", "retry_wait", "watchdog"])?;
     let timing = &mut config.timing;
+    if bus.read("synchronous", Field::boolean)?.unwrap_or(false) {
+        let has_jitter = bus.read("jitter", Field::boolean)? == Some(true);
+        let keys: &[&str] = if has_jitter { &["sync_stages", "jitter"] } else { &["sync_stages"] };
+        bus.without(keys, "a synchronous bus has no synchronisers")?;
+        timing.sync_stages = 0;
+    }
     timing.sync_stages = bus.integer("sync_stages", 1..=MAX_SYNC_STAGES)?.unwrap_or(timing.sync_stages);
     timing.retry_wait = bus.integer("retry_wait", 1..=1_000_000)?.unwrap_or(timing.retry_wait);
     timing.watchdog = bus.integer("watchdog", 32..=1_000_000)?.unwrap_or(timing.watchdog);
     config.jitter = bus.read("jitter", Field::boolean)?.unwrap_or(false).then_some(seed);
 
-    let interface =
-        root.table("interface")?.only("[interface]", &["timeout", "receive_slots", "when_full"])?;
+    let interface = root
+        .table("interface")?
+        .only("[interface]", &["timeout", "receive_slots", "when_full", "dma_blocks", "reply_buffers"])?;
     config.timeout = interface.integer("timeout", 1..=MAX_CYCLE)?;
     config.receive_slots = interface.integer("receive_slots", 1..=MAX_RECEIVE_SLOTS)?;
     let choices = [("drop", WhenFull::Drop), ("stall", WhenFull::Stall)];
     config.when_full = interface.read("when_full", |field| field.choice(&choices))?.unwrap_or_default();
+    config.dma_blocks = interface.integer("dma_blocks", 1..=MAX_DMA_BLOCKS)?.unwrap_or(config.dma_blocks);
+    config.reply_buffers =
+        interface.integer("reply_buffers", 1..=MAX_REPLY_BUFFERS)?.unwrap_or(config.reply_buffers);
     Ok(config)
+}
+
+fn read_clock_ratio(field: Field<'_>) -> Result<u8, Error> {
+    let ratio = field.integer(1..=4).ok().filter(|ratio| CLOCK_RATIOS.contains(ratio));
+    ratio.ok_or_else(|| field.must_be("1, 2 or 4"))
 }
 
 /// A node that the machine has.

@@ -36,7 +36,7 @@ fn deliveries(name: &str) -> Vec<Delivery> {
 
 #[test]
 fn every_builtin_is_tested() {
-    let tests = concat!(include_str!("builtins.rs"), include_str!("litmus.rs"));
+    let tests = concat!(include_str!("builtins.rs"), include_str!("litmus.rs"), include_str!("proposals.rs"));
     for builtin in Builtin::all() {
         assert!(tests.contains(&format!("(\"{}\"", builtin.name())), "{} has no test", builtin.name());
     }

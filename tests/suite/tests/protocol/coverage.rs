@@ -4,7 +4,7 @@ use multiplus::proptest::prelude::*;
 use multiplus::strategies::faulty_machines;
 use multiplus::{Coverage, CoverageWatch, Op, Rule, Scenario, Testbench};
 
-use crate::support::{for_all, watch};
+use crate::support::{for_all, watch, watch_links};
 
 fn coverage_of(ops: impl IntoIterator<Item = Op>) -> Coverage {
     let scenario = Scenario::machine(2).node(0, ops.into_iter().chain([Op::wait(20)])).build().unwrap();
@@ -78,7 +78,7 @@ fn random_machines_make_no_transition_outside_the_plan() {
     });
     for_all(scenarios, 100, "unplanned", |scenario| {
         let mut coverage = CoverageWatch::new(&Testbench::new(scenario));
-        let report = watch(scenario, |bench| coverage.sample(bench)).report;
+        let report = watch_links(scenario, |bench| coverage.sample(bench));
         // These two are limits of the hardware, which such settings reach.
         let is_limit = |rule| matches!(rule, Rule::NoLateReply | Rule::NoDeadlock);
         prop_assert!(report.violation().map_or(report.passed(), |one| is_limit(one.rule)), "{report}");

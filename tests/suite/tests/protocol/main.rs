@@ -11,6 +11,7 @@ mod litmus;
 mod manual;
 mod own_property;
 mod properties;
+mod proposals;
 mod recovery;
 mod support;
 mod timeouts;

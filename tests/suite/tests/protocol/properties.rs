@@ -136,7 +136,10 @@ fn each_transaction_that_a_full_memory_drops_is_one_time_out() {
     check(scenarios, 80, failure_file("drop"), |bench| {
         let report = bench.run();
         let (all, dropped) = (report.all_accesses(), report.messages().unwrap().overflowed);
-        prop_assert_eq!((all.ended(Outcome::Timeout), all.errors()), (dropped, dropped), "{}", report);
+        // One DMA can lose each of its blocks in flight.
+        let (timeouts, blocks) = (all.ended(Outcome::Timeout), bench.machine().unwrap().config().dma_blocks);
+        prop_assert_eq!(all.errors(), timeouts, "{}", report);
+        prop_assert!((timeouts..=timeouts * u64::from(blocks)).contains(&dropped), "{report}");
         tally.add([dropped]);
         Ok(())
     })

@@ -39,6 +39,16 @@ pub fn watch(scenario: &Scenario, mut look: impl FnMut(&Testbench)) -> Run {
     }
 }
 
+/// Calls `look` in each cycle of the networks' clock, which may be faster.
+pub fn watch_links(scenario: &Scenario, mut look: impl FnMut(&Testbench)) -> Report {
+    let mut bench = Testbench::with_options(scenario, Options::full());
+    look(&bench);
+    while bench.tick_networks() || bench.advance(u64::MAX) {
+        look(&bench);
+    }
+    bench.report()
+}
+
 pub fn run(scenario: &Scenario) -> Run {
     watch(scenario, |_| {})
 }
