@@ -24,6 +24,8 @@
 
 pub use multiplus_machine::{MasterId, Side};
 pub use multiplus_message::Address;
+pub use multiplus_messaging::{deck, pvm, sync};
+pub use multiplus_program::{AccessError, Failure, Node, Watch};
 pub use multiplus_rtl::{CYCLE_NS, Cycle};
 pub use multiplus_testbench::{
     AccessStats, Builtin, Checks, Class, Completion, Coverage, CoverageWatch, Delivery, Ending, Error,

@@ -2,6 +2,8 @@
 //!
 //! The story follows a few accesses or messages along their paths, and shows each fault's link.
 
+mod programs;
+
 use std::collections::HashSet;
 use std::ops::Range;
 
@@ -33,6 +35,7 @@ const ROOMY_STAGES: usize = 3;
 enum Lead {
     Op(MasterId, OpKind, Address),
     Message { from: usize, to: usize },
+    Run,
 }
 
 /// The signals that tell a scenario's story.
@@ -51,6 +54,7 @@ impl Story {
         let (mut story, plan) = (Self::default(), &scenario.plan);
         let (cube, clusters) = match &plan.hardware {
             Hardware::Machine(machine) => {
+                story.tell_programs(machine);
                 story.tell_machine(machine, plan.seed);
                 (machine.config.cube(), Some(machine.config.clusters))
             }
@@ -94,7 +98,8 @@ impl Story {
         let ops = bench.completions().iter().map(|op| (Lead::Op(op.master, op.op, op.target), op.start));
         let messages =
             bench.deliveries().iter().map(|one| (Lead::Message { from: one.from, to: one.to }, one.injected));
-        let (_, start) = ops.chain(messages).find(|(lead, _)| Some(*lead) == self.lead)?;
+        let run = bench.is_done().then_some((Lead::Run, 0));
+        let (_, start) = ops.chain(messages).chain(run).find(|(lead, _)| Some(*lead) == self.lead)?;
         Some(start..bench.cycle() + 1)
     }
 

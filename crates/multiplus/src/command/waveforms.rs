@@ -190,6 +190,7 @@ impl Waveforms {
             .map_err(|failure| Failure::writing(self.dumps[failure.output].display(), &failure.error))?;
         let marker = (failed && last == bench.cycle()).then_some(last);
         let widths = if bench.fabric().is_some() { FABRIC_ZOOM } else { MACHINE_ZOOM };
+        let widths = if self.story.spans_the_run() { 0..=NEVER } else { widths };
         let subject = marker.map(|last| last..last + 1).or(self.lead);
         self.view.zoom(window(first..last + 1, subject, widths), marker);
         let mut summary = format!("waveform: cycles {first} to {last}, {}", self.choice);

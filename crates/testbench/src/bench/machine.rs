@@ -123,7 +123,8 @@ impl MachineBench {
         }
         let labelled = self.plan.labels.iter().zip(&self.sequencers.labelled);
         let labelled = labelled.filter_map(|(label, bytes)| Some((label.clone(), bytes.clone()?))).collect();
-        MachineResults { config: self.plan.config, accesses, messages, labelled }
+        let records = self.sequencers.programs.iter().flat_map(|programs| programs.records()).collect();
+        MachineResults { config: self.plan.config, accesses, messages, labelled, records }
     }
 }
 
@@ -145,6 +146,9 @@ impl Bench for MachineBench {
         for (master, response) in self.machine.finished() {
             checked = checked.and(self.sequencers.finish(master, response, &self.machine));
         }
+        if let Some(programs) = &mut self.sequencers.programs {
+            checked = checked.and(programs.observe(&self.machine, &mut self.sequencers.alarms));
+        }
         for completion in &self.sequencers.completions {
             self.stats[completion.op as usize][Class::of(completion) as usize].add(completion);
             let &Completion { master, offered, start, end, .. } = completion;
@@ -155,6 +159,13 @@ impl Bench for MachineBench {
 
     #[inline]
     fn is_complete(&mut self, injector: &mut Injector) -> Checked<bool> {
+        // A write that timed out may still be on its way to wake a program, so the machine must be still.
+        if let Some(programs) = &self.sequencers.programs
+            && programs.parked() == self.sequencers.busy.max(1)
+            && self.machine.next_event(injector.next_turn()) == NEVER
+        {
+            return Err(programs.endless_wait());
+        }
         if self.sequencers.busy > 0 || self.period.is_some_and(|period| self.now() + 1 < period.cycles) {
             return Ok(false);
         }
@@ -189,6 +200,9 @@ impl Bench for MachineBench {
     }
 
     fn progress(&self) -> (u64, u64) {
+        if let Some(programs) = &self.sequencers.programs {
+            return (programs.ended() as u64, programs.len() as u64);
+        }
         match self.period {
             Some(period) => period.progress(self.sequencers.earliest_due(), self.now()),
             None => (self.meter.ended().0, self.sequencers.total()),

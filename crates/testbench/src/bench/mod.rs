@@ -3,6 +3,7 @@
 pub(crate) mod fabric;
 pub(crate) mod machine;
 mod monitors;
+pub(crate) mod programs;
 mod sequencer;
 mod signals;
 mod sources;
@@ -200,7 +201,7 @@ impl Testbench {
     }
 
     /// The ops or messages that are over, and how many there are; or, under a steady or
-    /// bursty load, cycles.
+    /// bursty load, cycles; or, where there are async programs, those.
     pub fn progress(&self) -> (u64, u64) {
         match &self.rig {
             Rig::Machine(bench) => bench.progress(),

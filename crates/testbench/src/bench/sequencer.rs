@@ -8,6 +8,7 @@ use multiplus_machine::{Machine, MasterId, Side};
 use multiplus_message::{Address, Burst, Word};
 use multiplus_rtl::{Alarms, Cycle, NEVER};
 
+use super::programs::{Programs, Turn};
 use crate::monitor::{Checked, require};
 use crate::scenario::machine::MachinePlan;
 use crate::scenario::op::{Action, Step, hex};
@@ -21,7 +22,7 @@ use crate::{OpKind, Outcome};
 pub struct Completion {
     /// Whose it was.
     pub master: MasterId,
-    /// Its place in the master's program or traffic, from 0, counting waits.
+    /// Its place in the master's program or traffic, from 0, counting the waits in a list of ops.
     pub number: u64,
     /// What it did.
     pub op: OpKind,
@@ -87,6 +88,8 @@ pub(crate) struct Sequencers {
     pub completions: Vec<Completion>,
     /// What each labelled read gave.
     pub labelled: Vec<Option<Vec<u8>>>,
+    /// The async programs, which stand in for their masters' steps.
+    pub programs: Option<Box<Programs>>,
 }
 
 impl Sequencers {
@@ -110,7 +113,16 @@ impl Sequencers {
         let mut alarms = Alarms::new(count);
         let busy = plan.config.masters().inspect(|master| alarms.set(master.index(), 0)).count();
         let labelled = vec![None; plan.labels.len()];
-        Self { plan: Arc::clone(plan), all, alarms, due: Vec::new(), busy, completions: Vec::new(), labelled }
+        Self {
+            plan: Arc::clone(plan),
+            all,
+            alarms,
+            due: Vec::new(),
+            busy,
+            completions: Vec::new(),
+            labelled,
+            programs: Programs::new(plan, seed),
+        }
     }
 
     /// How many ops there are, waits apart.
@@ -140,6 +152,7 @@ impl Sequencers {
     #[inline]
     pub fn issue(&mut self, machine: &mut Machine) {
         self.completions.clear();
+        self.programs.iter_mut().for_each(|programs| programs.begin_cycle());
         self.alarms.ring(machine.now(), |index| self.due.push(index));
         while let Some(index) = self.due.pop() {
             self.go_on(MasterId::from_index(index), machine);
@@ -163,7 +176,16 @@ impl Sequencers {
                 sequencer.begun += 1;
                 continue;
             }
-            match sequencer.next_step(&self.plan) {
+            let step = match self.programs.as_mut().and_then(|programs| programs.resume(master, now)) {
+                Some(Turn::Act(action)) => {
+                    sequencer.begun += 1;
+                    Some(Step::Act(action))
+                }
+                Some(Turn::Rest(until)) => return self.alarms.set(master.index(), until),
+                Some(Turn::End) => None,
+                None => sequencer.next_step(&self.plan),
+            };
+            match step {
                 Some(Step::Act(action)) => sequencer.running = Some(begin((action, now))),
                 Some(Step::Wait(least, most)) => {
                     let cycles = least + sequencer.random.below((most - least) as usize + 1) as Cycle;
@@ -236,11 +258,12 @@ impl Sequencers {
             data,
         };
         let place = self.completions.partition_point(|other| other.master < master);
+        let goes_on = self.programs.as_mut().is_some_and(|programs| programs.answer(&completion));
         self.completions.insert(place, completion);
         if let (Some(feed), Some(traffic)) = (&mut sequencer.feed, &self.plan.traffic) {
             traffic.rest(feed, now + 1);
         }
-        if sequencer.is_finished(&self.plan) {
+        if !goes_on && sequencer.is_finished(&self.plan) {
             self.alarms.set(master.index(), NEVER);
             self.busy -= 1;
         }

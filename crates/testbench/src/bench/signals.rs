@@ -4,6 +4,7 @@ use std::fmt;
 
 use multiplus_rtl::{Design, Format, Probe, Wide};
 
+use super::programs::Programs;
 use super::{Rig, Testbench};
 use crate::Error;
 
@@ -81,9 +82,19 @@ impl Testbench {
         }
     }
 
-    /// The hardware's blocks, and after them one for the testbench itself.
+    /// The hardware's blocks, then one for the testbench itself, and one for each async program.
     pub fn design(&self) -> &dyn Design {
         self
+    }
+
+    #[inline]
+    fn programs(&self) -> Option<&Programs> {
+        if let Rig::Machine(bench) = &self.rig { bench.sequencers.programs.as_deref() } else { None }
+    }
+
+    /// The programs, and the block's number among them, if it is one.
+    fn as_program(&self, block: usize) -> Option<(&Programs, usize)> {
+        self.programs().zip(block.checked_sub(self.hardware().blocks() + 1))
     }
 
     #[inline]
@@ -97,10 +108,13 @@ impl Testbench {
 
 impl Design for Testbench {
     fn blocks(&self) -> usize {
-        self.hardware().blocks() + 1
+        self.hardware().blocks() + 1 + self.programs().map_or(0, Programs::len)
     }
 
     fn path(&self, block: usize) -> String {
+        if let Some((programs, block)) = self.as_program(block) {
+            return programs.path(block);
+        }
         match &self.rig {
             _ if block == self.hardware().blocks() => "testbench".into(),
             Rig::Machine(bench) => bench.machine.path(block),
@@ -111,6 +125,9 @@ impl Design for Testbench {
     fn probe(&self, block: usize, probe: &mut Probe) {
         if block < self.hardware().blocks() {
             return self.hardware().probe(block, probe);
+        }
+        if let Some((programs, block)) = self.as_program(block) {
+            return programs.probe(block, probe);
         }
         probe.bit("violation", matches!(self.ending, Some(crate::Ending::Violation(_))));
         self.injector.probe(self.cycle(), probe);
@@ -134,6 +151,8 @@ impl Design for Testbench {
 
     fn visit_active(&self, visit: &mut dyn FnMut(usize)) {
         self.hardware().visit_active(visit);
-        visit(self.hardware().blocks());
+        let own = self.hardware().blocks();
+        visit(own);
+        self.programs().into_iter().flat_map(Programs::active).for_each(|block| visit(own + 1 + block));
     }
 }

@@ -7,6 +7,7 @@ use toml::de::{DeTable, DeValue};
 
 use crate::Error;
 use crate::error::quoted;
+use crate::scenario::software::Software;
 
 /// Where a key or value was given.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -50,6 +51,8 @@ pub(crate) struct Source {
     pub name: String,
     pub text: String,
     pub settings: Vec<String>,
+    /// The programs that were given in Rust, which no text can hold.
+    pub software: Software,
 }
 
 impl Source {

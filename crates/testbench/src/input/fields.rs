@@ -162,6 +162,11 @@ impl<'a> Table<'a> {
         self.source.error(self.origin, cause)
     }
 
+    /// The scenario that it is a part of.
+    pub fn source(self) -> &'a Source {
+        self.source
+    }
+
     /// Refuses any key but `known`. `what` names the table.
     pub fn only(self, what: impl Display, known: &[&str]) -> Result<Self, Error> {
         let Some(entry) = self.entries.iter().find(|entry| !known.contains(&entry.key.as_str())) else {

@@ -85,6 +85,10 @@ rules! {
         ExpectedData "expected-data" "A read gives what its `expect` says.",
         ForbiddenOutcome "forbidden-outcome" "Labelled reads do not give values that `expect.forbid` lists.",
     }
+    "program" {
+        ProgramSucceeds "program-succeeds" "Each async program ends without an error, a wrong answer or a panic.",
+        ProgramsProgress "programs-progress" "The programs that have not ended do not all wait for a write that will never come.",
+    }
 }
 
 impl Rule {

@@ -51,6 +51,10 @@ fn accesses(stats: &AccessStats) -> Value {
     })
 }
 
+fn record((node, name, value): &(usize, String, f64)) -> Value {
+    json!({ "node": node, "name": name, "value": value })
+}
+
 fn joined(mut object: Value, more: Value) -> Value {
     if let (Value::Object(object), Value::Object(more)) = (&mut object, more) {
         object.extend(more);
@@ -120,6 +124,7 @@ impl Report {
                     "by_kind": kinds.collect::<Value>(),
                     "messages": { "sent": sent, "outvoted": outvoted, "damaged": damaged, "unmatched": unmatched, "overflowed": overflowed },
                     "labelled": labelled,
+                    "records": machine.records.iter().map(record).collect::<Value>(),
                 })
             }
         }

@@ -40,6 +40,8 @@ pub(crate) struct MachineResults {
     pub accesses: BTreeMap<(OpKind, Class), AccessStats>,
     pub messages: MessageCounts,
     pub labelled: Vec<(String, Vec<u8>)>,
+    /// What programs have recorded: node, name and value.
+    pub records: Vec<(usize, String, f64)>,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -158,6 +160,12 @@ impl Report {
     /// What a machine's interfaces sent, outvoted and dropped.
     pub fn messages(&self) -> Option<MessageCounts> {
         self.machine().map(|machine| machine.messages)
+    }
+
+    /// The values that programs have [recorded](multiplus_program::Node::record) under `name`, by node.
+    pub fn recorded(&self, name: &str) -> Vec<f64> {
+        let records = self.machine().into_iter().flat_map(|machine| &machine.records);
+        records.filter(|(_, known, _)| known == name).map(|&(_, _, value)| value).collect()
     }
 
     /// What the read with this `label` gave.

@@ -46,6 +46,23 @@ fn latency_row(title: &str, latency: &Latency) -> String {
     )
 }
 
+/// A line for each of the first nodes whose programs have recorded results.
+fn write_records(out: &mut Formatter<'_>, records: &[(usize, String, f64)]) -> fmt::Result {
+    const MOST_NODES: usize = 16;
+    let mut nodes = records.chunk_by(|a, b| a.0 == b.0);
+    for records in nodes.by_ref().take(MOST_NODES) {
+        let values = records.iter().map(|(_, name, value)| match value.abs() {
+            0.0 | 1e-4..1e16 => format!("{} = {value}", printable(name)),
+            _ => format!("{} = {value:e}", printable(name)),
+        });
+        writeln!(out, "node {} records: {}", records[0].0, values.collect::<Vec<_>>().join(", "))?;
+    }
+    match nodes.count() {
+        0 => Ok(()),
+        more => writeln!(out, "and so do {} more; JSON has them all", counted(more, "node", "nodes")),
+    }
+}
+
 impl Report {
     /// Millions of `things` in a simulated second.
     pub(super) fn mega_rate(&self, things: u64) -> f64 {
@@ -94,7 +111,7 @@ impl Report {
             let values = machine.labelled.iter().map(|(label, bytes)| format!("{label} = {}", hex(bytes)));
             writeln!(out, "labelled reads: {}", values.collect::<Vec<_>>().join(", "))?;
         }
-        Ok(())
+        write_records(out, &machine.records)
     }
 
     fn write_fabric(&self, out: &mut Formatter<'_>, fabric: &FabricResults) -> fmt::Result {

@@ -2,9 +2,12 @@
 
 use std::fmt::{self, Display, Write};
 
+use multiplus_program::driver::Program;
+use multiplus_program::{Failure, Node};
 use multiplus_rtl::Cycle;
 
 use super::op::hex;
+use super::software::{Software, Team};
 use crate::{Error, Outcome, Scenario};
 
 /// One step of a master's program.
@@ -89,6 +92,7 @@ pub struct ScenarioBuilder {
     keys: Vec<(String, String)>,
     messages: String,
     tables: String,
+    software: Software,
 }
 
 impl ScenarioBuilder {
@@ -115,6 +119,23 @@ impl ScenarioBuilder {
         self.master(format_args!("cluster = {cluster}\nio = {io}"), ops)
     }
 
+    /// Runs an async program on each of these nodes, which are its [team](Node::team). The run fails
+    /// if it panics or returns an error. `docs/programs.md` has an example.
+    pub fn program(
+        mut self,
+        nodes: impl IntoIterator<Item = usize>,
+        program: impl AsyncFn(Node) -> Result<(), Failure> + Send + Sync + 'static,
+    ) -> Self {
+        self.software.teams.push(Team::new(nodes, Program::new(program)));
+        self
+    }
+
+    /// Declares names that programs may give to [`Node::phase`].
+    pub fn phases(mut self, names: impl IntoIterator<Item = impl Into<String>>) -> Self {
+        self.software.phases.extend(names.into_iter().map(Into::into));
+        self
+    }
+
     fn master(mut self, who: impl Display, ops: impl IntoIterator<Item = Op>) -> Self {
         let ops: String = ops.into_iter().map(|op| format!("  {op},\n")).collect();
         let _ = write!(self.tables, "\n[[master]]\n{who}\nops = [\n{ops}]\n");
@@ -135,16 +156,19 @@ impl ScenarioBuilder {
 
     /// Checks the scenario.
     pub fn build(&self) -> Result<Scenario, Error> {
-        Scenario::from_toml(&self.to_string())
+        Scenario::with_software(&self.to_string(), self.software.clone())
     }
 }
 
-/// The scenario as a file.
+/// The scenario as a file, which cannot hold async programs.
 impl Display for ScenarioBuilder {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         self.keys.iter().try_for_each(|(key, value)| writeln!(formatter, "{key} = {value}"))?;
         if !self.messages.is_empty() {
             writeln!(formatter, "fabric.messages = [\n{}]", self.messages)?;
+        }
+        if !self.software.is_empty() {
+            writeln!(formatter, "# The programs that were given in Rust are not in this file.")?;
         }
         formatter.write_str(&self.tables)
     }

@@ -78,6 +78,11 @@ impl Builtin {
     }
 
     pub(super) fn source(self, settings: &[String]) -> Source {
-        Source { name: self.name.into(), text: self.text.into(), settings: settings.to_vec() }
+        Source {
+            name: self.name.into(),
+            text: self.text.into(),
+            settings: settings.to_vec(),
+            software: Default::default(),
+        }
     }
 }

@@ -12,6 +12,7 @@ use multiplus_rtl::MAX_SYNC_STAGES;
 use super::MAX_CYCLE;
 use super::fabric::{read_depth, read_switching};
 use super::op::{Action, OpKind, Step};
+use super::software::Software;
 use crate::Error;
 use crate::error::{quoted, suggest};
 use crate::input::fields::{Field, Table};
@@ -25,6 +26,7 @@ pub(crate) struct MachinePlan {
     pub config: Config,
     /// In the scenario's order.
     pub programs: Vec<(MasterId, Vec<Step>)>,
+    pub software: Software,
     /// For every master that has no program.
     pub traffic: Option<Workload>,
     pub labels: Vec<String>,
@@ -34,8 +36,14 @@ pub(crate) struct MachinePlan {
 impl MachinePlan {
     pub fn read(root: Table<'_>, seed: u64, folder: &Path) -> Result<Self, Error> {
         let config = read_config(root, seed)?;
-        let mut plan =
-            Self { config, programs: Vec::new(), traffic: None, labels: Vec::new(), forbidden: Vec::new() };
+        let mut plan = Self {
+            config,
+            programs: Vec::new(),
+            software: root.source().software.clone(),
+            traffic: None,
+            labels: Vec::new(),
+            forbidden: Vec::new(),
+        };
         for table in root.tables("master")? {
             let master = read_master(table.only("[[master]]", &["node", "cluster", "io", "ops"])?, &config)?;
             if plan.has_program(master) {
@@ -44,6 +52,10 @@ impl MachinePlan {
             let steps = table.need("ops")?.items().map(|op| Step::read(op.table()?, &mut plan.labels));
             plan.programs.push((master, steps.collect::<Result<_, _>>()?));
         }
+        root.read("application", |field| super::application::read(field.table()?, &mut plan))?;
+        plan.software
+            .check(&config, &plan.programs)
+            .map_err(|cause| Error::new(&root.source().name, cause))?;
         let sizes = plan.actions().filter_map(|(_, action)| Some((action.label?, action.size))).collect();
         for table in root.table("expect")?.tables("forbid")? {
             plan.forbidden.push(read_forbidden(table, &plan.labels, &sizes)?);
@@ -63,8 +75,10 @@ impl MachinePlan {
         })
     }
 
+    /// Whether a master has a list of ops or an async program, and so no random traffic.
     pub fn has_program(&self, master: MasterId) -> bool {
         self.programs.iter().any(|(other, _)| *other == master)
+            || master.as_node().is_some_and(|node| self.software.nodes().any(|other| other == node))
     }
 
     pub fn polls(&self) -> bool {

@@ -1,5 +1,6 @@
 //! What to build, what to run on it, and what to expect.
 
+mod application;
 mod builder;
 mod builtin;
 pub(crate) mod fabric;
@@ -7,6 +8,7 @@ pub(crate) mod fault;
 pub(crate) mod machine;
 pub(crate) mod messages;
 pub(crate) mod op;
+pub(crate) mod software;
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -18,6 +20,7 @@ pub use builtin::Builtin;
 use fabric::FabricPlan;
 use fault::Fault;
 use machine::MachinePlan;
+use software::Software;
 
 use crate::input::document::Source;
 use crate::input::fields::{Field, Table};
@@ -28,6 +31,8 @@ use crate::{Error, Rule};
 pub(crate) const MAX_CYCLE: Cycle = 1_000_000_000_000_000;
 /// The cycle limit of a scenario with a `poll`, which is the only op that can run for ever.
 const POLLING_LIMIT: Cycle = 10_000_000;
+/// That of a scenario with async programs: 40 s at 25 MHz.
+const PROGRAM_LIMIT: Cycle = 1_000_000_000;
 const FILE_LIMIT_MIB: u64 = 16;
 
 #[derive(Debug)]
@@ -61,8 +66,12 @@ pub struct Scenario {
 impl Scenario {
     /// A scenario from TOML text. Files that it names are relative to the current directory.
     pub fn from_toml(text: &str) -> Result<Self, Error> {
+        Self::with_software(text, Software::default())
+    }
+
+    fn with_software(text: &str, software: Software) -> Result<Self, Error> {
         Self::parse(
-            Source { name: "scenario".into(), text: text::tidy(text.into()), settings: Vec::new() },
+            Source { name: "scenario".into(), text: text::tidy(text.into()), settings: Vec::new(), software },
             None,
         )
     }
@@ -88,7 +97,12 @@ impl Scenario {
             Err(_) => {
                 let text = text::read(path, FILE_LIMIT_MIB)?;
                 Self::parse(
-                    Source { name: path.display().to_string(), text, settings: settings.to_vec() },
+                    Source {
+                        name: path.display().to_string(),
+                        text,
+                        settings: settings.to_vec(),
+                        software: Software::default(),
+                    },
                     Some(path.into()),
                 )
             }
@@ -159,6 +173,7 @@ impl Plan {
             "bus",
             "interface",
             "master",
+            "application",
             "traffic",
             "fault",
             "expect",
@@ -168,6 +183,12 @@ impl Plan {
         let expect = root.table("expect")?.only("[expect]", &["violation", "deadlock", "forbid"])?;
         let hardware = match root.get("machine") {
             Some(_) => Hardware::Machine(Arc::new(MachinePlan::read(root, seed, folder)?)),
+            None if root.get("application").is_some() => {
+                return Err(root.need("application")?.error("an application needs a [machine] table"));
+            }
+            None if !root.source().software.is_empty() => {
+                return Err(Error::new(&root.source().name, "a bare fabric has no nodes to run a program"));
+            }
             None => Hardware::Fabric(Arc::new(FabricPlan::read(root, seed, folder)?)),
         };
         let faults = root.tables("fault")?;
@@ -177,6 +198,7 @@ impl Plan {
         let faults =
             faults.into_iter().map(|table| Fault::read(table, &hardware)).collect::<Result<_, _>>()?;
         let default_limit = match &hardware {
+            Hardware::Machine(machine) if !machine.software.is_empty() => PROGRAM_LIMIT,
             Hardware::Machine(machine) if machine.polls() => POLLING_LIMIT,
             _ => 2 * MAX_CYCLE,
         };

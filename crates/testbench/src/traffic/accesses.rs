@@ -57,7 +57,7 @@ impl AccessTraffic {
         if mix[3] == 0.0 {
             table.without(&["dma_size"], "the mix has no DMA")?;
         }
-        let mut used = vec![Vec::new(); config.clusters * NODES_PER_CLUSTER];
+        let mut used = vec![plan.software.reserved(); config.clusters * NODES_PER_CLUSTER];
         for (_, action) in plan.actions() {
             for address in [action.address, action.target] {
                 let start = address.offset() as usize;

@@ -5,6 +5,7 @@ mod accesses;
 mod bus;
 mod machine;
 mod network;
+mod programs;
 mod switching;
 
 use super::Checked;
@@ -19,10 +20,12 @@ fn fires<T>(checked: Checked<T>, rule: Rule, block: &str, detail: &str) {
 }
 
 fn is_traceable(block: &str) -> bool {
-    [Scenario::machine(4), Scenario::fabric(2).message(0, 0, 0, 4)].iter().any(|scenario| {
-        let bench = Testbench::new(&scenario.build().unwrap());
-        multiplus_wave::Selection::matching(&bench, &[block.to_string()]).is_ok()
-    })
+    [Scenario::machine(4).program(0..4, async |_| Ok(())), Scenario::fabric(2).message(0, 0, 0, 4)]
+        .iter()
+        .any(|scenario| {
+            let bench = Testbench::new(&scenario.build().unwrap());
+            multiplus_wave::Selection::matching(&bench, &[block.to_string()]).is_ok()
+        })
 }
 
 #[test]
@@ -32,6 +35,7 @@ fn every_rule_has_a_test_in_which_it_fires() {
         include_str!("bus.rs"),
         include_str!("machine.rs"),
         include_str!("network.rs"),
+        include_str!("programs.rs"),
         include_str!("switching.rs")
     );
     let calls: Vec<&str> =

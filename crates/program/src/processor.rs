@@ -1,0 +1,98 @@
+//! What a program's futures ask of their node, and what they wait for.
+
+use std::cell::RefCell;
+use std::future::poll_fn;
+use std::ops::Range;
+use std::task::{Poll, Waker};
+
+use multiplus_message::{Burst, MAX_BURST};
+use multiplus_rtl::Cycle;
+
+use crate::AccessError;
+use crate::driver::Request;
+
+pub(crate) type Reply = Result<Burst, AccessError>;
+
+/// The reply to what reads nothing.
+pub(crate) const DONE: Reply = Ok([0; MAX_BURST]);
+
+#[derive(Debug)]
+pub(crate) enum Claim {
+    /// It waits for the processor.
+    Queued(Request),
+    /// It has the processor.
+    Running,
+    /// It waits for this cycle.
+    Sleeping(Cycle),
+    Answered(Reply),
+}
+
+/// One unfinished `await`.
+#[derive(Debug)]
+pub(crate) struct Ticket {
+    number: u64,
+    pub claim: Claim,
+    waker: Option<Waker>,
+}
+
+impl Ticket {
+    pub fn answer(&mut self, reply: Reply) {
+        self.claim = Claim::Answered(reply);
+        self.waker.take().into_iter().for_each(Waker::wake);
+    }
+}
+
+#[derive(Debug)]
+pub(crate) struct Watched {
+    pub number: u64,
+    pub offsets: Range<u32>,
+    pub is_written: bool,
+    /// It is there while a future waits.
+    pub waker: Option<Waker>,
+}
+
+#[derive(Debug, Default)]
+pub(crate) struct Processor {
+    pub now: Cycle,
+    pub phase: usize,
+    /// Oldest first.
+    pub tickets: Vec<Ticket>,
+    pub watches: Vec<Watched>,
+    pub records: Vec<(String, f64)>,
+    /// How many `await`s of this cycle took no time.
+    pub instants: u32,
+    numbers: u64,
+}
+
+impl Processor {
+    pub fn next_number(&mut self) -> u64 {
+        self.numbers += 1;
+        self.numbers
+    }
+}
+
+/// Runs a closure when the future that holds it ends, or is dropped before that.
+pub(crate) struct Finally<F: FnMut()>(pub F);
+
+impl<F: FnMut()> Drop for Finally<F> {
+    fn drop(&mut self) {
+        self.0();
+    }
+}
+
+/// Makes a claim, and waits for its answer. If it is dropped, a claim that has not begun never does.
+pub(crate) async fn claim(processor: &RefCell<Processor>, claim: Claim) -> Reply {
+    let number = processor.borrow_mut().next_number();
+    processor.borrow_mut().tickets.push(Ticket { number, claim, waker: None });
+    let _withdraw = Finally(|| processor.borrow_mut().tickets.retain(|ticket| ticket.number != number));
+    poll_fn(|context| {
+        let tickets = &mut processor.borrow_mut().tickets;
+        let ticket = tickets.iter_mut().find(|ticket| ticket.number == number).expect("it is withdrawn last");
+        if let Claim::Answered(reply) = ticket.claim {
+            return Poll::Ready(reply);
+        }
+        ticket.waker = Some(context.waker().clone());
+        Poll::Pending
+    })
+    .await
+}

@@ -1,0 +1,41 @@
+//! The story of async programs: their phases, and a path between two of their nodes.
+
+use multiplus_machine::{MasterId, Side};
+use multiplus_message::Address;
+use multiplus_wave::Group;
+
+use super::{Lead, Story};
+use crate::OpKind;
+use crate::bench::programs::program_path;
+use crate::scenario::machine::MachinePlan;
+use crate::scenario::op::Action;
+
+const PROGRAMS: usize = 8;
+
+impl Story {
+    /// Whether it is about programs, whose phases span the run, rather than about one access.
+    pub fn spans_the_run(&self) -> bool {
+        self.lead == Some(Lead::Run)
+    }
+
+    pub(super) fn tell_programs(&mut self, plan: &MachinePlan) {
+        let nodes: Vec<usize> = plan.software.nodes().collect();
+        let Some(&first) = nodes.first() else { return };
+        self.lead = Some(Lead::Run);
+        for (title, signal) in [("Phases", "phase"), ("What each program awaits", "state")] {
+            self.groups.push(Group { title: title.into(), signals: Vec::new(), fold: None });
+            nodes.iter().take(PROGRAMS).for_each(|&node| self.add(&program_path(node), "", &[signal]));
+        }
+        // What they will access is not known before they run, so take the nearest remote partner.
+        let master = MasterId::node(first);
+        let remote = nodes.iter().find(|&&node| MasterId::node(node).cluster() != master.cluster());
+        let partner = *remote.or(nodes.last()).unwrap_or(&first);
+        for (kind, side, how) in
+            [(OpKind::Write, Side::Data, ""), (OpKind::Dma, Side::Instruction, " by DMA")]
+        {
+            if self.begin(format!("master {master} to node {partner}{how}"), Lead::Run) {
+                self.tell_access(plan, master, side, &Action::new(kind, Address::new(partner, 0), 8));
+            }
+        }
+    }
+}
