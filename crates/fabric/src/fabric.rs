@@ -243,6 +243,19 @@ impl Fabric {
         self.disturbed.iter().filter(hidden).for_each(|disturbed| visit(disturbed.link));
     }
 
+    /// Visits each link that is `valid` at its receiver, with whether it is `ready` at its sender.
+    #[inline]
+    pub fn visit_handshakes(&self, mut visit: impl FnMut(Link, bool)) {
+        for row in 0..self.layout.switch_rows() + self.layout.rows_per_stage {
+            for port in 0..2 {
+                let ready = self.wires.row(crate::wires::READY, port, row);
+                for lane in ones(self.wires.row(VALID, port, row)) {
+                    visit(self.layout.link(Place { row, port, lane }), ready >> lane & 1 == 1);
+                }
+            }
+        }
+    }
+
     /// Whether the FIFO of a switch's `output` is full, or lacks room for the message that waits to begin.
     pub fn is_full(&self, switch: SwitchId, output: usize) -> bool {
         let (word, lane) = self.layout.lane_of(switch);

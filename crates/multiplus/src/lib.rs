@@ -27,10 +27,13 @@ pub use multiplus_message::Address;
 pub use multiplus_messaging::{deck, pvm, sync};
 pub use multiplus_program::{AccessError, Failure, Node, Watch};
 pub use multiplus_rtl::{CYCLE_NS, Cycle};
+/// Sweeps, reports and ready experiments.
+pub use multiplus_study as study;
 pub use multiplus_testbench::{
-    AccessStats, Builtin, Checks, Class, Completion, Coverage, CoverageWatch, Delivery, Ending, Error,
-    FaultAccount, Latency, Log, Measurement, MessageCounts, Op, OpKind, Options, Outcome, Report, Rule,
-    Scenario, ScenarioBuilder, SignalHandle, Slice, Story, Testbench, Value, Vectors, Violation, strategies,
+    AccessStats, Builtin, BusUsage, Checks, Class, Completion, Coverage, CoverageWatch, Delivery, Ending,
+    Error, FaultAccount, Latency, LinkUsage, Log, Measurement, MessageCounts, NetworkUsage, Op, OpKind,
+    Options, Outcome, Report, Rule, Scenario, ScenarioBuilder, SignalHandle, Slice, Story, Testbench, Usage,
+    UsageWatch, Value, Vectors, Violation, strategies,
 };
 /// Waveforms of a [`Testbench`].
 pub use multiplus_wave as wave;

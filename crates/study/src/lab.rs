@@ -5,7 +5,7 @@ use std::num::NonZero;
 use std::sync::atomic::{AtomicBool, AtomicU64, AtomicUsize, Ordering};
 
 use multiplus_rtl::NEVER;
-use multiplus_testbench::{Error, Options, Report, Scenario, Testbench};
+use multiplus_testbench::{Error, Options, Report, Scenario, Testbench, UsageWatch};
 
 use crate::point::{Point, Sample};
 
@@ -150,10 +150,21 @@ impl<'a> Lab<'a> {
     }
 
     /// Runs a testbench to its end, pass or fail. `look` sees each cycle in which anything happens.
-    pub fn finish(&self, mut bench: Testbench, mut look: impl FnMut(&Testbench)) -> Result<Report, Stop> {
+    pub fn finish(
+        &self,
+        mut bench: Testbench,
+        mut usage: Option<&mut UsageWatch>,
+        mut look: impl FnMut(&Testbench),
+    ) -> Result<Report, Stop> {
         loop {
             for _ in 0..256 {
                 look(&bench);
+                if let Some(usage) = &mut usage {
+                    usage.sample(&bench);
+                    while bench.tick_networks() {
+                        usage.sample(&bench);
+                    }
+                }
                 if !bench.advance(NEVER) {
                     return Ok(bench.report());
                 }
@@ -166,7 +177,7 @@ impl<'a> Lab<'a> {
 
     /// Runs a scenario that must pass. `look` sees each cycle in which anything happens.
     pub fn watch(&self, scenario: &Scenario, look: impl FnMut(&Testbench)) -> Result<Report, Stop> {
-        let report = self.finish(self.bench(scenario), look)?;
+        let report = self.finish(self.bench(scenario), None, look)?;
         match report.passed() {
             true => Ok(report),
             false => Err(Stop::Failed(format!(

@@ -6,11 +6,15 @@ mod lab;
 mod page;
 mod picture;
 mod point;
+mod portrait;
 mod studies;
+mod sweep;
 mod table;
 
 pub use lab::{Stop, Workers};
+pub use portrait::run_report;
 pub use studies::{Findings, Study};
+pub use sweep::{Results, Shard, Share, Sweep, merge};
 
 /// A file of results: its name, and what it holds.
 pub type Document = (String, String);

@@ -79,6 +79,11 @@ impl Page {
         let _ = writeln!(self.body, "<p>{}</p>", escaped(text));
     }
 
+    /// Puts the next figure at the left.
+    pub fn new_row(&mut self) {
+        self.body += "<div></div>\n";
+    }
+
     /// Text whose lines and spaces are kept.
     pub fn verbatim(&mut self, text: impl Display) {
         let _ = writeln!(self.body, "<pre>{}</pre>", escaped(text.to_string().replace('\t', "  ")));

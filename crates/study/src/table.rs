@@ -95,6 +95,28 @@ impl Table {
         self.rows.iter().map(move |row| row.iter().chain(filled.clone()).take(self.columns.len()))
     }
 
+    /// The first `columns`, lined up.
+    pub fn to_text(&self, columns: usize) -> String {
+        const MOST_ROWS: usize = 100;
+        let shown = |cell: &Cell| format!("{cell:.4}").replace(char::is_control, "\u{fffd}");
+        let rows = self.rows().take(MOST_ROWS).map(|row| row.take(columns).map(shown).collect());
+        let lines: Vec<Vec<String>> = std::iter::once(self.columns[..columns].to_vec()).chain(rows).collect();
+        let width = |column: usize| lines.iter().map(|line| line[column].chars().count()).max().unwrap_or(0);
+        let widths: Vec<usize> = (0..columns).map(|column| width(column).min(60)).collect();
+        let line = |cells: &Vec<String>| {
+            cells
+                .iter()
+                .zip(&widths)
+                .map(|(cell, width)| format!("{cell:>width$}"))
+                .collect::<Vec<_>>()
+                .join("  ")
+                + "\n"
+        };
+        let more =
+            (self.rows.len() > MOST_ROWS).then(|| format!("and {} more rows", self.rows.len() - MOST_ROWS));
+        lines.iter().map(line).chain(more).collect()
+    }
+
     pub fn to_csv(&self) -> String {
         let mut writer = csv::Writer::from_writer(Vec::new());
         let header = self.columns.iter().cloned().map(inert).chain(["format".into()]).collect::<Vec<_>>();

@@ -24,6 +24,11 @@ impl Error {
         Self::new(quoted(name), format_args!("no {kind} has this name; {}", suggest(name, choices)))
     }
 
+    /// The same, with a last line that says what was being done.
+    pub fn within(&self, context: impl fmt::Display) -> Self {
+        Self { cause: format!("{}\n  {context}", self.cause), ..self.clone() }
+    }
+
     /// An error at byte `offset` of the file `name`, which shows that line.
     pub(crate) fn in_text(name: &str, text: &str, offset: usize, cause: impl fmt::Display) -> Self {
         let before = text.get(..offset).unwrap_or(text);

@@ -14,6 +14,7 @@ mod scenario;
 mod story;
 pub mod strategies;
 mod traffic;
+mod usage;
 
 pub use bench::{Checks, Completion, Delivery, Options, SignalHandle, Testbench, Value};
 pub use coverage::{Coverage, CoverageWatch};
@@ -26,3 +27,4 @@ pub use report::{AccessStats, Class, Ending, Latency, Measurement, MessageCounts
 pub use scenario::op::{OpKind, Outcome};
 pub use scenario::{Builtin, Op, Scenario, ScenarioBuilder};
 pub use story::Story;
+pub use usage::{BusUsage, LinkUsage, NetworkUsage, Usage, UsageWatch};

@@ -30,6 +30,10 @@ pub enum Command {
     Run(RunArgs),
     /// Run a scenario, then open GTKWave on a ready view
     View(RunArgs),
+    /// Run a scenario at every combination of some keys' values, and plot the results
+    Sweep(crate::sweep::SweepArgs),
+    /// Join the shards of a sweep
+    Merge(crate::sweep::MergeArgs),
     /// List the ready experiments, or run one
     Study(crate::study::StudyArgs),
     /// Check a VCD of your own RTL against the model
@@ -74,10 +78,12 @@ pub struct ScenarioArgs {
 }
 
 impl ScenarioArgs {
+    pub fn settings(&self) -> Vec<String> {
+        self.set.iter().cloned().chain(self.seed.map(|seed| format!("seed={seed}"))).collect()
+    }
+
     pub fn open(&self) -> Result<Scenario, Error> {
-        let settings: Vec<String> =
-            self.set.iter().cloned().chain(self.seed.map(|seed| format!("seed={seed}"))).collect();
-        let scenario = Scenario::open(&self.scenario, &settings)?;
+        let scenario = Scenario::open(&self.scenario, &self.settings())?;
         if self.scenario.is_file() && !scenario.inputs().contains(&self.scenario.as_path()) {
             let name = self.scenario.display();
             crate::console::note(format_args!(
@@ -126,6 +132,12 @@ pub struct RunArgs {
     /// Add a column `to` with each DMA's destination, which a replay of the log needs
     #[arg(long, requires = "log")]
     pub log_destinations: bool,
+    /// Write a page of plots and pictures, and each as SVG in the folder FILE.plots
+    #[arg(long, value_name = "FILE.html")]
+    pub report: Option<PathBuf>,
+    /// Print the use of links, FIFOs and buses, and with FILE write a row for each
+    #[arg(long, value_name = "FILE.csv", num_args = 0..=1)]
+    pub usage: Option<Option<PathBuf>>,
     /// Which monitors run
     #[arg(long, value_name = "LEVEL", default_value = "default")]
     pub check: CheckLevel,

@@ -6,8 +6,10 @@ mod compare;
 mod console;
 mod lists;
 mod outputs;
+mod pictures;
 mod run;
 mod study;
+mod sweep;
 mod viewer;
 mod waveforms;
 
@@ -36,6 +38,8 @@ fn execute(command: Command) -> Result<Verdict, Failure> {
     match command {
         Command::Run(args) => return run::run(&args),
         Command::View(args) => return viewer::view(args),
+        Command::Sweep(args) => return sweep::sweep(&args),
+        Command::Merge(args) => return sweep::merge(&args),
         Command::Study(args) => return study::study(&args),
         Command::Compare(args) => return compare::compare(&args),
         Command::Coverage { files, require_all } => return lists::coverage(&files, require_all),

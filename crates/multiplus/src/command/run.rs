@@ -9,6 +9,7 @@ use multiplus_rtl::NEVER;
 use crate::args::{CheckLevel, RunArgs};
 use crate::console::{self, Failure, Progress, Verdict, note, print, shell_word};
 use crate::outputs::{Outputs, TextOutput};
+use crate::pictures::Pictures;
 use crate::waveforms::Waveforms;
 
 /// A replay's waveform begins this many cycles before the violation.
@@ -28,6 +29,7 @@ pub fn run(args: &RunArgs) -> Result<Verdict, Failure> {
     let log_file = args.log.as_ref().map(|path| outputs.create(path)).transpose()?;
     let coverage_file =
         args.coverage.clone().flatten().map(|path| TextOutput::create(path, &mut outputs)).transpose()?;
+    let mut pictures = Pictures::start(args, &bench, &mut outputs)?;
     let mut waveforms = Waveforms::start(&args.waveform, &bench, &mut outputs)?;
     let begin_log = if args.log_destinations { Log::with_destinations } else { Log::new };
     let mut log = log_file.map(|file| begin_log(file, &bench)).transpose().map_err(log_failure)?;
@@ -37,7 +39,9 @@ pub fn run(args: &RunArgs) -> Result<Verdict, Failure> {
     while let Some(limit) = waveforms.as_mut().map_or(Some(NEVER), |waveforms| waveforms.sample(&bench)) {
         log.iter_mut().try_for_each(|log| log.record(&bench)).map_err(log_failure)?;
         coverage.iter_mut().for_each(|coverage| coverage.sample(&bench));
-        while (waveforms.is_some() || coverage.is_some()) && bench.tick_networks() {
+        pictures.sample(&bench);
+        while bench.tick_networks() {
+            pictures.sample(&bench);
             waveforms.iter_mut().for_each(|waveforms| _ = waveforms.sample(&bench));
             coverage.iter_mut().for_each(|coverage| coverage.sample(&bench));
         }
@@ -54,6 +58,7 @@ pub fn run(args: &RunArgs) -> Result<Verdict, Failure> {
     log.into_iter().try_for_each(|log| log.finish(&bench)).map_err(log_failure)?;
     let coverage = coverage.map(CoverageWatch::finish);
     coverage.iter().zip(coverage_file).try_for_each(|(coverage, file)| file.write(&coverage.to_text()))?;
+    let usage = pictures.finish(&bench, &mut outputs)?;
     outputs.commit()?;
 
     let replay = report
@@ -62,7 +67,10 @@ pub fn run(args: &RunArgs) -> Result<Verdict, Failure> {
     print_results(
         &report,
         args.json,
-        replay.into_iter().chain(coverage.map(|coverage| format!("\n{coverage}"))),
+        replay
+            .into_iter()
+            .chain(usage.map(|usage| format!("\n{usage}")))
+            .chain(coverage.map(|coverage| format!("\n{coverage}"))),
     )?;
     traced.into_iter().for_each(note);
     let seconds = started.elapsed().as_secs_f64();

@@ -33,13 +33,23 @@ pub(crate) struct Series {
     marks: Vec<Mark>,
     colour: Option<usize>,
     is_dashed: bool,
+    is_filled: bool,
 }
 
 impl Series {
     /// One with an empty name has no key.
     pub fn new(name: impl fmt::Display, marks: impl IntoIterator<Item = impl Into<Mark>>) -> Self {
         let marks = marks.into_iter().map(Into::into).collect();
-        Self { name: name.to_string(), marks, colour: None, is_dashed: false }
+        Self { name: name.to_string(), marks, colour: None, is_dashed: false, is_filled: false }
+    }
+
+    /// Filled columns of one `width`, side by side from `left`.
+    pub fn columns(name: &str, left: f64, width: f64, heights: impl Iterator<Item = f64>) -> Self {
+        let column = |(place, height): (i32, f64)| {
+            let [from, to] = [place, place + 1].map(|edge| (left + width * f64::from(edge)).max(0.0));
+            [(from, 0.0), (from, height), (to, height), (to, 0.0)]
+        };
+        Self { is_filled: true, ..Self::new(name, (0..).zip(heights).flat_map(column)) }
     }
 
     /// As a formula or a bound, rather than a measurement: dashed, and without dots.
@@ -86,6 +96,25 @@ impl Chart {
         self
     }
 
+    /// With y logarithmic if it spans a wide range, and x too if its values are spaced that way.
+    pub fn with_fitting_scales(self) -> Self {
+        let sorted = |value: fn(&Mark) -> f64| {
+            let mut values: Vec<f64> =
+                self.series.iter().flat_map(|series| &series.marks).map(value).collect();
+            values.sort_by(f64::total_cmp);
+            values.dedup();
+            values
+        };
+        let spans = |values: &[f64], ratio: f64| matches!(*values, [low, .., high] if low > 0.0 && high >= ratio * low);
+        let (xs, ys) = (sorted(|mark| mark.x), sorted(|mark| mark.y.mean));
+        let x = match spans(&xs, 16.0) && xs[xs.len() / 2] <= xs[xs.len() - 1] / 4.0 {
+            true if xs.iter().all(|&x| x.fract() == 0.0 && (x as u64).is_power_of_two()) => Scale::Doubling,
+            true => Scale::Log,
+            false => Scale::Linear,
+        };
+        Self { scales: [x, if spans(&ys, 25.0) { Scale::Log } else { Scale::Linear }], ..self }
+    }
+
     fn colour(&self, index: usize) -> RGBColor {
         colour(self.series[index].colour.unwrap_or(index))
     }
@@ -107,6 +136,11 @@ impl Chart {
             let marks: Vec<&Mark> = series.marks.iter().filter(can_show).collect();
             let (colour, at) = (self.colour(index), |mark: &&Mark| (mark.x, mark.y.mean));
             let (line, thin) = (colour.stroke_width(2), colour.stroke_width(1));
+            if series.is_filled {
+                chart
+                    .draw_series([Polygon::new(marks.iter().map(at).collect::<Vec<_>>(), colour.filled())])?;
+                continue;
+            }
             if series.is_dashed {
                 chart.draw_series(DashedLineSeries::new(marks.iter().map(at), 7, 5, line))?;
                 continue;

@@ -3,9 +3,11 @@
 mod axis;
 mod bars;
 mod chart;
+mod cube;
 
 pub(crate) use bars::Bars;
 pub(crate) use chart::{Chart, Mark, Series};
+pub(crate) use cube::{CubePicture, Shade};
 use plotters::coord::Shift;
 use plotters::prelude::*;
 

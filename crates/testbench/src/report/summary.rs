@@ -162,7 +162,14 @@ impl Report {
         Ok(())
     }
 
-    fn write_verdict(&self, out: &mut Formatter<'_>) -> fmt::Result {
+    /// The end of the summary: whether the run passed, and why not.
+    pub fn verdict(&self) -> String {
+        let mut text = String::new();
+        let _ = self.write_verdict(&mut text);
+        text.trim_start().into()
+    }
+
+    fn write_verdict(&self, out: &mut impl fmt::Write) -> fmt::Result {
         let verdict = if self.passed() { "PASSED" } else { "FAILED" };
         write!(
             out,

@@ -25,6 +25,7 @@ use software::Software;
 use crate::input::document::Source;
 use crate::input::fields::{Field, Table};
 use crate::input::text;
+use crate::traffic::injection::Period;
 use crate::{Error, Rule};
 
 /// The greatest cycle number or delay that a scenario may name: over a year at 25 MHz.
@@ -164,6 +165,16 @@ impl Scenario {
 }
 
 impl Plan {
+    /// The phases of a steady or bursty load, if it has one.
+    pub fn period(&self) -> Option<Period> {
+        match &self.hardware {
+            Hardware::Machine(machine) => machine.traffic.as_ref()?.period(),
+            Hardware::Fabric(fabric) => fabric.load.period(),
+            #[allow(unreachable_patterns)]
+            _ => None,
+        }
+    }
+
     fn read(root: Table<'_>, folder: &Path) -> Result<Self, Error> {
         let keys = [
             "seed",

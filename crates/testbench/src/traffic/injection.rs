@@ -6,6 +6,7 @@ use super::random::Random;
 use crate::Error;
 use crate::input::fields::{Field, Table};
 use crate::scenario::MAX_CYCLE;
+use crate::scenario::fabric::Load;
 
 /// The keys of a `[traffic]` table that belong to steady and bursty injection.
 const OPEN_KEYS: [&str; 5] = ["load", "cycles", "warmup", "drain", "burst"];
@@ -111,9 +112,15 @@ fn read_period(table: Table<'_>, is_bursty: bool) -> Result<Period, Error> {
     let cycles = table.integer("cycles", 1..=MAX_CYCLE)?.unwrap_or(DEFAULT_CYCLES);
     let warmup = |field: Field<'_>| match field.choice(&[("auto", None)]) {
         Ok(detected) => Ok(detected),
-        Err(_) => field.whole().filter(|&warmup| warmup < cycles).map(Some).ok_or_else(|| {
-            field.must_be(format_args!("\"auto\", or a whole number below `cycles`, which is {cycles}"))
-        }),
+        // A setting that replaces "auto" stays text.
+        Err(_) => field
+            .whole()
+            .or_else(|| field.text().ok()?.parse().ok())
+            .filter(|&warmup| warmup < cycles)
+            .map(Some)
+            .ok_or_else(|| {
+                field.must_be(format_args!("\"auto\", or a whole number below `cycles`, which is {cycles}"))
+            }),
     };
     let drain = table.integer("drain", 0..=MAX_CYCLE)?.unwrap_or((2 * cycles).max(DEFAULT_CYCLES));
     let burst = table.read("burst", |field| field.number(1.0..=1e6))?;
@@ -136,5 +143,11 @@ impl Arrivals {
         let pause = if goes_on { 0.0 } else { libm::log(1.0 - random.fraction()) / self.log_of_none };
         let at = from.saturating_add(pause as Cycle);
         if self.log_of_none < 0.0 && at < self.period.cycles { at } else { NEVER }
+    }
+}
+
+impl Load {
+    pub fn period(&self) -> Option<Period> {
+        if let Self::Random(traffic) = self { traffic.injection.period() } else { None }
     }
 }

@@ -1,0 +1,90 @@
+//! `multiplus sweep` and `multiplus merge`.
+
+use std::path::{Path, PathBuf};
+
+use clap::Args;
+use multiplus::Error;
+use multiplus_study::{Results, Shard, Sweep};
+
+use crate::args::ScenarioArgs;
+use crate::batch::{BatchArgs, publish};
+use crate::console::{Failure, Verdict, note, print, shell_word};
+
+#[derive(Debug, Args)]
+pub struct SweepArgs {
+    #[command(flatten)]
+    scenario: ScenarioArgs,
+    /// A key and its values: A,B,C or FIRST:LAST:STEP or FIRST:LAST:xFACTOR. Every combination is run
+    #[arg(long, value_name = "KEY=VALUES")]
+    vary: Vec<String>,
+    /// How many seeds each point is run with, from the scenario's own up
+    #[arg(long, value_name = "N", default_value = "1")]
+    seeds: usize,
+    /// The folder for results.csv and report.html; the same sweep resumes there
+    #[arg(long, value_name = "DIR")]
+    out: PathBuf,
+    /// Make only share K of N, counted from 1, for `multiplus merge` to join
+    #[arg(long, value_name = "K/N")]
+    shard: Option<Shard>,
+    /// Add columns for the use of links, FIFOs and buses; runs take several times as long
+    #[arg(long)]
+    usage: bool,
+    #[command(flatten)]
+    batch: BatchArgs,
+}
+
+#[derive(Debug, Args)]
+pub struct MergeArgs {
+    /// The folders that the shards were written to
+    #[arg(required = true, value_name = "DIR")]
+    folders: Vec<PathBuf>,
+    /// The folder for results.csv and report.html [default: the shards' own, if they share one]
+    #[arg(long, value_name = "DIR")]
+    out: Option<PathBuf>,
+}
+
+pub fn sweep(args: &SweepArgs) -> Result<Verdict, Failure> {
+    let ScenarioArgs { scenario, .. } = &args.scenario;
+    let sweep = Sweep::open(scenario, &args.scenario.settings(), &args.vary, args.seeds, args.usage)?;
+    let (shard, folder) = (args.shard.unwrap_or_default(), shell_word(&args.out.to_string_lossy()));
+    let verdict = args.batch.with_workers(|workers| {
+        let share = sweep.run(&args.out, shard, workers)?;
+        if share.resumed > 0 {
+            note(format_args!(
+                "resumed: {} runs were there already, and {} were made",
+                share.resumed, share.made
+            ));
+        }
+        if let Some(results) = &share.results {
+            return Ok(conclude(results, &args.out, &shell_word(&scenario.to_string_lossy()))?);
+        }
+        print(format_args!("shard {shard}: {} runs, {} failed", share.resumed + share.made, share.failed))?;
+        note(format_args!("once every shard is done: multiplus merge {folder}"));
+        Ok(Verdict::of(share.failed == 0))
+    })?;
+    if verdict == Verdict::Interrupted {
+        note(format_args!("interrupted; finished runs are kept in {folder}, and the same command resumes"));
+    }
+    Ok(verdict)
+}
+
+pub fn merge(args: &MergeArgs) -> Result<Verdict, Failure> {
+    let out = match (&args.out, &args.folders[..]) {
+        (Some(out), _) | (None, [out]) => out,
+        _ => return Err(Error::new("merge", "several folders need --out DIR, for the results").into()),
+    };
+    conclude(&multiplus_study::merge(&args.folders, out)?, out, "SCENARIO")
+}
+
+fn conclude(results: &Results, folder: &Path, scenario: &str) -> Result<Verdict, Failure> {
+    publish(folder, &results.documents)?;
+    print(results.summary.trim_end())?;
+    for (why, settings) in &results.failures {
+        let settings: String =
+            settings.iter().map(|setting| format!(" --set {}", shell_word(setting))).collect();
+        let why = why.replace(|letter: char| letter.is_control() && letter != '\n', "\u{fffd}");
+        print(format_args!("\n{why}\nreplay: multiplus run {scenario}{settings}"))?;
+    }
+    note(format_args!("\nreport: {}", folder.join("report.html").display()));
+    Ok(Verdict::of(results.failures.is_empty()))
+}
