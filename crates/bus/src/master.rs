@@ -124,11 +124,9 @@ impl Master {
     #[inline]
     pub fn alarm(&self, timing: &Timing) -> Cycle {
         use MasterState::*;
-        match self.state {
-            Address | Data | Backoff => self.deadline,
-            DataEnd if timing.is_synchronous() => self.deadline,
-            _ => NEVER,
-        }
+        let is_timed = matches!(self.state, Address | Data | Backoff)
+            || self.state == DataEnd && timing.is_synchronous();
+        if is_timed { self.deadline } else { NEVER }
     }
 
     /// The registers after the clock edge that ends cycle `now`.
@@ -152,7 +150,7 @@ impl Master {
                 Self { beat: 0, drive: true, ad: word.0, ..self.awaiting(Address, now, timing) }
             }
             Address | Data | DataEnd | AwaitReply if timing.is_synchronous() => {
-                self.next_synchronous(now, word, *bus, burst, timing)
+                self.next_synchronous(now, word, bus, burst, timing)
             }
             Address if bus.ack => self.entering(AddressEnd),
             AddressEnd if !bus.ack => self.awaiting(Data, now, timing).strobing(word, 0, burst),
@@ -177,12 +175,12 @@ impl Master {
 
     /// The rows that differ on a synchronous bus. An `ack` in `DATA` takes the beat that is
     /// strobed, and answers the one before it, or else the address.
-    #[inline(never)]
+    #[inline(always)]
     fn next_synchronous(
         &self,
         now: Cycle,
         word: Word,
-        bus: MasterInputs,
+        bus: &MasterInputs,
         burst: &mut [u8],
         timing: &Timing,
     ) -> Self {
@@ -191,7 +189,7 @@ impl Master {
             Address => self.awaiting(Data, now, timing).strobing(word, 0, burst),
             Data if bus.ack => {
                 if let Some(answered) = self.beat.checked_sub(1) {
-                    take_beat(word, answered, &bus, burst);
+                    take_beat(word, answered, bus, burst);
                 }
                 match bus.status {
                     Status::Ok if word.is_last(self.beat) => self.awaiting(DataEnd, now, timing),
@@ -200,7 +198,7 @@ impl Master {
                 }
             }
             DataEnd if bus.ack => {
-                take_beat(word, self.beat, &bus, burst);
+                take_beat(word, self.beat, bus, burst);
                 self.leaving(bus.status, now, timing)
             }
             Data | DataEnd if now >= self.deadline => self.ending(Status::BusError),

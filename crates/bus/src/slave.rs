@@ -151,6 +151,7 @@ impl Slave {
         use SlaveState::*;
         // With one clock no strobe has to fall: in the cycle of its `ack` it is already in the state after.
         let this = match self.state {
+            Idle if !bus.address_strobe => return *self,
             AddressAck | DataAck if timing.is_synchronous() => self.after_ack(),
             _ => *self,
         };

@@ -146,7 +146,7 @@ impl Deserialiser {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     fn take_body(&mut self, packet: Packet, ram: &mut Ram) {
         let index = usize::from(self.index);
         self.damaged |= !packet.is_intact();
@@ -164,7 +164,7 @@ impl Deserialiser {
     }
 
     /// Goes on in `state`, or ends the message there if no packet is left.
-    #[inline]
+    #[inline(always)]
     fn continue_in(&mut self, state: ReceiverState) {
         if HEADER_PACKETS + usize::from(self.index) < self.header.size.packets() {
             self.state = state;

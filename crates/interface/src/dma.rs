@@ -5,7 +5,7 @@ use multiplus_bus::{
     WaitStates,
 };
 use multiplus_message::Address;
-use multiplus_rtl::{Cycle, NEVER, Probe, bit, latch, set_bit};
+use multiplus_rtl::{Cycle, NEVER, Probe, Sleeper, bit, latch, set_bit};
 
 use crate::channel::Block;
 use crate::{Channel, Config, Descriptor, DmaState, DmaStatus};
@@ -28,6 +28,9 @@ struct Control {
 /// A cluster's DMA controller. It deals the blocks of each descriptor to its channels in turn.
 #[derive(Clone, Debug)]
 pub struct Dma {
+    /// Of the slave, and of the channels.
+    sleepers: [Sleeper; 2],
+    changed: (bool, bool),
     slave: Slave,
     control: Control,
     channels: Box<[Channel]>,
@@ -39,9 +42,9 @@ pub struct Dma {
 impl Dma {
     /// The controller of `cluster`, at reset.
     pub fn new(cluster: usize, config: &Config) -> Self {
-        let (slave, control, descriptors) = Default::default();
+        let (sleepers, changed, slave, control, descriptors) = Default::default();
         let channels = (DMA_MODULE..config.slots()).map(Channel::new).collect();
-        Self { slave, control, channels, cluster, timing: config.timing, descriptors }
+        Self { sleepers, changed, slave, control, channels, cluster, timing: config.timing, descriptors }
     }
 
     /// Its lines on the data bus.
@@ -62,6 +65,23 @@ impl Dma {
         self.channels.iter().map(|channel| channel.master.alarm(&self.timing)).fold(NEVER, Cycle::min)
     }
 
+    /// Has every part evaluated at the next clock edge, whether it needs it or not.
+    pub fn wake_all(&mut self) {
+        self.sleepers = Default::default();
+    }
+
+    /// Whether its slave changed at the last clock edge.
+    #[inline]
+    pub fn has_slave_changed(&self) -> bool {
+        self.changed.0
+    }
+
+    /// Whether any of its channels did.
+    #[inline]
+    pub fn have_channels_changed(&self) -> bool {
+        self.changed.1
+    }
+
     /// The clock edge that ends cycle `now`. `instruction_bus` gives what each module id sees.
     /// Returns whether any register changed.
     #[inline]
@@ -71,23 +91,31 @@ impl Dma {
         data_bus: &SlaveInputs,
         instruction_bus: impl Fn(usize) -> MasterInputs,
     ) -> bool {
-        let Self { slave, control, channels, cluster, timing, descriptors } = self;
-        let (mut next, mut dealt) = (*control, None);
-        let taker = &channels[usize::from(control.turn)];
-        // The control has nothing to do until a channel is free to take a block, or ends one.
-        let can_take = taker.state == DmaState::Idle && control.busy != 0;
-        if can_take || channels.iter().any(|channel| channel.response().done) {
-            (next, dealt) = control.dealing(channels, descriptors);
-        }
-        let answered = slave.next(now, data_bus, WaitStates::None, timing, |transfer| {
-            control.respond(transfer, *cluster, &mut next, descriptors)
+        let Self { sleepers, changed, slave, control, channels, cluster, timing, descriptors } = self;
+        let old = *control;
+        let lines = channels.iter().fold(u64::from(old.busy), |lines, channel| {
+            let MasterInputs { grant, ack, done, .. } = instruction_bus(channel.module());
+            let is_ringing = now >= channel.master.alarm(timing);
+            [grant, ack, done, is_ringing].into_iter().fold(lines, |lines, line| lines << 1 | u64::from(line))
         });
-        let mut changed = latch(slave, answered);
-        for (number, channel) in (0..).zip(channels) {
-            let given = dealt.filter(|_| number == control.turn);
-            changed |= channel.clock(now, given, &instruction_bus(channel.module()), timing);
-        }
-        changed | latch(control, next)
+        // The control changes only when a channel or the slave does.
+        changed.1 = sleepers[1].clock(lines, || {
+            let mut dealt = None;
+            let can_take = channels[usize::from(old.turn)].state == DmaState::Idle && old.busy != 0;
+            if can_take || channels.iter().any(|channel| channel.response().done) {
+                (*control, dealt) = old.dealing(channels, descriptors);
+            }
+            (0..).zip(channels).fold(false, |changed, (number, channel)| {
+                let given = dealt.filter(|_| number == old.turn);
+                changed | channel.clock(now, given, &instruction_bus(channel.module()), timing)
+            })
+        });
+        let strobes = u64::from(data_bus.address_strobe) << 1 | u64::from(data_bus.data_strobe);
+        changed.0 = sleepers[0].clock(strobes, || {
+            let respond = |transfer| old.respond(transfer, *cluster, control, descriptors);
+            latch(slave, slave.next(now, data_bus, WaitStates::None, timing, respond))
+        });
+        changed.0 | changed.1
     }
 
     /// Gives a waveform the ports and registers. Those of channel 0 have no scope of their own.

@@ -61,8 +61,10 @@ pub struct Changes {
     pub server: bool,
     /// The outgoing link.
     pub serialiser: bool,
-    /// `rx_ready`.
+    /// What it has received.
     pub deserialiser: bool,
+    /// `rx_ready`.
+    pub rx_ready: bool,
     /// The `done` lines.
     pub slots: bool,
 }
@@ -208,13 +210,15 @@ impl Interface {
         // What the parts tell each other in this cycle. The slots, which all read, are clocked last.
         let (sending, replied) = (serialiser.sending(), serialiser.replied);
         let (served, received) = (server.served, deserialiser.received);
-        let mut for_slots = None;
+        // A slot heeds `sending` only while it is queued.
+        let (starting, mut for_slots) = (sending & slots.queued, None);
         let is_addressed = (acceptor.command != Command::None)
             | deserialiser.arrival().is_some()
-            | (sending | inputs.done_ack != 0);
+            | (starting | inputs.done_ack != 0);
         if is_addressed | (slots.awake != 0) | (now >= slots.alarm) {
             let (command, word, arrival) = (acceptor.command, acceptor.slave.word(), deserialiser.arrival());
-            for_slots = Some(SlotWires { command, word, sending, arrival, done_ack: inputs.done_ack });
+            for_slots =
+                Some(SlotWires { command, word, sending: starting, arrival, done_ack: inputs.done_ack });
         }
         let Inputs { slave, master, tx_ready, rx, .. } = inputs;
 
@@ -249,14 +253,25 @@ impl Interface {
     #[inline(always)]
     fn clock_link_side(&mut self, tx_ready: bool, rx: Option<Packet>, served: u16) {
         let Self { sleepers, changes, serialiser, deserialiser, slots, config, ram, .. } = self;
-        changes.serialiser = sleepers[2].clock(packed([tx_ready], [slots.queued, served]), || {
-            let wires = SerialiserInputs { tx_ready, slots: &slots.slots, queued: slots.queued, served };
-            latch(serialiser, serialiser.next(&wires, ram))
-        });
-        changes.deserialiser = sleepers[3].clock(packed([rx.is_some()], [served]), || {
-            let wires = DeserialiserInputs { rx, slots: &slots.slots, served };
-            latch(deserialiser, deserialiser.next(&wires, ram, config))
-        });
+        changes.serialiser = sleepers[2].clock(
+            packed([tx_ready], [slots.queued, served]),
+            #[inline(always)]
+            || {
+                let wires = SerialiserInputs { tx_ready, slots: &slots.slots, queued: slots.queued, served };
+                latch(serialiser, serialiser.next(&wires, ram))
+            },
+        );
+        changes.rx_ready = false;
+        changes.deserialiser = sleepers[3].clock(
+            packed([rx.is_some()], [served]),
+            #[inline(always)]
+            || {
+                let wires = DeserialiserInputs { rx, slots: &slots.slots, served };
+                let next = deserialiser.next(&wires, ram, config);
+                changes.rx_ready = next.ready() != deserialiser.ready();
+                latch(deserialiser, next)
+            },
+        );
     }
 
     /// Gives a waveform the ports and registers.

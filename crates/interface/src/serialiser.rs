@@ -114,7 +114,7 @@ impl Serialiser {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     fn packet_at(&self, index: usize, ram: &Ram) -> Packet {
         match (index.checked_sub(HEADER_PACKETS), self.state) {
             (None, _) => self.header.packets()[index],

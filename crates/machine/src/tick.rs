@@ -51,6 +51,7 @@ impl Machine {
     pub fn wake_all(&mut self) {
         self.schedules_mut().into_iter().for_each(Schedule::wake_all);
         self.interfaces.blocks.iter_mut().for_each(|interface| interface.wake_all());
+        self.dmas.blocks.iter_mut().for_each(|dma| dma.wake_all());
         self.wiring.networks.iter_mut().for_each(|network| network.wake_all());
     }
 
@@ -298,13 +299,17 @@ impl Machine {
 
     fn publish_dmas(&mut self) {
         self.dmas.publish(|cluster, dma, schedule| {
-            schedule.set_alarm(cluster, dma.alarm(), self.now);
             let (buses, driven) = (&mut self.wiring.buses, &mut self.driven);
-            drive(buses, driven, cluster, Side::Data).drive_slave(DMA_SLAVE, &dma.slave_outputs());
-            let bus = drive(buses, driven, cluster, Side::Instruction);
-            dma.channels()
-                .iter()
-                .for_each(|channel| bus.drive_master(channel.module(), &channel.master_outputs()));
+            if dma.has_slave_changed() {
+                drive(buses, driven, cluster, Side::Data).drive_slave(DMA_SLAVE, &dma.slave_outputs());
+            }
+            if dma.have_channels_changed() {
+                schedule.set_alarm(cluster, dma.alarm(), self.now);
+                let bus = drive(buses, driven, cluster, Side::Instruction);
+                for channel in dma.channels() {
+                    bus.drive_master(channel.module(), &channel.master_outputs());
+                }
+            }
         });
     }
 
@@ -368,7 +373,7 @@ fn drive_links(networks: &mut [Fabric; 2], index: usize, interface: &Interface) 
     if interface.changes().serialiser {
         networks[side as usize].offer(cluster, interface.tx());
     }
-    if interface.changes().deserialiser {
+    if interface.changes().rx_ready {
         networks[side as usize].accept(cluster, interface.rx_ready());
     }
 }

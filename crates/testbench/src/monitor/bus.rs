@@ -133,7 +133,7 @@ impl BusWatch {
 
     /// A line that stays high means something new in each cycle, so this must see every cycle
     /// after an address strobe, an `ack` or a `done`.
-    #[inline(never)]
+    #[cold]
     fn observe_synchronous(&mut self, id: BusId, wires: &Wires, now: Cycle, timing: &Timing) -> Checked {
         let last = self.last;
         if last.address_strobe != 0 {
