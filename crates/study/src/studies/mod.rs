@@ -1,5 +1,6 @@
 //! Ready experiments.
 
+mod future_versions;
 mod patterns;
 
 use multiplus_testbench::Error;
@@ -9,11 +10,18 @@ use crate::page::Page;
 use crate::table::Table;
 use crate::{Document, Stop, Workers};
 
-const ALL: &[Study] = &[Study {
-    name: "patterns",
-    about: "Each traffic pattern on 128 ports: where it saturates, against its busiest link.",
-    run: patterns::run,
-}];
+const ALL: &[Study] = &[
+    Study {
+        name: "patterns",
+        about: "Each traffic pattern on 128 ports: where it saturates, against its busiest link.",
+        run: patterns::run,
+    },
+    Study {
+        name: "future-versions",
+        about: "Bronstein's three proposals on the full machine, alone and together: which pays?",
+        run: future_versions::run,
+    },
+];
 
 /// An experiment that comes with the program.
 #[derive(Clone, Copy, Debug)]
