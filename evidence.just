@@ -5,7 +5,7 @@ coverage:
     cargo build --quiet --bin multiplus
     target=${CARGO_TARGET_DIR:-target}
     rm -rf "$target/coverage" && mkdir -p "$target/coverage"
-    for scenario in backpressure remote-fetch parity-error timeout dead-memory protocol-deadlock tests/suite/coverage/*.toml; do
+    for scenario in backpressure remote-fetch parity-error timeout dead-memory protocol-deadlock rendezvous crossbar tests/suite/coverage/*.toml; do
         saved=$target/coverage/$(basename "$scenario" .toml)
         "$target/debug/multiplus" run "$scenario" --check full --coverage "$saved.cov" > "$saved.txt" 2>&1 \
             || { cat "$saved.txt"; exit 1; }

@@ -32,8 +32,8 @@ pub use multiplus_study as study;
 pub use multiplus_testbench::{
     AccessStats, Builtin, BusUsage, Checks, Class, Completion, Coverage, CoverageWatch, Delivery, Ending,
     Error, FaultAccount, Latency, LinkUsage, Log, Measurement, MessageCounts, NetworkUsage, Op, OpKind,
-    Options, Outcome, Report, Rule, Scenario, ScenarioBuilder, SignalHandle, Slice, Story, Testbench, Usage,
-    UsageWatch, Value, Vectors, Violation, strategies,
+    Options, Outcome, Report, Rule, Scenario, ScenarioBuilder, SignalHandle, Slice, Story, Switching,
+    Testbench, Usage, UsageWatch, Value, Vectors, Violation, strategies,
 };
 /// Waveforms of a [`Testbench`].
 pub use multiplus_wave as wave;

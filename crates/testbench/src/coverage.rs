@@ -16,7 +16,7 @@ use crate::{Error, Testbench};
 const FILE_HEADER: &str = "multiplus coverage 1";
 
 /// Every transition of every state machine, as `FROM>TO TO ...`.
-const TRANSITIONS: [(&str, &[&str]); 11] = [
+const TRANSITIONS: [(&str, &[&str]); 15] = [
     ("OutputState", &["IDLE>ROUTE", "ROUTE>SIZE_1", "SIZE_1>SIZE_2", "SIZE_2>BODY", "BODY>IDLE"]),
     (
         "ProcessorState",
@@ -72,6 +72,10 @@ const TRANSITIONS: [(&str, &[&str]); 11] = [
     ),
     ("ServerState", &["IDLE>ACCESS", "ACCESS>IDLE"]),
     ("DmaState", &["IDLE>READ_1", "READ_1>READ_2 WRITE IDLE", "READ_2>WRITE IDLE", "WRITE>READ_1 IDLE"]),
+    ("ReservationState", &["FREE>REQUEST", "REQUEST>ACK", "ACK>HELD", "HELD>FREE"]),
+    ("CallerState", &["IDLE>HOLD ASK", "HOLD>ASK", "ASK>WAIT", "WAIT>IDLE"]),
+    ("PathState", &["IDLE>SEND", "SEND>RELEASE", "RELEASE>IDLE"]),
+    ("ControlState", &["IDLE>TRANSFER", "TRANSFER>IDLE"]),
     ("Fifo", &["EMPTY>PARTIAL FULL", "PARTIAL>EMPTY FULL", "FULL>PARTIAL EMPTY"]),
 ];
 

@@ -22,7 +22,7 @@ pub use error::Error;
 pub use faults::FaultAccount;
 pub use log::Log;
 pub use monitor::rule::{Rule, Violation};
-pub use multiplus_fabric::Vectors;
+pub use multiplus_fabric::{Switching, Vectors};
 pub use report::{AccessStats, Class, Ending, Latency, Measurement, MessageCounts, Report, Slice};
 pub use scenario::op::{OpKind, Outcome};
 pub use scenario::{Builtin, Op, Scenario, ScenarioBuilder};

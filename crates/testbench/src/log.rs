@@ -86,14 +86,14 @@ impl<W: Write> Log<W> {
                 (false, _) => writeln!(self.out)?,
             }
         }
-        let Some(fabric) = bench.fabric_bench().filter(|_| !bench.deliveries().is_empty()) else {
+        let Some(load) = bench.load().filter(|_| !bench.deliveries().is_empty()) else {
             return Ok(());
         };
-        if let Load::Random(_) = &fabric.plan.load {
+        if let Load::Random(_) = load {
             self.unsorted
                 .extend(bench.deliveries().iter().map(|delivery| Reverse(sorting_key(row(delivery)))));
             let is_due = self.unsorted.len() >= self.sort_at;
-            return if is_due { self.write_sorted(fabric.earliest_undelivered()) } else { Ok(()) };
+            return if is_due { self.write_sorted(bench.earliest_undelivered()) } else { Ok(()) };
         }
         for delivery in bench.deliveries() {
             let place = delivery.number - self.written;
@@ -127,7 +127,7 @@ impl<W: Write> Log<W> {
 
     /// Writes the rows that were held back, and flushes.
     pub fn finish(mut self, bench: &Testbench) -> io::Result<()> {
-        if let Some(Load::Listed(messages)) = bench.fabric_bench().map(|fabric| &fabric.plan.load) {
+        if let Some(Load::Listed(messages)) = bench.load() {
             for Message { at, from, to, size, .. } in messages.in_rows(self.written..usize::MAX) {
                 match self.waiting.pop_front().flatten() {
                     Some(row) => self.write_row(row)?,

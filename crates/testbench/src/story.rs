@@ -4,6 +4,8 @@
 
 mod programs;
 
+mod crossbar;
+
 use std::collections::HashSet;
 use std::ops::Range;
 
@@ -175,6 +177,10 @@ impl Story {
             if !self.begin(format!("port {from} to port {to}"), Lead::Message { from, to }) {
                 continue;
             }
+            if let Some(config) = plan.crossbar {
+                self.tell_circuit(config, from, to, &mut told);
+                continue;
+            }
             for Hop { switch, input, output } in plan.cube.path(from, to) {
                 let (block, start) = (names.switch(switch), self.groups.len());
                 let title = format!("{from} to {to}: stage {}, switch {}", switch.stage, switch.index);
@@ -188,6 +194,14 @@ impl Story {
                         "",
                         &[&format!("in_{input}_data"), &format!("output_{output}.fifo_count")],
                     );
+                }
+                let gates = [
+                    (plan.switching.reserves(), "reservation_state"),
+                    (is_roomy && plan.switching.stores(), "whole"),
+                    (is_roomy && plan.switching.waits_for_room(), "room"),
+                ];
+                for (_, gate) in gates.into_iter().filter(|(is_shown, _)| *is_shown) {
+                    self.add(&block, &format!("output_{output}."), &[gate]);
                 }
                 if switch.stage + 1 == plan.cube.stages() {
                     self.add_link(&block, &format!("out_{output}"));

@@ -1,6 +1,6 @@
 //! What is co-simulated, and by which simulator.
 
-use multiplus::{Builtin, Scenario, Testbench};
+use multiplus::{Builtin, Scenario, Switching, Testbench};
 use multiplus_interface::WhenFull;
 use multiplus_machine::Config;
 use multiplus_rtl::Cycle;
@@ -66,7 +66,9 @@ fn builtins(small: bool) -> impl Iterator<Item = (Case, Scenario)> {
         let (mut name, mut scenario) =
             (builtin.name().to_owned(), Scenario::builtin(builtin.name()).unwrap());
         let bench = Testbench::new(&scenario);
-        if bench.machine().is_some_and(|machine| has_proposals(machine.config())) {
+        let is_wormhole =
+            bench.crossbar().is_none() && bench.hardware().network().switching() == Switching::Wormhole;
+        if !is_wormhole || bench.machine().is_some_and(|machine| has_proposals(machine.config())) {
             return None;
         }
         if bench.machine().is_some_and(|machine| machine.config().jitter.is_some()) {

@@ -189,7 +189,7 @@ impl Waveforms {
             .finish(last)
             .map_err(|failure| Failure::writing(self.dumps[failure.output].display(), &failure.error))?;
         let marker = (failed && last == bench.cycle()).then_some(last);
-        let widths = if bench.fabric().is_some() { FABRIC_ZOOM } else { MACHINE_ZOOM };
+        let widths = if bench.machine().is_none() { FABRIC_ZOOM } else { MACHINE_ZOOM };
         let widths = if self.story.spans_the_run() { 0..=NEVER } else { widths };
         let subject = marker.map(|last| last..last + 1).or(self.lead);
         self.view.zoom(window(first..last + 1, subject, widths), marker);

@@ -39,7 +39,7 @@ pub struct Delivery {
 
 #[derive(Debug)]
 pub(crate) struct FabricBench {
-    pub plan: Arc<FabricPlan>,
+    plan: Arc<FabricPlan>,
     pub fabric: Fabric,
     now: Cycle,
     sources: Sources,
@@ -93,9 +93,7 @@ impl FabricBench {
     }
 
     pub(super) fn results(&self) -> FabricResults {
-        let (latency, network_latency) = self.supplies.meter.whole_run();
-        let (cube, depth, packets) = (self.plan.cube, self.plan.depth, self.supplies.meter.ended().1);
-        FabricResults { cube, depth, packets, damaged: self.damaged, latency, network_latency }
+        FabricResults::new(&self.plan, &self.supplies.meter, self.damaged)
     }
 }
 

@@ -1,5 +1,6 @@
 //! A scenario's hardware, with its stimulus, faults and monitors, ticking.
 
+mod crossbar;
 pub(crate) mod fabric;
 pub(crate) mod machine;
 mod monitors;
@@ -9,10 +10,12 @@ mod signals;
 mod sources;
 pub(crate) mod supply;
 
+use multiplus_crossbar::Crossbar;
 use multiplus_fabric::{Fabric, Vectors};
 use multiplus_machine::Machine;
 use multiplus_rtl::{Cycle, NEVER};
 
+use crossbar::CrossbarBench;
 pub use fabric::Delivery;
 use fabric::FabricBench;
 use machine::MachineBench;
@@ -23,6 +26,7 @@ use crate::faults::Injector;
 use crate::monitor::Checked;
 use crate::report::{Ending, Report, Results};
 use crate::scenario::Hardware;
+use crate::scenario::fabric::Load;
 use crate::{Scenario, Violation};
 
 /// Which monitors run.
@@ -72,6 +76,7 @@ trait Bench {
 enum Rig {
     Machine(Box<MachineBench>),
     Fabric(Box<FabricBench>),
+    Crossbar(Box<CrossbarBench>),
 }
 
 /// A running scenario.
@@ -105,9 +110,10 @@ impl Testbench {
             Hardware::Machine(machine) => {
                 Rig::Machine(Box::new(MachineBench::new(machine, plan.seed, options, &injector)))
             }
-            Hardware::Fabric(fabric) => {
-                Rig::Fabric(Box::new(FabricBench::new(fabric, plan.seed, options, &injector)))
-            }
+            Hardware::Fabric(fabric) => match fabric.crossbar {
+                None => Rig::Fabric(Box::new(FabricBench::new(fabric, plan.seed, options, &injector))),
+                Some(config) => Rig::Crossbar(Box::new(CrossbarBench::new(fabric, config, plan.seed))),
+            },
         };
         let mut bench = Self { scenario: scenario.clone(), options, rig, injector, ending: None };
         bench.step(None);
@@ -125,6 +131,7 @@ impl Testbench {
         match &self.rig {
             Rig::Machine(bench) => bench.now(),
             Rig::Fabric(bench) => bench.now(),
+            Rig::Crossbar(bench) => bench.now(),
         }
     }
 
@@ -194,6 +201,7 @@ impl Testbench {
             Rig::Machine(bench) => {
                 step(bench.as_mut(), &mut self.injector, limit, last, self.options.all_awake)
             }
+            Rig::Crossbar(bench) => bench.step(&mut self.injector, limit, last, self.options.all_awake),
             Rig::Fabric(bench) => {
                 step(bench.as_mut(), &mut self.injector, limit, last, self.options.all_awake)
             }
@@ -206,6 +214,7 @@ impl Testbench {
         match &self.rig {
             Rig::Machine(bench) => bench.progress(),
             Rig::Fabric(bench) => bench.progress(),
+            Rig::Crossbar(bench) => bench.progress(),
         }
     }
 
@@ -218,6 +227,7 @@ impl Testbench {
                 (Results::Machine(bench.results()), &bench.meter)
             }
             Rig::Fabric(bench) => (Results::Fabric(bench.results()), &bench.supplies.meter),
+            Rig::Crossbar(bench) => (Results::Fabric(bench.results()), &bench.supplies.meter),
         };
         let ending = self.ending.clone().unwrap_or(Ending::Unfinished);
         Report::new(&self.scenario, self.cycle() + 1, ending, results, meter, faults)
@@ -232,7 +242,11 @@ impl Testbench {
     /// The messages of a bare fabric that are delivered in this cycle.
     #[inline]
     pub fn deliveries(&self) -> &[Delivery] {
-        if let Rig::Fabric(bench) = &self.rig { &bench.supplies.deliveries } else { &[] }
+        match &self.rig {
+            Rig::Machine(_) => &[],
+            Rig::Fabric(bench) => &bench.supplies.deliveries,
+            Rig::Crossbar(bench) => &bench.supplies.deliveries,
+        }
     }
 
     /// The machine, unless the scenario is a bare fabric.
@@ -246,13 +260,29 @@ impl Testbench {
         if let Rig::Machine(bench) = &mut self.rig { Some(&mut bench.machine) } else { None }
     }
 
-    /// The bare fabric, if the scenario is one.
+    /// The bare fabric, if the scenario is one and is an n-cube.
     pub fn fabric(&self) -> Option<&Fabric> {
-        self.fabric_bench().map(|bench| &bench.fabric)
+        if let Rig::Fabric(bench) = &self.rig { Some(&bench.fabric) } else { None }
     }
 
-    pub(crate) fn fabric_bench(&self) -> Option<&FabricBench> {
-        if let Rig::Fabric(bench) = &self.rig { Some(bench) } else { None }
+    /// The programmed crossbar, if the scenario is one.
+    pub fn crossbar(&self) -> Option<&Crossbar> {
+        if let Rig::Crossbar(bench) = &self.rig { Some(&bench.crossbar) } else { None }
+    }
+
+    /// The messages of a bare fabric, of either topology.
+    #[inline]
+    pub(crate) fn load(&self) -> Option<&Load> {
+        if let Hardware::Fabric(plan) = &self.scenario.plan.hardware { Some(&plan.load) } else { None }
+    }
+
+    /// No message that is still to be delivered has an earlier `at`.
+    pub(crate) fn earliest_undelivered(&self) -> Cycle {
+        match &self.rig {
+            Rig::Machine(_) => NEVER,
+            Rig::Fabric(bench) => bench.earliest_undelivered(),
+            Rig::Crossbar(bench) => bench.earliest_undelivered(),
+        }
     }
 }
 

@@ -102,6 +102,7 @@ impl Testbench {
         match &self.rig {
             Rig::Machine(bench) => &bench.machine,
             Rig::Fabric(bench) => &bench.fabric,
+            Rig::Crossbar(bench) => &bench.crossbar,
         }
     }
 }
@@ -118,7 +119,7 @@ impl Design for Testbench {
         match &self.rig {
             _ if block == self.hardware().blocks() => "testbench".into(),
             Rig::Machine(bench) => bench.machine.path(block),
-            Rig::Fabric(bench) => format!("fabric.{}", bench.fabric.path(block)),
+            Rig::Fabric(_) | Rig::Crossbar(_) => format!("fabric.{}", self.hardware().path(block)),
         }
     }
 

@@ -49,8 +49,7 @@ impl Sources {
         Self { groups: vec![Group::default(); fabric.groups()] }
     }
 
-    /// Has an idle source offer a message. Its tag comes from its number, so that waveforms tell
-    /// messages apart.
+    /// Has an idle source offer a message.
     #[inline]
     pub fn begin(&mut self, fabric: &Fabric, message: Message) {
         let (group, lane) = fabric.source_lane(message.from.into());
@@ -59,7 +58,7 @@ impl Sources {
         group.index.set(lane, 0);
         group.length.set(lane, message.size.packets() as u16);
         group.size.set(lane, Packet::new(message.size.byte()).raw());
-        group.tag.set(lane, (message.number as u8).wrapping_mul(0x11).into());
+        group.tag.set(lane, message.tag().into());
         group.valid.set(lane, true);
         group.changed = true;
     }

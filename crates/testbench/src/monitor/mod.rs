@@ -1,6 +1,7 @@
 //! Monitors: they watch wires, and know nothing that the wires do not show.
 
 pub(crate) mod bus;
+pub(crate) mod circuits;
 pub(crate) mod deadlock;
 pub(crate) mod dma;
 mod flights;

@@ -55,6 +55,10 @@ rules! {
         PathReserved "path-reserved" "Under rendezvous and circuit, a packet crosses only a link that is reserved for its message alone.",
         RequestAck "request-ack" "A request follows its route, and is held until the acknowledgement has come back from the destination.",
     }
+    "crossbar" {
+        OneCircuit "one-circuit" "No channel of a programmed crossbar is in two circuits.",
+        NoStarvation "no-starvation" "Each message crosses a programmed crossbar within the time that serving every other node first can take.",
+    }
     "bus" {
         OneDriver "one-driver" "One master at most has the grant and the strobes, one slave answers, and one module drives `ad`.",
         FourPhase "four-phase" "Each handshake takes its four steps in order, and the address phase comes first.",

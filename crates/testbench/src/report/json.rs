@@ -94,7 +94,10 @@ impl Report {
         match &self.results {
             Results::Fabric(fabric) => json!({
                 "ports": fabric.cube.ports(),
-                "switches": fabric.cube.switches(),
+                "topology": if fabric.crossbar.is_some() { "crossbar" } else { "n-cube" },
+                "switching": fabric.crossbar.is_none().then(|| fabric.switching.name()),
+                "switches": fabric.crossbar.map_or(fabric.cube.switches(), |config| config.crossbars()),
+                "stages": fabric.crossbar.map_or(fabric.cube.stages(), |config| config.levels()),
                 "messages": fabric.latency.count(),
                 "packets": fabric.packets,
                 "damaged": fabric.damaged,
@@ -118,6 +121,7 @@ impl Report {
                     "clusters": machine.config.clusters,
                     "masters": machine.config.masters().count(),
                     "switches": 2 * machine.config.cube().switches(),
+                    "switching": machine.config.switching.name(),
                     "timeout": machine.config.interface().timeout,
                     "megabytes_per_second": self.mega_rate(all.bytes),
                     "accesses": accesses(&all),

@@ -18,7 +18,8 @@ pub use measurement::{Measurement, Slice};
 pub(crate) use meter::{Item, Meter};
 pub use stats::{AccessStats, Class, MessageCounts};
 
-use crate::{FaultAccount, OpKind, Rule, Scenario, Violation};
+use crate::scenario::fabric::FabricPlan;
+use crate::{FaultAccount, OpKind, Rule, Scenario, Switching, Violation};
 
 /// Why a run is over.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -48,6 +49,9 @@ pub(crate) struct MachineResults {
 pub(crate) struct FabricResults {
     pub cube: Cube,
     pub depth: usize,
+    pub switching: Switching,
+    /// The crossbars that stand in place of the n-cube.
+    pub crossbar: Option<multiplus_crossbar::Config>,
     pub packets: u64,
     /// Messages that arrived with bad parity.
     pub damaged: u64,
@@ -55,6 +59,14 @@ pub(crate) struct FabricResults {
     pub latency: Latency,
     /// From `injected` to `delivered`.
     pub network_latency: Latency,
+}
+
+impl FabricResults {
+    pub fn new(plan: &FabricPlan, meter: &Meter, damaged: u64) -> Self {
+        let (&FabricPlan { cube, depth, switching, crossbar, .. }, packets) = (plan, meter.ended().1);
+        let (latency, network_latency) = meter.whole_run();
+        Self { cube, depth, switching, crossbar, packets, damaged, latency, network_latency }
+    }
 }
 
 #[derive(Clone, Debug, PartialEq)]

@@ -9,7 +9,7 @@ use super::{
 };
 use crate::error::printable;
 use crate::scenario::op::hex;
-use crate::{Outcome, Rule};
+use crate::{Outcome, Rule, Switching};
 
 /// Cycles as time at 25 MHz.
 fn time(cycles: f64) -> String {
@@ -24,6 +24,10 @@ fn time(cycles: f64) -> String {
 fn counted(count: impl TryInto<u64>, one: &str, many: &str) -> String {
     let count = count.try_into().unwrap_or(u64::MAX);
     format!("{count} {}", if count == 1 { one } else { many })
+}
+
+fn unless_wormhole(switching: Switching) -> String {
+    if switching == Switching::Wormhole { String::new() } else { format!(", {switching}") }
 }
 
 fn latency_header(title: &str) -> String {
@@ -73,12 +77,13 @@ impl Report {
         let config = &machine.config;
         writeln!(
             out,
-            "{}, {} and {}; {} buses, {} switches",
+            "{}, {} and {}; {} buses, {} switches{}",
             counted(config.clusters, "cluster", "clusters"),
             counted(config.nodes().count(), "node", "nodes"),
             counted(config.clusters * config.io_per_cluster, "I/O processor", "I/O processors"),
             2 * config.clusters,
             2 * config.cube().switches(),
+            unless_wormhole(config.switching),
         )?;
         writeln!(out, "\n{} {:>9} {:>7}", latency_header("latency, cycles"), "retries", "errors")?;
         let mut row = |title: &str, stats: &AccessStats| {
@@ -116,7 +121,18 @@ impl Report {
 
     fn write_fabric(&self, out: &mut Formatter<'_>, fabric: &FabricResults) -> fmt::Result {
         let (cube, switches) = (fabric.cube, counted(fabric.cube.switches(), "switch", "switches"));
-        writeln!(out, "bare fabric of {} ports; {switches}, FIFO depth {}", cube.ports(), fabric.depth)?;
+        write!(out, "bare fabric of {} ports; ", cube.ports())?;
+        match fabric.crossbar {
+            None => {
+                writeln!(out, "{switches}, FIFO depth {}{}", fabric.depth, unless_wormhole(fabric.switching))?
+            }
+            Some(config) => writeln!(
+                out,
+                "{} in {}",
+                counted(config.crossbars(), "programmed crossbar", "programmed crossbars"),
+                counted(config.levels(), "level", "levels")
+            )?,
+        }
         writeln!(out, "\n{}", latency_header("latency, cycles"))?;
         writeln!(out, "{}", latency_row("from `at`", &fabric.latency))?;
         writeln!(out, "{}", latency_row("from injection", &fabric.network_latency))?;

@@ -24,6 +24,8 @@ pub(crate) struct FabricPlan {
     pub switching: Switching,
     /// The packets of the longest message that can occur.
     pub longest: usize,
+    /// The crossbars that stand in place of the n-cube.
+    pub crossbar: Option<multiplus_crossbar::Config>,
     pub load: Load,
     /// The message file.
     pub file: Option<PathBuf>,
@@ -36,8 +38,8 @@ impl FabricPlan {
             .table("expect")?
             .without(&["forbid"], because)?;
         root.table("fabric")?.without(&["clock_ratio"], because)?;
-        let fabric =
-            root.table("fabric")?.only("[fabric]", &["ports", "fifo_depth", "switching", "messages"])?;
+        let keys = ["ports", "fifo_depth", "switching", "messages", "topology", "radix", "request_cycles"];
+        let fabric = root.table("fabric")?.only("[fabric]", &keys)?;
         let ports = fabric.get("ports").ok_or_else(|| {
             fabric.error("a scenario needs [machine] with `clusters`, or [fabric] with `ports`")
         })?;
@@ -45,6 +47,7 @@ impl FabricPlan {
             .whole()
             .and_then(Cube::new)
             .ok_or_else(|| ports.must_be(format_args!("a power of two from 2 to {MAX_PORTS}")))?;
+        let crossbar = super::crossbar::read(root, cube.ports())?;
         let depth = read_depth(fabric, cube)?;
         let mut file = None;
         let load = match (fabric.get("messages"), root.get("traffic")) {
@@ -73,7 +76,7 @@ impl FabricPlan {
             Load::Random(traffic) => traffic.sizes.iter().map(|size| size.packets()).max().unwrap_or(0),
         };
         let switching = read_switching(fabric, cube, depth, longest)?;
-        Ok(Self { cube, depth, switching, longest, load, file })
+        Ok(Self { cube, depth, switching, longest, crossbar, load, file })
     }
 }
 

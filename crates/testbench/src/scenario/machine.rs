@@ -106,8 +106,12 @@ fn read_config(root: Table<'_>, seed: u64) -> Result<Config, Error> {
         &["ports", "messages"],
         "it is for a bare fabric, and this scenario has a [machine] table",
     )?;
-    config.fifo_depth =
-        read_depth(fabric.only("[fabric]", &["fifo_depth", "clock_ratio", "switching"])?, config.cube())?;
+    if super::crossbar::is_chosen(fabric)? {
+        let cause = "a machine's networks are n-cubes: a crossbar is a bare fabric, with `ports` and no [machine] table";
+        return Err(fabric.need("topology")?.error(cause));
+    }
+    fabric.only("[fabric]", &["fifo_depth", "clock_ratio", "switching", "topology"])?;
+    config.fifo_depth = read_depth(fabric, config.cube())?;
     config.switching = read_switching(fabric, config.cube(), config.fifo_depth, LONGEST_MESSAGE)?;
     config.clock_ratio = fabric.read("clock_ratio", read_clock_ratio)?.unwrap_or(config.clock_ratio);
 

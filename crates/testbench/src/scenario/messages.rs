@@ -27,6 +27,14 @@ pub(crate) struct Message {
     pub number: u32,
 }
 
+impl Message {
+    /// It comes from the number, so that waveforms tell messages apart.
+    #[inline]
+    pub fn tag(self) -> u8 {
+        (self.number as u8).wrapping_mul(0x11)
+    }
+}
+
 /// A message of a source that is known, in 16 bytes: about what its row of text takes.
 #[derive(Clone, Copy, Debug)]
 struct Stored {

@@ -3,6 +3,7 @@
 mod application;
 mod builder;
 mod builtin;
+mod crossbar;
 pub(crate) mod fabric;
 pub(crate) mod fault;
 pub(crate) mod machine;

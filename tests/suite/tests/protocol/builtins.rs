@@ -36,7 +36,13 @@ fn deliveries(name: &str) -> Vec<Delivery> {
 
 #[test]
 fn every_builtin_is_tested() {
-    let tests = concat!(include_str!("builtins.rs"), include_str!("litmus.rs"), include_str!("proposals.rs"));
+    let tests = concat!(
+        include_str!("builtins.rs"),
+        include_str!("litmus.rs"),
+        include_str!("proposals.rs"),
+        include_str!("switching.rs"),
+        include_str!("crossbar.rs")
+    );
     for builtin in Builtin::all() {
         assert!(tests.contains(&format!("(\"{}\"", builtin.name())), "{} has no test", builtin.name());
     }

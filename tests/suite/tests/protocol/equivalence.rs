@@ -25,7 +25,7 @@ fn signal_name(bench: &Testbench, mut index: usize) -> String {
 }
 
 /// Holds a run with every short cut to one with none, on every signal in every cycle.
-fn equals_the_reference(scenario: &Scenario) -> Result<(), TestCaseError> {
+pub fn equals_the_reference(scenario: &Scenario) -> Result<(), TestCaseError> {
     let mut options = Options::full();
     (options.all_awake, options.vectors) = (true, multiplus::Vectors::Portable);
     let (mut reference, mut fast) = (Testbench::with_options(scenario, options), Testbench::new(scenario));

@@ -5,6 +5,7 @@
 mod accounts;
 mod builtins;
 mod coverage;
+mod crossbar;
 mod equivalence;
 mod flips;
 mod litmus;
@@ -14,5 +15,6 @@ mod properties;
 mod proposals;
 mod recovery;
 mod support;
+mod switching;
 mod timeouts;
 mod vectors;

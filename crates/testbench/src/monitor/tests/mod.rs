@@ -3,6 +3,7 @@
 
 mod accesses;
 mod bus;
+mod circuits;
 mod machine;
 mod network;
 mod programs;
@@ -20,12 +21,17 @@ fn fires<T>(checked: Checked<T>, rule: Rule, block: &str, detail: &str) {
 }
 
 fn is_traceable(block: &str) -> bool {
-    [Scenario::machine(4).program(0..4, async |_| Ok(())), Scenario::fabric(2).message(0, 0, 0, 4)]
-        .iter()
-        .any(|scenario| {
-            let bench = Testbench::new(&scenario.build().unwrap());
-            multiplus_wave::Selection::matching(&bench, &[block.to_string()]).is_ok()
-        })
+    let fabric = Scenario::fabric(2).message(0, 0, 0, 4);
+    [
+        Scenario::machine(4).program(0..4, async |_| Ok(())),
+        fabric.clone(),
+        fabric.set("fabric.topology", "crossbar"),
+    ]
+    .iter()
+    .any(|scenario| {
+        let bench = Testbench::new(&scenario.build().unwrap());
+        multiplus_wave::Selection::matching(&bench, &[block.to_string()]).is_ok()
+    })
 }
 
 #[test]
@@ -33,6 +39,7 @@ fn every_rule_has_a_test_in_which_it_fires() {
     let tests = concat!(
         include_str!("accesses.rs"),
         include_str!("bus.rs"),
+        include_str!("circuits.rs"),
         include_str!("machine.rs"),
         include_str!("network.rs"),
         include_str!("programs.rs"),
