@@ -1,7 +1,9 @@
 //! Ready experiments.
 
+mod crossbar;
 mod future_versions;
 mod patterns;
+mod switching;
 
 use multiplus_testbench::Error;
 
@@ -20,6 +22,16 @@ const ALL: &[Study] = &[
         name: "future-versions",
         about: "Bronstein's three proposals on the full machine, alone and together: which pays?",
         run: future_versions::run,
+    },
+    Study {
+        name: "switching",
+        about: "Kitajima and Navaux's strategies, as models and as hardware: was wormhole the right choice?",
+        run: switching::run,
+    },
+    Study {
+        name: "crossbar",
+        about: "Liu's programmed crossbar at 8, 64 and 1024 ports, against the n-cube and the paper's formulas.",
+        run: crossbar::run,
     },
 ];
 
