@@ -76,8 +76,12 @@ impl<'a> Dispatcher<'a> {
     }
 
     async fn can_do(&mut self, Job { to, work }: Job) -> Result<bool, Failure> {
-        let Work::Event(event, _) = work else { return Ok(true) };
+        let may_use_dma = self.with(|state| state.copying == 0);
+        let Work::Event(event, _) = work else { return Ok(may_use_dma) };
         if event.kind == Kind::Medium {
+            if !may_use_dma {
+                return Ok(false);
+            }
             let Pool(pool) = pool_of(&event);
             let [returned] = read_array(self.node, self.node.own(token_count(to, pool))).await?;
             if self.with(|state| state.spent[to][pool]).wrapping_sub(returned) == RECEIVE_TOKENS {

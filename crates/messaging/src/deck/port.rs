@@ -65,7 +65,7 @@ impl Port {
             let (source, segment) = (self.node.own(offsets.start + at), event.segment());
             match kind {
                 Kind::Small => read(&self.node, source, &mut event.inline[..segment as usize]).await?,
-                _ => copy(&self.node, source, self.node.own(token), segment).await?,
+                _ => self.copy(source.offset(), token, segment).await?,
             }
             self.submit(to, event, Some(token)).await?;
             at += segment;
@@ -107,8 +107,11 @@ impl Port {
         })
         .await;
         if let Some(stored) = stored {
-            copy(&self.node, self.node.own(stored), self.node.own(offsets.start), message.size).await?;
+            self.copy(stored, offsets.start, message.size).await?;
             self.with(|state| state.store.free(stored));
+            if self.with(|state| state.jobs.iter().any(|jobs| !jobs.is_empty())) {
+                self.ring().await?;
+            }
         }
         Ok(Retrieved { from, size: message.size })
     }
@@ -153,6 +156,15 @@ impl Port {
             }
             news.changed().await;
         }
+    }
+
+    /// The dispatcher starts no DMA meanwhile, for each would take the processor for a whole segment
+    /// between two bursts of the copy. It must be rung afterwards.
+    async fn copy(&self, from: u32, to: u32, size: u32) -> Result<(), Failure> {
+        self.with(|state| state.copying += 1);
+        let copied = copy(&self.node, self.node.own(from), self.node.own(to), size).await;
+        self.with(|state| state.copying -= 1);
+        Ok(copied?)
     }
 
     async fn send_token(&self, priority: Priority) -> u32 {

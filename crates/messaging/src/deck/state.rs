@@ -53,6 +53,8 @@ pub(super) struct State {
     pub offers: Vec<Offer>,
     pub arrivals: VecDeque<Arrival>,
     pub store: Heap,
+    /// How many copies the program is making.
+    pub copying: usize,
     pub posted: u32,
     pub retransmissions: u64,
     pub is_closed: bool,
@@ -67,6 +69,7 @@ impl State {
             offers: Vec::new(),
             arrivals: VecDeque::new(),
             store: Heap::new(STORE),
+            copying: 0,
             posted: 0,
             retransmissions: 0,
             is_closed: false,

@@ -2,7 +2,9 @@
 
 mod crossbar;
 mod future_versions;
+mod mailbox;
 mod patterns;
+mod pvm;
 mod switching;
 
 use multiplus_testbench::Error;
@@ -32,6 +34,16 @@ const ALL: &[Study] = &[
         name: "crossbar",
         about: "Liu's programmed crossbar at 8, 64 and 1024 ports, against the n-cube and the paper's formulas.",
         run: crossbar::run,
+    },
+    Study {
+        name: "pvm",
+        about: "PM-PVM's three designs, from 2 tasks to 1024: which findings of Santos and Aude carry over?",
+        run: pvm::run,
+    },
+    Study {
+        name: "mailbox",
+        about: "DECK mailboxes against raw DMA, from 1 byte to 1 MiB: where does each class of message win?",
+        run: mailbox::run,
     },
 ];
 

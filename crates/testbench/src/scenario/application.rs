@@ -88,16 +88,13 @@ fn read_nodes(table: Table<'_>, name: Name, plan: &MachinePlan) -> Result<Vec<us
 fn read_problem(table: Table<'_>, name: Name, tasks: usize) -> Result<Problem, Error> {
     let (default, sizes) = match name {
         Name::Sor => (32, sor::layout(tasks).0..=1024),
-        Name::BubbleSort => (512, tasks..=16_384),
+        Name::BubbleSort => (512, 1..=16_384),
         // A greater determinant could overflow.
-        Name::Gauss => (24, tasks..=256),
+        Name::Gauss => (24, 1..=256),
         Name::Placement => (16, 2..=1024),
         Name::PingPong => (1024, 0..=ping_pong::MOST_BYTES),
     };
     let (least, most) = (*sizes.start(), *sizes.end());
-    if least > most {
-        return Err(table.error(format_args!("{tasks} tasks are too many: it has at most {most} columns")));
-    }
     if matches!(name, Name::BubbleSort | Name::Gauss) {
         table.without(&["iterations"], "this application's size sets its steps")?;
     }

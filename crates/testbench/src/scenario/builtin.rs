@@ -51,6 +51,11 @@ const ALL: &[Builtin] = builtins![
     "store-buffering",
     "message-passing",
     "iriw",
+    "sor",
+    "bubble-sort",
+    "gauss",
+    "placement",
+    "ping-pong",
 ];
 
 impl Builtin {

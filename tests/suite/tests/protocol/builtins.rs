@@ -39,6 +39,7 @@ fn every_builtin_is_tested() {
     let tests = concat!(
         include_str!("builtins.rs"),
         include_str!("litmus.rs"),
+        include_str!("../programs/applications.rs"),
         include_str!("proposals.rs"),
         include_str!("switching.rs"),
         include_str!("crossbar.rs")
