@@ -104,6 +104,11 @@ impl Fabric {
         self.words.switching().1
     }
 
+    /// The packets that each FIFO holds.
+    pub fn depth(&self) -> usize {
+        self.depth
+    }
+
     /// The instructions that it uses.
     #[inline]
     pub fn vectors(&self) -> Vectors {

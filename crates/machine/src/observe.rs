@@ -95,6 +95,11 @@ impl Machine {
             .map(|&cluster| (cluster as usize, &self.dmas.blocks[cluster as usize]))
     }
 
+    /// A cluster's DMA controller.
+    pub fn dma(&self, cluster: usize) -> &Dma {
+        &self.dmas.blocks[cluster]
+    }
+
     /// A network.
     #[inline]
     pub fn network(&self, side: Side) -> &Fabric {

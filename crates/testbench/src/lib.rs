@@ -5,6 +5,7 @@
 mod bench;
 mod coverage;
 mod error;
+mod explain;
 mod faults;
 mod input;
 mod log;
@@ -19,6 +20,7 @@ mod usage;
 pub use bench::{Checks, Completion, Delivery, Options, SignalHandle, Testbench, Value};
 pub use coverage::{Coverage, CoverageWatch};
 pub use error::Error;
+pub use explain::{Delay, Explanation, Part, Subject};
 pub use faults::FaultAccount;
 pub use log::Log;
 pub use monitor::rule::{Rule, Violation};

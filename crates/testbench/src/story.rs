@@ -2,9 +2,8 @@
 //!
 //! The story follows a few accesses or messages along their paths, and shows each fault's link.
 
-mod programs;
-
 mod crossbar;
+mod programs;
 
 use std::collections::HashSet;
 use std::ops::Range;
@@ -17,14 +16,14 @@ use multiplus_rtl::{Cycle, NEVER};
 use multiplus_wave::{Group, Selection, SelectionError};
 
 use crate::monitor::network::Names;
-use crate::scenario::Hardware;
 use crate::scenario::fabric::{FabricPlan, Load};
 use crate::scenario::fault::Target;
 use crate::scenario::machine::MachinePlan;
 use crate::scenario::messages::Message;
 use crate::scenario::op::Action;
+use crate::scenario::{Hardware, Plan};
 use crate::traffic::random::Random;
-use crate::{OpKind, Outcome, Scenario, Testbench};
+use crate::{Completion, Delivery, OpKind, Outcome, Scenario, Testbench};
 
 /// How many accesses or messages, with different paths, a story follows.
 const THREADS: usize = 4;
@@ -54,34 +53,59 @@ impl Story {
     /// The story of a scenario.
     pub fn of(scenario: &Scenario) -> Self {
         let (mut story, plan) = (Self::default(), &scenario.plan);
-        let (cube, clusters) = match &plan.hardware {
+        match &plan.hardware {
             Hardware::Machine(machine) => {
                 story.tell_programs(machine);
                 story.tell_machine(machine, plan.seed);
-                (machine.config.cube(), Some(machine.config.clusters))
             }
-            Hardware::Fabric(fabric) => {
-                story.tell_fabric(fabric, plan.seed);
-                (fabric.cube, None)
-            }
+            Hardware::Fabric(fabric) => story.tell_fabric(fabric, plan.seed),
+        }
+        story.with_faults(plan)
+    }
+
+    /// The story of one op of a scenario.
+    pub(crate) fn of_op(scenario: &Scenario, op: &Completion) -> Self {
+        let mut story = Self::default();
+        if let Hardware::Machine(machine) = &scenario.plan.hardware {
+            story.tell_op(
+                machine,
+                op.master,
+                &Action { target: op.target, ..Action::new(op.op, op.address, op.size) },
+            );
+        }
+        story.with_faults(&scenario.plan)
+    }
+
+    /// The story of one message of a scenario.
+    pub(crate) fn of_message(scenario: &Scenario, message: &Delivery) -> Self {
+        let mut story = Self::default();
+        if let Hardware::Fabric(fabric) = &scenario.plan.hardware {
+            story.tell_messages(fabric, [(message.from, message.to)]);
+        }
+        story.with_faults(&scenario.plan)
+    }
+
+    /// Puts each fault's link or memory at the top.
+    fn with_faults(mut self, plan: &Plan) -> Self {
+        let (cube, clusters) = match &plan.hardware {
+            Hardware::Machine(machine) => (machine.config.cube(), Some(machine.config.clusters)),
+            Hardware::Fabric(fabric) => (fabric.cube, None),
         };
-        let told = story.groups.len();
+        let told = self.groups.len();
         for (index, fault) in plan.faults.iter().enumerate().take(FAULTS) {
-            story.groups.push(Group { title: format!("Fault: {fault}"), signals: Vec::new(), fold: None });
-            story.add("testbench", &format!("fault_{index}."), &["hits"]);
+            self.groups.push(Group { title: format!("Fault: {fault}"), signals: Vec::new(), fold: None });
+            self.add("testbench", &format!("fault_{index}."), &["hits"]);
             match fault.target {
-                Target::Memory(node, _) => story.add(
-                    &format!("{}.memory", MasterId::node(node).path()),
-                    "",
-                    &["wait_states", "dead"],
-                ),
+                Target::Memory(node, _) => {
+                    self.add(&format!("{}.memory", MasterId::node(node).path()), "", &["wait_states", "dead"])
+                }
                 Target::Link(site, _) => site.link().into_iter().for_each(|(side, link)| {
-                    story.add_ends(Names { cube, machine: clusters.map(|clusters| (side, clusters)) }, link);
+                    self.add_ends(Names { cube, machine: clusters.map(|clusters| (side, clusters)) }, link);
                 }),
             }
         }
-        story.groups.rotate_left(told);
-        story
+        self.groups.rotate_left(told);
+        self
     }
 
     /// Its groups of signals, top to bottom.
@@ -169,11 +193,14 @@ impl Story {
                 .into_iter()
                 .collect(),
         };
+        self.tell_messages(plan, messages.iter().map(|message| (message.from.into(), message.to.into())));
+    }
+
+    fn tell_messages(&mut self, plan: &FabricPlan, ends: impl IntoIterator<Item = (usize, usize)>) {
         let names = Names { cube: plan.cube, machine: None };
         let is_roomy = plan.cube.stages() <= 2 * ROOMY_STAGES;
         let mut told = HashSet::new();
-        for message in messages {
-            let (from, to) = (usize::from(message.from), usize::from(message.to));
+        for (from, to) in ends {
             if !self.begin(format!("port {from} to port {to}"), Lead::Message { from, to }) {
                 continue;
             }
@@ -232,16 +259,18 @@ impl Story {
             let must_fail = action.status.is_some_and(|status| status != Outcome::Ok);
             (!must_fail, is_local(*master, action), !matches!(action.kind, OpKind::Dma | OpKind::Fetch))
         });
-        for (master, action) in actions {
-            let (side, how) = match action.kind {
-                OpKind::Dma => (Side::Instruction, " by DMA"),
-                OpKind::Fetch => (Side::Instruction, " by fetch"),
-                _ => (Side::Data, ""),
-            };
-            let thread = format!("master {master} to node {}{how}", action.target.node());
-            if self.begin(thread, Lead::Op(master, action.kind, action.target)) {
-                self.tell_access(plan, master, side, &action);
-            }
+        actions.iter().for_each(|(master, action)| self.tell_op(plan, *master, action));
+    }
+
+    fn tell_op(&mut self, plan: &MachinePlan, master: MasterId, action: &Action) {
+        let (side, how) = match action.kind {
+            OpKind::Dma => (Side::Instruction, " by DMA"),
+            OpKind::Fetch => (Side::Instruction, " by fetch"),
+            _ => (Side::Data, ""),
+        };
+        let thread = format!("master {master} to node {}{how}", action.target.node());
+        if self.begin(thread, Lead::Op(master, action.kind, action.target)) {
+            self.tell_access(plan, master, side, action);
         }
     }
 

@@ -30,6 +30,8 @@ pub enum Command {
     Run(RunArgs),
     /// Run a scenario, then open GTKWave on a ready view
     View(RunArgs),
+    /// Follow one access or message, and say where each of its cycles went
+    Explain(crate::explain::ExplainArgs),
     /// Run a scenario at every combination of some keys' values, and plot the results
     Sweep(crate::sweep::SweepArgs),
     /// Join the shards of a sweep

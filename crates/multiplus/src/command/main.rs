@@ -4,6 +4,7 @@ mod args;
 mod batch;
 mod compare;
 mod console;
+mod explain;
 mod lists;
 mod outputs;
 mod pictures;
@@ -38,6 +39,7 @@ fn execute(command: Command) -> Result<Verdict, Failure> {
     match command {
         Command::Run(args) => return run::run(&args),
         Command::View(args) => return viewer::view(args),
+        Command::Explain(args) => return explain::explain(args),
         Command::Sweep(args) => return sweep::sweep(&args),
         Command::Merge(args) => return sweep::merge(&args),
         Command::Study(args) => return study::study(&args),

@@ -90,6 +90,16 @@ impl Waveforms {
         bench: &Testbench,
         outputs: &mut Outputs,
     ) -> Result<Option<Self>, Failure> {
+        Self::telling(|| Story::of(bench.scenario()), args, bench, outputs)
+    }
+
+    /// The same, with another `story` than the scenario's own.
+    pub fn telling(
+        story: impl FnOnce() -> Story,
+        args: &WaveformArgs,
+        bench: &Testbench,
+        outputs: &mut Outputs,
+    ) -> Result<Option<Self>, Failure> {
         let cycles = args.from.unwrap_or(0)..=args.to.unwrap_or(NEVER);
         if cycles.is_empty() {
             return Err(Error::new(
@@ -114,7 +124,7 @@ impl Waveforms {
                 None => Ok(None),
             };
         }
-        let story = Story::of(bench.scenario());
+        let story = story();
         let selection = if args.trace.is_empty() {
             story.selection(bench)
         } else {

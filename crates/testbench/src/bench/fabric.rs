@@ -45,7 +45,7 @@ pub(crate) struct FabricBench {
     sources: Sources,
     pub supplies: Supplies,
     due: Vec<usize>,
-    watch: NetworkWatch<Message>,
+    pub watch: NetworkWatch<Message>,
     disturbances: Vec<(Link, Disturbance)>,
     /// Messages that arrived with bad parity.
     damaged: u64,

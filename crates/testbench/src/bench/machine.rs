@@ -24,7 +24,7 @@ pub(crate) struct MachineBench {
     plan: Arc<MachinePlan>,
     pub machine: Machine,
     pub(super) sequencers: Sequencers,
-    monitors: Monitors,
+    pub monitors: Monitors,
     disturbances: Vec<(Link, Disturbance)>,
     /// Whether anything was awake in an earlier network cycle of this cycle.
     has_stirred: bool,

@@ -260,6 +260,14 @@ impl Testbench {
         if let Rig::Machine(bench) = &mut self.rig { Some(&mut bench.machine) } else { None }
     }
 
+    pub(crate) fn machine_bench(&self) -> Option<&MachineBench> {
+        if let Rig::Machine(bench) = &self.rig { Some(bench) } else { None }
+    }
+
+    pub(crate) fn fabric_bench(&self) -> Option<&FabricBench> {
+        if let Rig::Fabric(bench) = &self.rig { Some(bench) } else { None }
+    }
+
     /// The bare fabric, if the scenario is one and is an n-cube.
     pub fn fabric(&self) -> Option<&Fabric> {
         if let Rig::Fabric(bench) = &self.rig { Some(&bench.fabric) } else { None }

@@ -15,7 +15,7 @@ use crate::monitor::transactions::{Errand, InterfaceWires, TransactionWatch};
 use crate::monitor::{Checked, deadlock, require};
 
 #[derive(Debug)]
-pub(super) struct Monitors {
+pub(crate) struct Monitors {
     pub scoreboard: Scoreboard,
     pub networks: [NetworkWatch<Errand>; 2],
     /// By [`BusId::index`].
@@ -55,6 +55,10 @@ impl Monitors {
             stalled: Vec::new(),
             messages: 0,
         }
+    }
+
+    pub fn interface(&self, id: BusId) -> &TransactionWatch {
+        &self.interfaces[id.index()]
     }
 
     /// Whether no message is under way, and no interface owes a reply.

@@ -66,6 +66,13 @@ impl<T> Flights<T> {
         item
     }
 
+    /// The oldest item of `key`.
+    pub fn front(&self, key: u64) -> Option<&T> {
+        let first = self.nodes.get(self.buckets[self.bucket(key)].0 as usize);
+        let mut chain = std::iter::successors(first, |node| self.nodes.get(node.next as usize));
+        chain.find(|node| node.key == key)?.item.as_ref()
+    }
+
     /// Every item with its key, in no set order.
     pub fn iter(&self) -> impl Iterator<Item = (u64, &T)> {
         self.nodes.iter().filter_map(|node| Some((node.key, node.item.as_ref()?)))

@@ -115,6 +115,11 @@ impl LinkWatch {
         self.shadows[self.cube.link_number(link)].fifo.front().map(|owed| (owed.message, owed.index))
     }
 
+    /// The packets in the FIFO that drives a link, oldest first: their messages, and their places in them.
+    pub fn queued(&self, link: Link) -> impl Iterator<Item = (MessageId, u8)> {
+        self.shadows[self.cube.link_number(link)].fifo.iter().map(|owed| (owed.message, owed.index))
+    }
+
     /// The message that last crossed into the sink of `port`.
     pub fn delivered(&mut self, port: usize) -> MessageId {
         self.suspect = self.delivered[port];

@@ -189,6 +189,18 @@ impl<T: Copy + Default> NetworkWatch<T> {
         self.outstanding += 1;
     }
 
+    /// The message that a source is sending or will send next, and the note last announced for it.
+    pub fn entering(&self, port: usize) -> (MessageId, &T) {
+        (MessageId { source: port as u16, serial: self.ports[port].serial }, &self.ports[port].origin)
+    }
+
+    /// The note of a message that is under way, if every link is watched.
+    pub fn origin_of(&self, id: MessageId) -> Option<&T> {
+        let (entering, origin) = self.entering(id.source.into());
+        let flight = || self.flights.front(key(id.source.into(), id.serial));
+        if entering == id { Some(origin) } else { flight().map(|flight| &flight.origin) }
+    }
+
     /// The notes of the messages that have wholly entered and not arrived.
     pub fn in_flight(&self) -> impl Iterator<Item = &T> {
         self.flights.iter().map(|(_, flight)| &flight.origin)

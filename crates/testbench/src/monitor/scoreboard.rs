@@ -152,6 +152,11 @@ impl Scoreboard {
         self.pending.get_mut(place(master)).filter(|_| master.module() < SLOTS)?.as_mut()
     }
 
+    /// The access that a master waits for.
+    pub fn access_of(&self, master: MasterId) -> Option<&Access> {
+        self.pending[place(master)].as_ref().map(|pending| &pending.access)
+    }
+
     /// Whether its master still waits for `access`.
     pub fn awaits(&self, access: &Access) -> bool {
         self.pending[place(access.master)]

@@ -58,6 +58,11 @@ impl TransactionWatch {
         }
     }
 
+    /// The transactions that it has yet to answer, and those whose replies have yet to begin.
+    pub fn queues(&self) -> (&VecDeque<Access>, &VecDeque<Access>) {
+        (&self.serving, &self.answered)
+    }
+
     /// Whether the interface owes no reply.
     pub fn is_clear(&self) -> bool {
         self.serving.is_empty() && self.answered.is_empty()

@@ -171,9 +171,11 @@ impl Plan {
         match &self.hardware {
             Hardware::Machine(machine) => machine.traffic.as_ref()?.period(),
             Hardware::Fabric(fabric) => fabric.load.period(),
-            #[allow(unreachable_patterns)]
-            _ => None,
         }
+    }
+
+    pub fn lists_messages(&self) -> bool {
+        matches!(&self.hardware, Hardware::Fabric(plan) if matches!(plan.load, fabric::Load::Listed(_)))
     }
 
     fn read(root: Table<'_>, folder: &Path) -> Result<Self, Error> {

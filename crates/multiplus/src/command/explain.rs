@@ -1,0 +1,86 @@
+//! `multiplus explain`.
+
+use clap::{ArgGroup, Args};
+use multiplus::{Cycle, Explanation, Subject, Testbench};
+
+use crate::args::{ScenarioArgs, WaveformArgs};
+use crate::console::{self, Failure, Progress, Verdict, note, print};
+use crate::outputs::Outputs;
+use crate::waveforms::Waveforms;
+
+/// The waveform has this many cycles on each side of the subject's own.
+const MARGIN: Cycle = 2;
+
+#[derive(Debug, Args)]
+#[command(group(ArgGroup::new("subject").required(true).multiple(true)))]
+pub struct ExplainArgs {
+    #[command(flatten)]
+    scenario: ScenarioArgs,
+    /// A node's number, or an I/O processor such as io3.1; without --op, its slowest op is followed
+    #[arg(long, value_name = "MASTER", group = "subject")]
+    master: Option<String>,
+    /// The op's place in that master's program or traffic, from 0
+    #[arg(long, value_name = "N", requires = "master", conflicts_with = "slowest")]
+    op: Option<u64>,
+    /// The op or message with the greatest latency
+    #[arg(long, group = "subject")]
+    slowest: bool,
+    /// A bare fabric's message, by its row in the message file or log, from 0
+    #[arg(long, value_name = "N", group = "subject", conflicts_with_all = ["master", "slowest"])]
+    message: Option<usize>,
+    /// Print every part and every blocker, however many
+    #[arg(long, conflicts_with = "json")]
+    all: bool,
+    /// Print the explanation as one JSON object
+    #[arg(long)]
+    json: bool,
+    #[command(flatten)]
+    waveform: WaveformArgs,
+}
+
+pub fn explain(mut args: ExplainArgs) -> Result<Verdict, Failure> {
+    let scenario = args.scenario.open()?;
+    let subject = match (&args.master, args.message) {
+        (Some(master), _) => Subject::of_master(master, args.op)?,
+        (None, Some(row)) => Subject::Message(row),
+        (None, None) => Subject::Slowest,
+    };
+    console::catch_interrupts();
+    let mut progress = Progress::new();
+    let mut proceed = |bench: &Testbench| {
+        progress.update(|| (bench.progress(), format!("cycle {}", bench.cycle())));
+        !console::is_interrupted()
+    };
+    let Some(explanation) = Explanation::of(&scenario, subject, &mut proceed)? else {
+        return Ok(Verdict::Interrupted);
+    };
+
+    let (waveform, cycles) = (&mut args.waveform, explanation.cycles());
+    if waveform.vcd.is_some() || waveform.fst.is_some() {
+        waveform.from.get_or_insert(cycles.start.saturating_sub(MARGIN));
+        waveform.to.get_or_insert(cycles.end + MARGIN);
+    }
+    let (mut bench, mut outputs) = (Testbench::new(&scenario), Outputs::new(scenario.inputs()));
+    let mut traced = None;
+    if let Some(mut waveforms) = Waveforms::telling(|| explanation.story(), waveform, &bench, &mut outputs)? {
+        let last = waveform.to.unwrap_or(cycles.end);
+        while let Some(limit) = waveforms.sample(&bench) {
+            while bench.tick_networks() {
+                waveforms.sample(&bench);
+            }
+            if bench.cycle() >= last || !proceed(&bench) || !bench.advance(limit.min(last)) {
+                break;
+            }
+        }
+        traced = Some(waveforms.finish(&bench, false)?);
+    }
+    outputs.commit()?;
+    drop(progress);
+    match (args.json, args.all) {
+        (true, _) => print(explanation.to_json())?,
+        (_, true) => print(format_args!("{explanation:#}"))?,
+        _ => print(&explanation)?,
+    }
+    traced.into_iter().for_each(note);
+    Ok(Verdict::of(!console::is_interrupted()))
+}

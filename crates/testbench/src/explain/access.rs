@@ -1,0 +1,212 @@
+//! Following an op through a machine.
+//!
+//! While an access's messages are under way, they are what it waits on, whatever its master does.
+
+use std::ops::Range;
+
+use multiplus_bus::{DMA_MODULE, INTERFACE_MODULE, Status};
+use multiplus_interface::{SenderState, SlotState};
+use multiplus_machine::{BusId, MasterId};
+use multiplus_rtl::{Cycle, bit};
+
+use super::flight::{Flight, Scene};
+use super::tenure::Tenure;
+use super::{Delay, Follower, Part};
+use crate::bench::machine::MachineBench;
+use crate::monitor::scoreboard::Access;
+use crate::monitor::transactions::Errand;
+use crate::{Completion, OpKind, SignalHandle, Testbench};
+
+/// An interface has made use of a message within so many cycles of its last packet, or never will.
+const UPTAKE: Cycle = 3;
+
+fn describe_access(access: &Access) -> String {
+    format!("the {} of master {}", if access.word.is_read() { "read" } else { "write" }, access.master)
+}
+
+fn describe(Errand { access, is_reply }: &Errand) -> String {
+    format!("{}{}", if *is_reply { "the reply to " } else { "" }, describe_access(access))
+}
+
+/// One access of a processor or a DMA channel.
+struct AccessFollower {
+    access: Access,
+    near: Tenure,
+    far: Tenure,
+    /// Its transaction and its reply.
+    flights: [Option<Flight>; 2],
+    /// The last cycle in which either was anywhere.
+    last_seen: Cycle,
+}
+
+impl AccessFollower {
+    fn new(access: Access) -> Self {
+        Self { access, near: Tenure::default(), far: Tenure::default(), flights: [None; 2], last_seen: 0 }
+    }
+
+    fn is(&self, other: &Access) -> bool {
+        (other.master, other.start) == (self.access.master, self.access.start)
+    }
+
+    fn look(&mut self, rig: &MachineBench, refusals: &mut Vec<Range<Cycle>>) -> Part {
+        let Access { master, side, word, .. } = self.access;
+        if !word.is_control() && master.as_node() == Some(word.address().node()) {
+            return Part::new(
+                Delay::Local,
+                format!("{}.memory", master.path()),
+                "its own memory, without a bus",
+            );
+        }
+        let near = BusId { cluster: master.cluster(), side };
+        let on_bus = self.near.look(&rig.machine, near, master.module(), refusals);
+        let slot = rig.machine.interface(near).slots()[master.module()].state();
+        if matches!(slot, SlotState::Queued | SlotState::Sent) {
+            return self.look_abroad(rig, near, BusId { cluster: word.address().cluster(), side });
+        }
+        on_bus.unwrap_or_else(|| match self.near.answer {
+            Some(Status::Retry) => {
+                Part::new(Delay::Collection, master.path(), "pause after Relinquish&Retry")
+            }
+            Some(Status::ViaNetwork) => {
+                Part::new(Delay::Collection, master.path(), "the `done` line brings the outcome")
+            }
+            _ if self.near.attempts == 0 => {
+                Part::new(Delay::Local, master.path(), "the access goes to the bus master")
+            }
+            _ => Part::new(Delay::Local, master.path(), "the bus master gives the outcome"),
+        })
+    }
+
+    fn look_abroad(&mut self, rig: &MachineBench, near: BusId, far: BusId) -> Part {
+        let (fabric, watch) = (rig.machine.network(near.side), &rig.monitors.networks[near.side as usize]);
+        let (scene, now) = (Scene { fabric, watch, describe }, rig.machine.now());
+        for (leg, (from, to)) in [(near, far), (far, near)].into_iter().enumerate() {
+            let (id, errand) = watch.entering(from.cluster);
+            if self.flights[leg].is_none() && self.is(&errand.access) && errand.is_reply == (leg == 1) {
+                self.flights[leg] = Some(Flight::new(id, to.cluster));
+            }
+        }
+        let part = match &mut self.flights {
+            [_, Some(flight)] | [Some(flight), None] if flight.arrived.is_none() => {
+                let part = flight.look(&scene);
+                let way = if self.flights[1].is_some() { "back" } else { "out" };
+                Some(Part { what: format!("{way}: {}", part.what), ..part })
+            }
+            [None, _] => Some(for_the_link(rig, &scene, near, "transaction")),
+            [Some(_), None] => self.look_served(rig, &scene, far),
+            [Some(_), Some(_)] => None,
+        };
+        self.last_seen = if part.is_some() { now } else { self.last_seen };
+        part.unwrap_or_else(|| {
+            let receiver = if self.flights[1].is_some() { near } else { far };
+            match now - self.last_seen <= UPTAKE {
+                true => Part::new(Delay::Interface, receiver.interface_path(), "the message is taken in"),
+                false => Part::new(
+                    Delay::Lost,
+                    near.interface_path(),
+                    "the message was dropped, and the timer runs",
+                ),
+            }
+        })
+    }
+
+    /// Where the transaction is in the far interface, if it is there.
+    fn look_served(&mut self, rig: &MachineBench, scene: &Scene<'_, Errand>, far: BusId) -> Option<Part> {
+        let (serving, answered) = rig.monitors.interface(far).queues();
+        if answered.iter().any(|other| self.is(other)) {
+            return Some(for_the_link(rig, scene, far, "reply"));
+        }
+        if serving.iter().position(|other| self.is(other))? > 0 {
+            let part = Part::new(Delay::InterfaceQueue, far.interface_path(), "queued in the receive memory");
+            return Some(part.behind(serving.front().map(describe_access)));
+        }
+        let [_, served, replied] = rig.machine.interface(far).progress();
+        let lacks_room = served.wrapping_sub(replied) >= rig.machine.config().reply_buffers.into();
+        let part = |delay, what| Part::new(delay, far.interface_path(), what);
+        Some(self.far.look(&rig.machine, far, INTERFACE_MODULE, &mut Vec::new()).unwrap_or_else(|| {
+            match () {
+                () if self.far.attempts > 0 => part(Delay::Interface, "the reply is made"),
+                () if lacks_room => {
+                    part(Delay::InterfaceQueue, "waits for a reply buffer").behind(scene.sending(far.cluster))
+                }
+                () => part(Delay::Interface, "the message is taken in"),
+            }
+        }))
+    }
+}
+
+fn for_the_link(rig: &MachineBench, scene: &Scene<'_, Errand>, id: BusId, message: &str) -> Part {
+    let is_free = rig.machine.interface(id).sending().0 == SenderState::Idle;
+    match is_free {
+        true => Part::new(Delay::Interface, id.interface_path(), "the serialiser takes up its next message"),
+        false => {
+            Part::new(Delay::InterfaceQueue, id.interface_path(), format!("the {message} waits for the link"))
+                .behind(scene.sending(id.cluster))
+        }
+    }
+}
+
+/// Follows an op from when it is offered. A poll and a DMA make many accesses.
+pub(super) struct OpFollower {
+    op: Completion,
+    access: Option<AccessFollower>,
+    /// The members whose descriptors the DMA controller has.
+    dma_busy: Option<SignalHandle>,
+    pub refusals: Vec<Range<Cycle>>,
+}
+
+impl OpFollower {
+    pub fn new(op: &Completion) -> Self {
+        Self { op: op.clone(), access: None, dma_busy: None, refusals: Vec::new() }
+    }
+
+    fn is_copying(&mut self, bench: &Testbench, controller: MasterId) -> bool {
+        if self.op.op == OpKind::Dma && self.dma_busy.is_none() {
+            self.dma_busy = bench.signal(&format!("{}.busy", controller.path())).ok();
+        }
+        self.dma_busy.is_some_and(|busy| bit(bench.read(busy).bits() as u16, self.op.master.module()))
+    }
+
+    fn follow(&mut self, rig: &MachineBench, access: &Access) -> Part {
+        self.access.take_if(|follower| !follower.is(access));
+        self.access.get_or_insert_with(|| AccessFollower::new(*access)).look(rig, &mut self.refusals)
+    }
+}
+
+impl Follower for OpFollower {
+    fn look(&mut self, bench: &Testbench) -> Part {
+        let (master, rig) = (self.op.master, bench.machine_bench().expect("only a machine has ops"));
+        let (scoreboard, controller) =
+            (&rig.monitors.scoreboard, MasterId::new(master.cluster(), DMA_MODULE));
+        if bench.cycle() < self.op.start {
+            return Part::new(Delay::SourceQueue, master.path(), "its master is busy with earlier ops");
+        }
+        let (access, purpose) = if self.is_copying(bench, controller) {
+            let channels = rig.machine.dma(master.cluster()).channels().iter();
+            let at_work = channels.filter_map(|channel| Some((channel.access()?.0, channel.module())));
+            let (own, others): (Vec<_>, Vec<_>) = at_work.partition(|&(member, _)| member == master.module());
+            if let ([], [(member, _), ..]) = (&own[..], &others[..]) {
+                let part =
+                    Part::new(Delay::InterfaceQueue, controller.path(), "the controller copies for another");
+                return part.behind(Some(format!("master {}", MasterId::new(master.cluster(), *member))));
+            }
+            // Of several blocks in flight, the oldest is the one that the copy waits on.
+            let pending = own
+                .iter()
+                .filter_map(|&(_, module)| scoreboard.access_of(MasterId::new(master.cluster(), module)));
+            let Some(access) = pending.min_by_key(|access| access.start) else {
+                return Part::new(Delay::Local, controller.path(), "the controller turns to its next access");
+            };
+            (access, if access.word.is_read() { "reading a block: " } else { "writing a block: " })
+        } else {
+            let Some(access) = scoreboard.access_of(master) else {
+                return Part::new(Delay::Local, master.path(), "between its accesses");
+            };
+            let purpose =
+                if access.word.is_read() { "reading the status: " } else { "setting the descriptor: " };
+            (access, if access.word.is_control() { purpose } else { "" })
+        };
+        let part = self.follow(rig, access);
+        Part { what: format!("{purpose}{}", part.what), ..part }
+    }
+}

@@ -1,0 +1,194 @@
+//! Following a message through an n-cube.
+
+use multiplus_fabric::Fabric;
+use multiplus_route::Link;
+
+use super::{Delay, Follower, Part};
+use crate::monitor::link::LinkWatch;
+use crate::monitor::network::{MessageId, NetworkWatch};
+use crate::scenario::messages::Message;
+use crate::{Delivery, Testbench};
+
+/// A network, with the monitor that has followed its packets up to the end of this cycle.
+pub(super) struct Scene<'a, T> {
+    pub fabric: &'a Fabric,
+    pub watch: &'a NetworkWatch<T>,
+    /// Says what a message is for.
+    pub describe: fn(&T) -> String,
+}
+
+impl<T: Copy + Default> Scene<'_, T> {
+    fn links(&self) -> &LinkWatch {
+        self.watch.links.as_ref().expect("every link is watched while explaining")
+    }
+
+    fn name(&self, id: Option<MessageId>) -> Option<String> {
+        self.watch.origin_of(id?).map(self.describe)
+    }
+
+    /// The message that has a link: the one at the front of its FIFO, or else on its way there.
+    fn occupant(&self, link: Link) -> Option<MessageId> {
+        self.links().offered(link).map(|(id, _)| id).or_else(|| {
+            let (switch, output) = link.sender()?;
+            let input = (0..2).find(|&input| self.fabric.owned_output(switch, input) == Some(output))?;
+            self.occupant(switch.input(input))
+        })
+    }
+
+    /// What a source is sending, if anything.
+    pub fn sending(&self, port: usize) -> Option<String> {
+        let is_sending =
+            self.fabric.sent(Link { level: 0, line: port }).valid || self.fabric.switching().reserves();
+        is_sending.then(|| (self.describe)(self.watch.entering(port).1))
+    }
+
+    /// Why a message that comes to a switch by `link` cannot have `output`, if another has it.
+    fn rival(&self, link: Link, output: usize) -> Option<Part> {
+        let (switch, input) = link.receiver();
+        let rival = switch.input(1 - input);
+        (self.fabric.owned_output(switch, 1 - input) == Some(output)).then(|| {
+            let holder = match self.fabric.sent(rival).crosses() {
+                true => self.links().queued(switch.output(output)).last().map(|(id, _)| id),
+                false => self.occupant(rival),
+            };
+            let what = format!("output {output} is held by the other input");
+            Part::new(Delay::Blocked, self.watch.names.switch(switch), what).behind(self.name(holder))
+        })
+    }
+}
+
+/// A message, from the cycle in which its source first offers it.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Flight {
+    id: MessageId,
+    destination: usize,
+    /// The link that its first packet must cross next; once it has crossed the last, that one.
+    head: Link,
+    is_through: bool,
+    /// The port that has taken its last packet.
+    pub arrived: Option<usize>,
+}
+
+impl Flight {
+    pub fn new(id: MessageId, destination: usize) -> Self {
+        let head = Link { level: 0, line: id.source.into() };
+        Self { id, destination, head, is_through: false, arrived: None }
+    }
+
+    pub fn look<T: Copy + Default>(&mut self, scene: &Scene<'_, T>) -> Part {
+        let (link, names, id) = (self.head, scene.watch.names, self.id);
+        let holds_head = |link: Link| match link.level {
+            0 => scene.links().offered(link) == Some((id, 0)),
+            _ => scene.links().queued(link).any(|packet| packet == (id, 0)),
+        };
+        if !self.is_through && holds_head(link) {
+            return self.wait(scene);
+        }
+        if link.level < names.cube.stages() {
+            // A flipped route bit can have sent it the wrong way.
+            let switch = link.receiver().0;
+            self.head = switch.output(usize::from(holds_head(switch.output(1))));
+            return self.passing(scene, link);
+        }
+        self.is_through = true;
+        self.arrived =
+            scene.watch.arrivals.iter().find(|arrival| arrival.id == id).map(|arrival| arrival.port);
+        Part::new(
+            Delay::Serialisation,
+            names.receiver(link),
+            format!("its packets arrive at port {}", link.line),
+        )
+    }
+
+    fn passing<T>(&self, scene: &Scene<'_, T>, link: Link) -> Part {
+        let what = format!(
+            "routed from input {} to output {}",
+            link.receiver().1,
+            self.destination >> link.level & 1
+        );
+        Part::new(Delay::Switching, scene.watch.names.receiver(link), what)
+    }
+
+    /// Why the first packet does not move in this cycle.
+    fn wait<T: Copy + Default>(&self, scene: &Scene<'_, T>) -> Part {
+        let (link, names, fabric) = (self.head, scene.watch.names, scene.fabric);
+        let (sent, received, front) = (fabric.sent(link), fabric.received(link), scene.occupant(link));
+        if front != Some(self.id) || sent.crosses() {
+            let ahead = scene.name(front.filter(|&front| front != self.id));
+            return Part::new(Delay::Blocked, names.sender(link), "queued in the output's FIFO")
+                .behind(ahead);
+        }
+        if (sent.valid, sent.ready) != (received.valid, received.ready) {
+            return Part::new(Delay::Blocked, names.receiver(link), format!("a fault stalls {link}"));
+        }
+        if link.level == 0 && fabric.switching().reserves() {
+            let mut path = names.cube.path(link.line, self.destination);
+            let next = path.find(|hop| fabric.owned_output(hop.switch, hop.input) != Some(hop.output));
+            let rival = next.and_then(|hop| scene.rival(hop.switch.input(hop.input), hop.output));
+            return rival.unwrap_or_else(|| {
+                Part::new(Delay::Switching, names.network(), "its path is being reserved")
+            });
+        }
+        if !sent.valid {
+            return Part::new(Delay::Serialisation, names.sender(link), "stored until all of it is there");
+        }
+        if link.level == names.cube.stages() {
+            return Part::new(Delay::InterfaceQueue, names.receiver(link), "the receive memory is full");
+        }
+        let (switch, input) = link.receiver();
+        let output = fabric.owned_output(switch, input).unwrap_or(usize::from(received.packet.byte() & 1));
+        let stored = scene.links().queued(switch.output(output)).count();
+        let lacks_room = fabric.is_full(switch, output)
+            || fabric.switching().waits_for_room() && stored + fabric.longest() > fabric.depth();
+        scene.rival(link, output).unwrap_or_else(|| match lacks_room {
+            true => Part::new(
+                Delay::Blocked,
+                names.switch(switch),
+                format!("the FIFO of output {output} has no room"),
+            )
+            .behind(scene.name(scene.occupant(switch.output(output)))),
+            false => self.passing(scene, link),
+        })
+    }
+}
+
+/// Follows a bare fabric's message from its `at`.
+pub(super) struct MessageFollower {
+    message: Delivery,
+    flight: Option<Flight>,
+}
+
+impl MessageFollower {
+    pub fn new(message: Delivery) -> Self {
+        Self { message, flight: None }
+    }
+}
+
+impl Follower for MessageFollower {
+    fn look(&mut self, bench: &Testbench) -> Part {
+        let Delivery { number, at, from, to, injected, .. } = self.message;
+        let Some(rig) = bench.fabric_bench() else {
+            return match bench.cycle() < injected {
+                true => {
+                    Part::new(Delay::Arbitration, "crossbar".into(), "its source waits for a path to be set")
+                }
+                false => {
+                    Part::new(Delay::Serialisation, "crossbar".into(), "its packets go straight through")
+                }
+            };
+        };
+        let describe = |other: &Message| {
+            format!("the message from {} to {} of cycle {}", other.from, other.to, other.at)
+        };
+        let (scene, (id, offered)) =
+            (Scene { fabric: &rig.fabric, watch: &rig.watch, describe }, rig.watch.entering(from));
+        if self.flight.is_none() && (offered.number as usize, offered.at) == (number, at) {
+            self.flight = Some(Flight::new(id, to));
+        }
+        match &mut self.flight {
+            Some(flight) => flight.look(&scene),
+            None => Part::new(Delay::SourceQueue, format!("port {from}"), "its source is sending others")
+                .behind(scene.sending(from)),
+        }
+    }
+}
