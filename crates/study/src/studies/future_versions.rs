@@ -10,7 +10,6 @@ use crate::point::Estimate;
 use crate::table::{Table, rounded, row};
 
 const CLUSTERS: usize = 128;
-const NODES: usize = 8 * CLUSTERS;
 /// A proposal *pays* on a workload if it makes it at least this many times as fast.
 const PAYS: f64 = 1.1;
 
@@ -69,17 +68,19 @@ struct Workload {
     seeds: usize,
 }
 
-fn workloads(quick: bool) -> Vec<Workload> {
+fn workloads(clusters: usize, quick: bool) -> Vec<Workload> {
     let (scale, seeds) = if quick { (1, 1) } else { (4, 3) };
-    let machine = || Scenario::machine(CLUSTERS);
+    let (machine, nodes) = (|| Scenario::machine(clusters), 8 * clusters);
     let random = |mix: &str, size: usize, accesses: usize| {
         let traffic = machine().set("traffic.mix", mix).set("traffic.sizes", size);
         traffic.set("traffic.accesses", accesses)
     };
     let both = "{ read = 1, write = 1 }";
-    let far = (1..=32).flat_map(|step| [Op::write(31 * step, 0, &[1; 8]), Op::read(31 * step, 0, 8)]);
+    let far = (1..=32)
+        .map(|step| (nodes - 1) / 32 * step)
+        .flat_map(|node| [Op::write(node, 0, &[1; 8]), Op::read(node, 0, 8)]);
     let copied = 2048 * scale;
-    let copy = |node| Op::dma(node, 0, (node + 8) % NODES, 0, copied);
+    let copy = |node| Op::dma(node, 0, (node + 8) % nodes, 0, copied);
     vec![
         Workload {
             name: "hot spot",
@@ -87,7 +88,7 @@ fn workloads(quick: bool) -> Vec<Workload> {
                 "One node of each of the other clusters reads 32 bytes of node 0, {} times.",
                 2 * scale
             ),
-            scenario: (8..NODES)
+            scenario: (8..nodes)
                 .step_by(8)
                 .fold(machine(), |all, node| all.node(node, vec![Op::read(0, 0, 32); 2 * scale])),
             seeds: 1,
@@ -118,7 +119,7 @@ fn workloads(quick: bool) -> Vec<Workload> {
         Workload {
             name: "DMA",
             about: format!("One node of each cluster copies {copied} bytes to the next cluster."),
-            scenario: (0..NODES).step_by(8).fold(machine(), |all, node| all.node(node, [copy(node)])),
+            scenario: (0..nodes).step_by(8).fold(machine(), |all, node| all.node(node, [copy(node)])),
             seeds: 1,
         },
         Workload {
@@ -175,7 +176,11 @@ fn listed(all: &[Runs<'_>], version: usize, over: usize) -> String {
 }
 
 pub(super) fn run(lab: &Lab<'_>) -> Result<(Table, Page), Stop> {
-    let (workloads, mut scenarios) = (workloads(lab.quick), Vec::new());
+    measure(lab, CLUSTERS)
+}
+
+fn measure(lab: &Lab<'_>, clusters: usize) -> Result<(Table, Page), Stop> {
+    let (workloads, mut scenarios) = (workloads(clusters, lab.quick), Vec::new());
     for workload in &workloads {
         for (_, version) in VERSIONS {
             let scenario = version.of(workload.scenario.clone()).build()?;
@@ -203,7 +208,7 @@ fn page(all: &[Runs<'_>], table: &Table) -> Page {
         "The paper's proposals for future versions",
         format_args!(
             "Section 5 of Bronstein's paper proposes a synchronous bus, faster FIFOs and a more parallel \
-             interface. Here each runs on the full machine of {NODES} nodes. A speed-up is the ratio of the \
+             interface. Here each runs on the full machine of {CLUSTERS} clusters. A speed-up is the ratio of the \
              times that the same work takes, and a claim holds for a workload if it is at least {PAYS}."
         ),
     );
@@ -252,4 +257,44 @@ fn page(all: &[Runs<'_>], table: &Table) -> Page {
     page.text("The parallel interface has 5 DMA blocks in flight and 4 reply buffers. Cycles are the buses', of 40 ns.");
     page.table(table);
     page
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::Workers;
+
+    #[test]
+    fn each_proposal_is_compared_alone_and_as_the_last_of_three() {
+        let changes = |a: Version, b: Version| {
+            [a.sync_stages != b.sync_stages, a.clock_ratio != b.clock_ratio, a.is_parallel != b.is_parallel]
+        };
+        for (place, (_, alone, others)) in PROPOSALS.into_iter().enumerate() {
+            let only = [0, 1, 2].map(|other| other == place);
+            assert_eq!(
+                [changes(PAPER, VERSIONS[alone].1), changes(VERSIONS[others].1, ALL_THREE)],
+                [only; 2]
+            );
+        }
+    }
+
+    #[test]
+    fn on_a_small_machine_each_proposal_speeds_the_work_that_it_is_for() {
+        let csv = measure(&Lab::new(Workers::default(), true), 5).unwrap().0.to_csv();
+        assert_eq!(csv.lines().count(), 1 + 6 * VERSIONS.len());
+        let speed_up = |row: &str| -> f64 {
+            csv.lines()
+                .find_map(|line| line.strip_prefix(row))
+                .unwrap()
+                .split(',')
+                .nth(4)
+                .unwrap()
+                .parse()
+                .unwrap()
+        };
+        for row in ["words,synchronous bus,", "one master,network clock x4,", "DMA,parallel interface,"] {
+            assert!(speed_up(row) > PAYS, "{row}\n{csv}");
+        }
+        assert_eq!(["bursts,the paper's machine,", "one master,parallel interface,"].map(speed_up), [1.0; 2]);
+    }
 }

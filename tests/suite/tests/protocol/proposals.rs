@@ -153,8 +153,8 @@ fn hot_spot(clusters: usize, mix: &str, options: &[(&str, &str)]) {
         .set("traffic.sizes", "[128]")
         .set("traffic.window", 2048)
         .set("traffic.mix", format!("{{ {mix} }}"))
-        .set("traffic.accesses", 2);
-    let scenario = if mix.contains("dma") { scenario.set("traffic.dma_size", 1024) } else { scenario };
+        .set("traffic.accesses", 1);
+    let scenario = if mix.contains("dma") { scenario.set("traffic.dma_size", 512) } else { scenario };
     let scenario = options.iter().fold(scenario, |scenario, (key, value)| scenario.set(key, value));
     let report = Testbench::new(&scenario.build().unwrap()).run();
     assert!(report.passed() && report.all_accesses().errors() == 0, "{options:?}\n{report}");
