@@ -16,6 +16,7 @@ coverage:
 soak cases="2000" seed="2": && soak-accesses
     PROPTEST_CASES={{ cases }} PROPTEST_RNG_SEED={{ seed }} \
         cargo test --release --package multiplus-tests --test protocol -- --include-ignored
+    MULTIPLUS_MAILBOX_CASES=$(({{ cases }} / 10 + 14)) cargo test --release --package multiplus-tests --test programs mailboxes::
 
 # 10 million accesses with jitter and single-bit faults. Fails if memory grows by a tenth
 [private]

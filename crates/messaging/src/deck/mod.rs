@@ -74,7 +74,7 @@ impl Thresholds {
 
 impl Default for Thresholds {
     fn default() -> Self {
-        Self::new(193, 1024)
+        Self::new(145, 704)
     }
 }
 

@@ -43,6 +43,7 @@ pub(super) fn read(table: Table<'_>, plan: &mut MachinePlan) -> Result<(), Error
         Name::PingPong => (read_ping_pong(table, problem)?, &ping_pong::PHASES),
         _ => (read_pvm(table, name, problem)?, &applications::PHASES),
     };
+    plan.software.leads_with_dma = name == Name::PingPong;
     plan.software.teams.push(Team::new(nodes, program));
     plan.software.phases.extend(phases.iter().map(|&phase| phase.into()));
     Ok(())

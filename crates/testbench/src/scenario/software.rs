@@ -38,6 +38,8 @@ impl Team {
 pub(crate) struct Software {
     pub teams: Vec<Team>,
     pub phases: Vec<String>,
+    /// They are known to move their data by DMA, so a story shows that path first.
+    pub leads_with_dma: bool,
 }
 
 impl Software {

@@ -30,9 +30,9 @@ impl Story {
         let master = MasterId::node(first);
         let remote = nodes.iter().find(|&&node| MasterId::node(node).cluster() != master.cluster());
         let partner = *remote.or(nodes.last()).unwrap_or(&first);
-        for (kind, side, how) in
-            [(OpKind::Write, Side::Data, ""), (OpKind::Dma, Side::Instruction, " by DMA")]
-        {
+        let mut ways = [(OpKind::Write, Side::Data, ""), (OpKind::Dma, Side::Instruction, " by DMA")];
+        ways.rotate_left(plan.software.leads_with_dma.into());
+        for (kind, side, how) in ways {
             if self.begin(format!("master {master} to node {partner}{how}"), Lead::Run) {
                 self.tell_access(plan, master, side, &Action::new(kind, Address::new(partner, 0), 8));
             }

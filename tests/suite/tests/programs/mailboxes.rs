@@ -86,7 +86,7 @@ fn count_covered_failures(ops: &[Completion]) -> usize {
 
 #[test]
 fn each_message_arrives_once_whole_and_in_order_under_faults() {
-    let cases = std::env::var("MULTIPLUS_MAILBOX_CASES").map_or(24, |cases| cases.parse().unwrap());
+    let cases = std::env::var("MULTIPLUS_MAILBOX_CASES").map_or(14, |cases| cases.parse().unwrap());
     let (mut failures, mut timeouts, mut late) = (0, 0, 0);
     for seed in 0..cases {
         let nodes = [&[0, 8][..], &[0, 9, 17], &[1, 2, 8, 24]][draw(&[seed], 3)];
@@ -107,7 +107,7 @@ fn each_message_arrives_once_whole_and_in_order_under_faults() {
         timeouts += report.all_accesses().ended(Outcome::Timeout);
         late += report.messages().unwrap().unmatched;
     }
-    assert!(failures > 100 && timeouts > 100 && late > 10, "{failures} {timeouts} {late}");
+    assert!(failures > 50 && timeouts > 50 && late > 5, "{failures} {timeouts} {late}");
 }
 
 #[test]

@@ -130,7 +130,7 @@ fn futures_of_one_node_take_turns_and_can_be_dropped() {
         or(never.changed(), node.sleep(1000)).await;
         assert_eq!(node.now(), start + 1000);
         // The write waits behind the computation, and is dropped before it begins.
-        or(node.compute(5), async { drop(node.write_u64(node.own(0x100), 1).await) }).await;
+        or(node.compute(5), async { node.write_u64(node.own(0x100), 1).await.unwrap() }).await;
         Ok(())
     }));
     assert!(report.passed(), "{report}");
