@@ -1,0 +1,9 @@
+//! Async programs, and the software that is built on them.
+
+mod applications;
+mod mailboxes;
+mod manual;
+mod nodes;
+mod pvm;
+mod support;
+mod sync;
