@@ -1,6 +1,7 @@
 # `just` lists the recipes. `.ci/run` installs the tools that they need.
 
 import 'evidence.just'
+import 'experiments.just'
 import 'mutants.just'
 import 'hdl-traces/compare.just'
 import 'hdl-traces/twin.just'

@@ -102,6 +102,20 @@ impl Histogram {
         let columns = Series::columns("", self.first as f64 - 0.5, self.width as f64, shares);
         Chart::new("Latency histogram", "latency, cycles", y).with([columns])
     }
+
+    fn tail(&self) -> Chart {
+        let mut slower = self.total as f64;
+        let marks = (1..).zip(&self.counts).map(|(bins, &count)| {
+            slower -= count as f64;
+            (
+                self.first as f64 + f64::from(bins) * self.width as f64 - 1.0,
+                100.0 * slower / self.total as f64,
+            )
+        });
+        Chart::new("Latency tail", "latency, cycles", "% that are slower")
+            .log_y()
+            .with([Series::new("", marks)])
+    }
 }
 
 /// Shares of time, in [`PARTS`], by [`Cube::link_number`].
@@ -157,6 +171,11 @@ impl Portrait {
     pub fn draw(&self, page: &mut Page, prefix: &str) {
         if let Some(histogram) = &self.histogram {
             page.figure(&format!("{prefix}histogram"), histogram.chart(), &histogram.caption);
+            page.figure(
+                &format!("{prefix}tail"),
+                histogram.tail(),
+                "The curve crosses 1% at the 99th percentile.",
+            );
         }
         if !self.buses.is_empty() {
             let side = |(first, name): (usize, &str)| {

@@ -2,10 +2,12 @@
 #![cfg(target_os = "linux")]
 
 mod bad_input;
+mod experiments;
 mod files;
 mod fuzz;
 mod outputs;
 mod readback;
 mod rig;
 mod running;
+mod sweeps;
 mod views;

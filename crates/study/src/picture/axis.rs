@@ -41,7 +41,13 @@ impl Axis {
                 even_ticks(low.min(0.0), if high == 0.0 && low == 0.0 { 1.0 } else { high.max(0.0) })
             }
             Scale::Log if high / low < 300.0 => log_ticks(low, high, 10.0, &[1.0, 2.0, 5.0]),
-            Scale::Log => log_ticks(low, high, 10.0, &[1.0]),
+            Scale::Log => {
+                let round = log_ticks(low, high, 10.0, &[1.0, 2.0, 5.0]);
+                let (low, high) = (round[0], round[round.len() - 1]);
+                let decades =
+                    log_ticks(low, high, 10.0, &[1.0]).into_iter().filter(|tick| (low..=high).contains(tick));
+                return Self { scale, low, high, ticks: decades.collect() };
+            }
             Scale::Doubling => log_ticks(low, high, 2.0, &[1.0]),
         };
         let (low, high) = (ticks[0], ticks[ticks.len() - 1]);

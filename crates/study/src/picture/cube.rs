@@ -58,7 +58,7 @@ impl CubePicture {
     /// The share that gets the darkest colour: the least round one that none exceeds.
     fn full_scale(&self) -> f64 {
         let most = self.shares.iter().copied().fold(0.0, f64::max);
-        [0.01, 0.02, 0.05, 0.1, 0.2, 0.5].into_iter().find(|&scale| most <= scale).unwrap_or(1.0)
+        [0.05, 0.1, 0.2, 0.5].into_iter().find(|&scale| most <= scale).unwrap_or(1.0)
     }
 
     fn stage_x(&self, stage: usize) -> f64 {

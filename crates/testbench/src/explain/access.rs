@@ -63,6 +63,12 @@ impl AccessFollower {
         if matches!(slot, SlotState::Queued | SlotState::Sent) {
             return self.look_abroad(rig, near, BusId { cluster: word.address().cluster(), side });
         }
+        if slot == SlotState::Open
+            && rig.machine.interface(near).sending() == (SenderState::Transaction, master.module())
+        {
+            let what = "refused while the message of its last access, which timed out, is still on the link";
+            return Part::new(Delay::InterfaceQueue, near.interface_path(), what);
+        }
         on_bus.unwrap_or_else(|| match self.near.answer {
             Some(Status::Retry) => {
                 Part::new(Delay::Collection, master.path(), "pause after Relinquish&Retry")

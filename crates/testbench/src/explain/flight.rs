@@ -138,7 +138,8 @@ impl Flight {
         let (switch, input) = link.receiver();
         let output = fabric.owned_output(switch, input).unwrap_or(usize::from(received.packet.byte() & 1));
         let stored = scene.links().queued(switch.output(output)).count();
-        let lacks_room = fabric.is_full(switch, output)
+        // A wormhole switch grants an output whether or not its FIFO is full.
+        let lacks_room = fabric.owned_output(switch, input).is_some() && fabric.is_full(switch, output)
             || fabric.switching().waits_for_room() && stored + fabric.longest() > fabric.depth();
         scene.rival(link, output).unwrap_or_else(|| match lacks_room {
             true => Part::new(

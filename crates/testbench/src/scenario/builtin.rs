@@ -23,6 +23,7 @@ const ALL: &[Builtin] = builtins![
     "backpressure",
     "partitions",
     "fabric-1024",
+    "tree-saturation",
     "store-and-forward",
     "cut-through",
     "rendezvous",

@@ -3,6 +3,7 @@
 //! Arguments: the `multiplus` binary, the folder of the Verilator peers, and words that pick rows.
 
 mod alone;
+mod cores;
 mod process;
 mod rig;
 mod versus;
@@ -16,10 +17,11 @@ type Result<T> = std::result::Result<T, Box<dyn std::error::Error>>;
 /// Measures some rows, and prints each as it has it.
 type Section = fn(&Rig) -> Result<()>;
 
-const SECTIONS: [(&str, Section); 7] = [
+const SECTIONS: [(&str, Section); 8] = [
     ("alone-speed", alone::speed),
     ("alone-ports", alone::ports),
     ("alone-length", alone::length),
+    ("alone-sweep", cores::sweep),
     ("versus-fabric", versus::fabric),
     ("versus-trace", versus::trace),
     ("versus-busy", versus::busy_machine),

@@ -62,6 +62,10 @@ impl Rig {
         Ok(Run { cycles: report["cycles"].as_u64().ok_or("the report has no cycles")?, cost })
     }
 
+    pub fn command(&self, arguments: &[&str]) -> Result<Cost> {
+        measure(Command::new(&self.model).current_dir(&self.folder).args(arguments))
+    }
+
     pub fn peer(&self, name: &str, files: &[&str]) -> Result<Cost> {
         measure(Command::new(self.peers.join(name)).current_dir(&self.folder).args(files))
     }

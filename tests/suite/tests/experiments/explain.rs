@@ -1,0 +1,153 @@
+use multiplus::{Delay, Explanation, MasterId, Scenario, Subject};
+
+use crate::support::{fabric, machine, run, scenario};
+
+/// Every explanation must fill its latency, with no gap and no overlap.
+#[track_caller]
+fn explain(scenario: &Scenario, subject: Subject) -> Explanation {
+    let explanation = Explanation::of(scenario, subject, |_| true).unwrap().unwrap();
+    let end = explanation.parts().iter().fold(explanation.cycles().start, |cycle, part| {
+        assert!(part.cycles.start == cycle && !part.cycles.is_empty(), "{explanation}");
+        part.cycles.end
+    });
+    assert_eq!(end, explanation.cycles().end);
+    explanation
+}
+
+fn spent(explanation: &Explanation, delay: Delay) -> u64 {
+    explanation.totals().get(&delay).copied().unwrap_or(0)
+}
+
+fn builtin(name: &str) -> Scenario {
+    Scenario::builtin(name).unwrap()
+}
+
+#[test]
+fn a_message_is_blocked_for_exactly_what_it_takes_beyond_zero_load() {
+    let scenario = fabric(16, "load = 0.45; packets = [4, 12, 36]; cycles = 300");
+    let mut log = run(&scenario).messages;
+    log.sort_by_key(|one| (one.at, one.from));
+    for (row, one) in log.iter().enumerate().step_by(3) {
+        let told = explain(&scenario, Subject::Message(row));
+        assert_eq!(told.cycles(), one.at..one.delivered);
+        assert_eq!(spent(&told, Delay::Serialisation), one.packets as u64 - 1, "{told}");
+        // Losing a grant costs one cycle that looks like routing.
+        assert!((8..=12).contains(&spent(&told, Delay::Switching)), "{told}");
+        for part in told
+            .parts()
+            .iter()
+            .filter(|part| part.delay == Delay::Blocked && part.cycles.end - part.cycles.start > 1)
+        {
+            assert!(!part.blockers.is_empty(), "{told}");
+        }
+    }
+    let slowest = log.iter().map(|one| one.delivered - one.at).max().unwrap();
+    assert_eq!(explain(&scenario, Subject::Slowest).cycles().count() as u64, slowest);
+}
+
+#[test]
+fn the_blocker_and_its_switch_are_named() {
+    let messages = "[{ at = 0, from = 4, to = 1, packets = 68 }, { at = 9, from = 2, to = 1, packets = 4 }]";
+    for switching in ["wormhole", "store-and-forward", "cut-through", "rendezvous", "circuit"] {
+        let keys =
+            format!("[fabric]; ports = 8; fifo_depth = 80; switching = '{switching}'; messages = {messages}");
+        let at = if switching == "store-and-forward" { "at = 140" } else { "at = 9" };
+        let told = explain(&scenario(&keys.replace("at = 9", at)), Subject::Message(1));
+        let longest = told.parts().iter().max_by_key(|part| part.cycles.end - part.cycles.start).unwrap();
+        assert_eq!(
+            (longest.delay, longest.block.as_str()),
+            (Delay::Blocked, "fabric.stage_2.switch_1"),
+            "{told}"
+        );
+        assert_eq!(longest.blockers, ["the message from 4 to 1 of cycle 0"]);
+    }
+}
+
+#[test]
+fn a_lone_remote_read_goes_through_every_block_in_order() {
+    let told = explain(&builtin("remote-read"), Subject::SlowestOf(MasterId::node(0)));
+    let mut blocks: Vec<_> =
+        told.parts().iter().map(|part| part.block.split(".switch").next().unwrap()).collect();
+    blocks.dedup();
+    let stages: String = (0..7).map(|stage| format!("data_network.stage_{stage} ")).collect();
+    let expected = format!(
+        "cluster_0.node_0 cluster_0.data_bus cluster_0.data_interface {stages}cluster_127.data_interface \
+         cluster_127.data_bus cluster_127.data_interface {stages}cluster_0.data_interface"
+    );
+    assert!(blocks.join(" ").starts_with(&expected), "{told}");
+    assert_eq!(
+        [Delay::Switching, Delay::Blocked, Delay::InterfaceQueue].map(|delay| spent(&told, delay)),
+        [28, 0, 0]
+    );
+    assert_eq!((told.cycles().count(), told.refusals().len()), (157, 2));
+}
+
+#[test]
+fn every_kind_of_op_on_every_hardware_is_followed_and_never_lost() {
+    let variants: [&[&str]; 5] = [
+        &[],
+        &["bus.jitter=true"],
+        &[
+            "fabric.clock_ratio=4",
+            "interface.dma_blocks=3",
+            "interface.reply_buffers=2",
+            "bus.synchronous=true",
+        ],
+        &["fabric.switching=rendezvous", "fabric.fifo_depth=140"],
+        &["fabric.switching=cut-through", "fabric.fifo_depth=140"],
+    ];
+    for settings in variants {
+        let scenario =
+            machine(3, "load = 0.002; cycles = 1200; dma_size = 40").with(settings.iter().copied()).unwrap();
+        for op in run(&scenario).ops.iter().step_by(2) {
+            let told = explain(&scenario, Subject::Op(op.master, op.number));
+            assert_eq!(told.cycles(), op.offered..op.end);
+            assert_eq!(
+                [Delay::SourceQueue, Delay::Lost].map(|delay| spent(&told, delay)),
+                [op.start - op.offered, 0],
+                "{told}"
+            );
+            assert_eq!(told.refusals().len() as u64, op.retries, "{told}");
+            let is_remote = op.master.cluster() != op.target.cluster();
+            assert_eq!(spent(&told, Delay::Switching) > 0, is_remote, "{told}");
+        }
+    }
+}
+
+#[test]
+fn a_hot_spot_is_blamed_on_the_far_receive_memory() {
+    let told = explain(&builtin("hot-spot").with(["machine.clusters=8"]).unwrap(), Subject::Slowest);
+    let longest = told.parts().iter().max_by_key(|part| part.cycles.end - part.cycles.start).unwrap();
+    assert_eq!(
+        (longest.block.as_str(), longest.what.as_str()),
+        ("cluster_0.data_interface", "queued in the receive memory")
+    );
+    assert!(longest.blockers.len() > 40, "{told}");
+}
+
+#[test]
+fn faults_are_named() {
+    assert!(spent(&explain(&builtin("timeout"), Subject::Slowest), Delay::Lost) > 100);
+    for (op, cause) in [(0, "a fault stalls level 0"), (1, "which timed out, is still on the link")] {
+        assert!(
+            explain(&builtin("dead-link"), Subject::Op(MasterId::node(0), op)).to_string().contains(cause)
+        );
+    }
+    for name in ["parity-error", "late-reply", "dead-memory", "dma", "message-passing"] {
+        assert!(!explain(&builtin(name), Subject::Slowest).parts().is_empty());
+    }
+}
+
+#[test]
+fn a_subject_that_is_not_there_is_an_error() {
+    for (name, subject, cause) in [
+        ("remote-read", Subject::Message(0), "name a master"),
+        ("remote-read", Subject::Op(MasterId::node(0), 9), "op 9 of master 0 is not among the 1"),
+        ("dma", Subject::SlowestOf(MasterId::node(99)), "no master 99"),
+        ("header-shift", Subject::Op(MasterId::node(0), 0), "not masters"),
+        ("header-shift", Subject::Message(1), "message 1 is not among the 1"),
+    ] {
+        let error = Explanation::of(&builtin(name), subject, |_| true).unwrap_err().to_string();
+        assert!(error.contains(cause), "{error}");
+    }
+}

@@ -1,0 +1,9 @@
+//! Traffic, statistics and explanations, held to theory and to the runs' own logs.
+
+mod explain;
+mod replay;
+mod statistics;
+mod support;
+mod theory;
+mod traffic;
+mod usage;

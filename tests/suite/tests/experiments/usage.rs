@@ -1,0 +1,88 @@
+use multiplus::{Scenario, Testbench, Usage, UsageWatch};
+
+use crate::support::{assert_near, fabric, machine, scenario};
+
+fn usage(scenario: &Scenario) -> Usage {
+    let mut bench = Testbench::new(scenario);
+    let mut watch = UsageWatch::new(&bench).unwrap();
+    watch.sample(&bench);
+    while bench.tick_networks() || bench.advance(u64::MAX) {
+        watch.sample(&bench);
+    }
+    watch.finish()
+}
+
+/// The mean and the most of some signals' product in each network cycle of the window, none passed over.
+fn probed(
+    scenario: &Scenario,
+    usage: &Usage,
+    signals: &[&str],
+    figure: impl Fn(&[u64]) -> u64,
+) -> (f64, u64) {
+    let (mut bench, mut all) = (Testbench::new(scenario), Vec::new());
+    let signals: Vec<_> = signals.iter().map(|name| bench.signal(name).unwrap()).collect();
+    loop {
+        if usage.window.contains(&bench.cycle()) {
+            all.push(figure(&signals.iter().map(|&signal| bench.read(signal).bits()).collect::<Vec<_>>()));
+        }
+        if !bench.tick_networks() && !bench.tick() {
+            return (all.iter().sum::<u64>() as f64 / all.len() as f64, all.into_iter().max().unwrap());
+        }
+    }
+}
+
+#[test]
+fn the_use_of_a_link_is_what_its_wires_and_its_fifos_count_show() {
+    let stall = "fault = { kind = 'stall', level = 2, line = 0, from = 300, until = 2500 }";
+    let mut cases = vec![
+        fabric(4, "load = 0.6; cycles = 3000; warmup = 500"),
+        scenario(&format!("{stall}; fabric.ports = 4; traffic.messages = 40")),
+        machine(4, "accesses = 3"),
+        machine(4, "accesses = 3").with(["fabric.clock_ratio=2"]).unwrap(),
+    ];
+    for switching in ["store-and-forward", "cut-through", "rendezvous", "circuit"] {
+        cases.push(cases[0].with([format!("fabric.switching={switching}")]).unwrap());
+    }
+    for scenario in cases {
+        let usage = usage(&scenario);
+        let (link, switch) =
+            (usage.networks[0].links[4], format!("{}.stage_0.switch_0", usage.networks[0].name));
+        let wires =
+            ["out_0_valid", "out_0_ready", "output_0.fifo_count"].map(|wire| format!("{switch}.{wire}"));
+        let probed = |figure: fn(&[u64]) -> u64| {
+            probed(&scenario, &usage, &wires.each_ref().map(String::as_str), figure)
+        };
+        assert_eq!((link.level, link.line), (1, 0));
+        assert_eq!(link.used, probed(|wires| wires[0] & wires[1]).0, "{:?}", scenario.settings());
+        assert_eq!(link.stalled, probed(|wires| wires[0] & !wires[1]).0);
+        assert_eq!((link.fifo_mean, link.fifo_max as u64), probed(|wires| wires[2]));
+        assert!(link.used > 0.0 && link.fifo_max > 0);
+    }
+}
+
+#[test]
+fn the_use_of_a_bus_is_what_its_grant_shows() {
+    let scenario = machine(2, "accesses = 4; think = 300");
+    let usage = usage(&scenario);
+    let wires = ["cluster_1.data_bus.grant", "cluster_1.data_bus.request"];
+    let granted = probed(&scenario, &usage, &wires, |wires| (wires[0] != 0).into()).0;
+    let waiting = probed(&scenario, &usage, &wires, |wires| (wires[1] & !wires[0]).count_ones().into()).0;
+    assert_eq!(
+        (usage.buses[2].name.as_str(), usage.buses[2].used, usage.buses[2].waiting),
+        ("cluster_1.data_bus", granted, waiting)
+    );
+    assert!(granted > 0.1 && waiting > 0.1);
+}
+
+#[test]
+fn a_hot_spot_saturates_the_tree_that_leads_to_it_and_nothing_else() {
+    let usage = usage(&fabric(
+        32,
+        "pattern = 'hotspot'; hotspot = 11; hotspot_share = 0.2; load = 0.3; warmup = 1000",
+    ));
+    for link in usage.networks[0].links.iter().filter(|link| (1..5).contains(&link.level)) {
+        let is_in_tree = (link.line ^ 11) & ((1 << link.level) - 1) == 0;
+        assert_eq!(link.stalled > 0.3, is_in_tree, "{link:?}");
+    }
+    assert_near(usage.networks[0].links[5 * 32 + 11].used, 12.0 / 13.0, 0.01);
+}
