@@ -17,6 +17,17 @@ fn a_steady_tick_of_a_fabric_allocates_nothing() {
     assert_eq!(allocations(&fabric.build().unwrap(), 20_000, 5_000), 0);
 }
 
+#[test]
+fn a_steady_tick_of_another_strategy_or_of_a_crossbar_allocates_nothing() {
+    for (key, choice) in
+        [("switching", "store-and-forward"), ("switching", "circuit"), ("topology", "crossbar")]
+    {
+        let fabric =
+            Scenario::fabric(16).set(&format!("fabric.{key}"), choice).set("traffic.cycles", 1_000_000);
+        assert_eq!(allocations(&fabric.build().unwrap(), 20_000, 5_000), 0, "{choice}");
+    }
+}
+
 /// Two clusters, because in larger machines a receive memory still grows when a queue sets a record.
 #[test]
 fn a_steady_tick_of_a_machine_allocates_nothing() {

@@ -126,6 +126,13 @@ fn every_signal_of_a_bare_fabric() {
 }
 
 #[test]
+fn every_signal_of_the_other_strategies_and_of_a_crossbar() {
+    for name in ["store-and-forward", "cut-through", "rendezvous", "circuit", "crossbar"] {
+        compare(name, &["max_cycles=28"], "--trace '*'", 0..=27);
+    }
+}
+
+#[test]
 fn faults_on_links_and_memories() {
     compare("parity-error", &[], "--to 110", 0..=110);
     compare("late-reply", &[], "--from 290 --to 470", 290..=470);

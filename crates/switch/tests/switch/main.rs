@@ -1,5 +1,6 @@
 //! The switch alone.
 
+mod gated;
 mod lanes;
 mod reference;
 #[path = "../../../rtl/tests/rigs/mod.rs"]

@@ -9,7 +9,7 @@ use multiplus::strategies::{Faults, check, fabrics, faults, machines, programs, 
 use multiplus::{CoverageWatch, Delivery, Op, Rule, Scenario, ScenarioBuilder, Testbench};
 
 use crate::equivalence::equals_the_reference;
-use crate::support::{failure_file, for_all, is_settled, pass, run, watch};
+use crate::support::{failure_file, for_all, is_settled, pass, repository, run, watch};
 
 const OTHERS: [Switching; 4] = [StoreAndForward, CutThrough, Rendezvous, Circuit];
 
@@ -155,6 +155,31 @@ fn the_machine_runs_on_every_strategy() {
         Ok(())
     })
     .unwrap();
+}
+
+#[test]
+fn every_strategy_runs_under_a_faster_network_clock() {
+    let scenarios = (machines(4), select(&[2, 4][..]))
+        .prop_map(|(builder, ratio)| builder.set("fabric.clock_ratio", ratio));
+    check(switched(scenarios), 12, failure_file("switched_clocks"), |_| Ok(())).unwrap();
+}
+
+/// From 256 ports on, switches fill several words, and from 2,048 a stage does.
+#[test]
+fn every_strategy_keeps_its_rules_in_a_loaded_fabric_of_many_words() {
+    for (switching, ports) in OTHERS.into_iter().zip([512, 256, 1024, 2048]) {
+        let batch = Scenario::fabric(ports).set("traffic.messages", 1).set("traffic.packets", "[4, 5]");
+        assert_eq!(deliveries(&with(batch, switching, 6).build().unwrap()).len(), ports);
+    }
+}
+
+#[test]
+fn the_examples_of_the_manual_pass() {
+    for page in ["switching.md", "crossbar.md"] {
+        let page = std::fs::read_to_string(repository("docs/hardware").join(page)).unwrap();
+        let example = page.split("```").find_map(|block| block.strip_prefix("toml")).unwrap();
+        assert!(Testbench::new(&Scenario::from_toml(example).unwrap()).run().passed());
+    }
 }
 
 #[test]

@@ -33,7 +33,7 @@ fn curve(lab: &Lab<'_>, network: Network, nodes: usize, packets: usize) -> Resul
     let loads: Vec<f64> = SHARES.map(|share| share * capacity).into_iter().chain(beyond).collect();
     let scenarios =
         loads.iter().map(|&load| network.loaded(nodes, packets, load, cycles(lab, nodes, packets)).build());
-    let points = lab.points(&scenarios.collect::<Result<Vec<_>, _>>()?, if lab.quick { 1 } else { 2 })?;
+    let points = lab.points(&scenarios.collect::<Result<Vec<_>, _>>()?, if lab.quick { 1 } else { 3 })?;
     Ok(loads.into_iter().zip(points).collect())
 }
 

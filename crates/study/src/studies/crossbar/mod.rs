@@ -71,7 +71,7 @@ fn system(nodes: usize, packets: usize) -> System {
 
 /// How long a steady load lasts. A small network needs longer to make as many messages.
 fn cycles(lab: &Lab<'_>, nodes: usize, packets: usize) -> usize {
-    packets.max(40) * if lab.quick { 50 } else { 200 } * (64 / nodes).max(1)
+    packets.max(40) * if lab.quick { 40 } else { 130 } * (64 / nodes).max(1)
 }
 
 pub(super) fn run(lab: &Lab<'_>) -> Result<(Table, Page), Stop> {

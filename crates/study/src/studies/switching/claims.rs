@@ -28,7 +28,7 @@ impl Comparison {
         let sustained = self.rows.iter().take_while(|(_, all)| of(all, Rendezvous).is_finite()).last();
         match (self.rows.iter().find(is_beaten), sustained) {
             (Some((load, _)), _) => (false, format!("another is slower at a load of {load}")),
-            (None, Some((load, _))) => (true, format!("slowest at every load, and saturated above {load}")),
+            (None, Some((load, _))) => (true, format!("slowest at every load, and last sustained at {load}")),
             (None, None) => (true, "saturated at every load".into()),
         }
     }
@@ -49,7 +49,7 @@ impl Comparison {
         }
     }
 
-    /// The gap between them must shrink by half at least.
+    /// The ratio of their latencies must come at least halfway to 1.
     fn cut_through_tends_to_store_and_forward(&self) -> Finding {
         let sustained = self.rows.iter().filter(|(_, all)| of(all, StoreAndForward).is_finite());
         let ratios: Vec<_> =

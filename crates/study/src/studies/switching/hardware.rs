@@ -16,6 +16,8 @@ const LOADS: [f64; 13] = [0.01, 0.03, 0.05, 0.1, 0.15, 0.2, 0.25, 0.3, 0.4, 0.5,
 /// The length of the messages that try these depths.
 const SHORT: usize = 12;
 const DEPTHS: [usize; 9] = [1, 2, 4, 8, 12, 16, 24, 48, 96];
+/// A load is level with another if it is this share of it.
+const LEVEL: f64 = 0.98;
 /// The FIFOs of Multiplus.
 const BUILT: usize = 16;
 
@@ -49,7 +51,7 @@ pub(super) struct Experiment {
 }
 
 fn measure(lab: &Lab<'_>, settings: Vec<Setting>) -> Result<Vec<(Setting, Point)>, Stop> {
-    let (messages, seeds) = if lab.quick { (300, 1) } else { (600, 2) };
+    let (messages, seeds) = if lab.quick { (300, 1) } else { (500, 3) };
     let scenario = |&Setting { switching, depth, packets, load }: &Setting| {
         let fabric =
             Scenario::fabric(PORTS).set("fabric.switching", switching).set("fabric.fifo_depth", depth);
@@ -130,6 +132,29 @@ impl Experiment {
             format_args!(
                 "With {SHORT} packets it takes {:.0} cycles against {:.0} at a load of {}, and saturates at {:.3} against {:.3}.",
                 circuit.0, rendezvous.0, LOADS[0], circuit.1, rendezvous.1
+            ),
+        );
+        let is_best = |(depth, load): (usize, f64)| {
+            Switching::all()
+                .iter()
+                .flat_map(|&one| self.limits_of(one))
+                .all(|other| other.0 != depth || other.1 * LEVEL <= load)
+        };
+        let (deepest, lowest) = (DEPTHS[DEPTHS.len() - 1], LOADS[0]);
+        page.claim(
+            "Wormhole was the right choice: with the same FIFOs, no other strategy accepts more",
+            Verdict::of_cases(self.limits_of(Wormhole).map(is_best)),
+            format_args!(
+                "Depths of {} to {deepest} were tried, with 2% for chance. At {deepest} the three that reserve nothing come together: wormhole \
+                 accepts {:.3}, cut-through {:.3} and store-and-forward {:.3}. At a load of {lowest} they take {:.0}, \
+                 {:.0} and {:.0} cycles.",
+                DEPTHS[0],
+                self.limit(Wormhole, deepest),
+                self.limit(CutThrough, deepest),
+                self.limit(StoreAndForward, deepest),
+                self.unloaded(Wormhole),
+                self.unloaded(CutThrough),
+                self.unloaded(StoreAndForward)
             ),
         );
         let limits = Switching::all().iter().map(|&one| format!("{one} {:.3}", self.limit(one, BUILT)));

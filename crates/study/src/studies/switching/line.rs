@@ -69,17 +69,25 @@ pub(super) fn simulate(
     let message = |_| {
         now -= gap * libm::log(1.0 - fraction());
         let scale = -libm::log(1.0 - fraction());
-        let length = path.message * if lengths == Lengths::Fixed { 1.0 } else { scale };
-        // A worm reaches from its first channel to its last.
-        let length = length.max(path.hops as f64 * path.header);
+        let length = if lengths == Lengths::Fixed { 1.0 } else { scale };
         Message { made: now, length, source: (fraction() * SOURCES as f64) as usize, hops: 0, delivered: 0.0 }
     };
-    let messages = Line::run(path, switching, (0..count).map(message).collect());
-    let is_measured = |message: &&Message| (MARGIN..SOURCES - MARGIN).contains(&message.source);
-    let measured = || messages[count / 10..].iter().filter(is_measured);
+    let mut messages: Vec<Message> = (0..count).map(message).collect();
+    // At low load, chance in the mean length would outweigh what waiting adds.
+    let scale = path.message / mean(&messages, |message| message.length);
+    // A worm reaches from its first channel to its last.
+    let least = path.hops as f64 * path.header;
+    messages.iter_mut().for_each(|message| message.length = least.max(message.length * scale));
+    let messages = Line::run(path, switching, messages);
     let end = messages.iter().map(|message| message.delivered).fold(0.0, f64::max);
-    let total: f64 = measured().map(|message| message.delivered - message.made).sum();
-    (end < now * (1.0 + OVERRUN)).then(|| total / measured().count() as f64)
+    (end < now * (1.0 + OVERRUN)).then(|| mean(&messages, |message| message.delivered - message.made))
+}
+
+/// Over the messages that are measured: those of the inner sources, after a warm-up.
+fn mean(messages: &[Message], figure: impl Fn(&Message) -> f64) -> f64 {
+    let is_inner = |message: &&Message| (MARGIN..SOURCES - MARGIN).contains(&message.source);
+    let measured = messages[messages.len() / 10..].iter().filter(is_inner);
+    measured.clone().map(figure).sum::<f64>() / measured.count() as f64
 }
 
 impl Line {
