@@ -33,7 +33,7 @@ impl CrossbarBench {
             now: 0,
             supplies: Supplies::new(&plan.load, config.nodes(), seed),
             due: (0..config.nodes()).collect(),
-            sample: Sample::default(),
+            sample: Sample::new(config),
             watch: CircuitWatch::new(config),
         };
         bench.load_due();

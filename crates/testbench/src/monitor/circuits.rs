@@ -20,6 +20,18 @@ pub(crate) struct Sample {
 }
 
 impl Sample {
+    /// With room for all that one cycle can show.
+    pub fn new(config: Config) -> Self {
+        let channels = PATHS * (config.nodes() + config.crossbars());
+        Self {
+            offers: Vec::with_capacity(channels),
+            arrivals: Vec::with_capacity(channels),
+            changed: Vec::with_capacity(config.crossbars()),
+            crosspoints: Vec::with_capacity(channels),
+            is_still: false,
+        }
+    }
+
     pub fn take(&mut self, crossbar: &Crossbar) {
         crossbar.offers().clone_into(&mut self.offers);
         crossbar.arrivals().clone_into(&mut self.arrivals);
