@@ -145,12 +145,15 @@ impl PartialOrd for MasterId {
     }
 }
 
-/// A node's number, `io3.1`, or `dma3`.
+/// A node's number, `io3.1`, or `dma3`; the further channels of that controller are `dma3.1` and so on.
 impl fmt::Display for MasterId {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self.as_node() {
             Some(node) => write!(formatter, "{node}"),
-            None if self.module >= DMA_MODULE => write!(formatter, "dma{}", self.cluster),
+            None if self.module == DMA_MODULE => write!(formatter, "dma{}", self.cluster),
+            None if self.module > DMA_MODULE => {
+                write!(formatter, "dma{}.{}", self.cluster, self.module - DMA_MODULE)
+            }
             None => write!(formatter, "io{}.{}", self.cluster, self.module - NODES_PER_CLUSTER),
         }
     }

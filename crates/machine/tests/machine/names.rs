@@ -80,6 +80,7 @@ fn masters_and_buses_have_numbers_names_and_paths() {
         "dma3 cluster_3.dma",
     ];
     assert_eq!(named, expected);
+    assert_eq!([MasterId::new(3, 14).to_string(), MasterId::new(3, 14).path()], ["dma3.4", "cluster_3.dma"]);
     assert!(masters.is_sorted_by(|a, b| a < b), "nodes sort first");
     assert_eq!((masters[3].index(), MasterId::from_index(35)), (39, masters[1]));
 

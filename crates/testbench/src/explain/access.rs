@@ -7,6 +7,7 @@ use std::ops::Range;
 use multiplus_bus::{DMA_MODULE, INTERFACE_MODULE, Status};
 use multiplus_interface::{SenderState, SlotState};
 use multiplus_machine::{BusId, MasterId};
+use multiplus_message::Word;
 use multiplus_rtl::{Cycle, bit};
 
 use super::flight::{Flight, Scene};
@@ -155,7 +156,8 @@ fn for_the_link(rig: &MachineBench, scene: &Scene<'_, Errand>, id: BusId, messag
 /// Follows an op from when it is offered. A poll and a DMA make many accesses.
 pub(super) struct OpFollower {
     op: Completion,
-    access: Option<AccessFollower>,
+    /// Each access that is pending for it: only a DMA has more than one.
+    accesses: Vec<AccessFollower>,
     /// The members whose descriptors the DMA controller has.
     dma_busy: Option<SignalHandle>,
     pub refusals: Vec<Range<Cycle>>,
@@ -163,7 +165,7 @@ pub(super) struct OpFollower {
 
 impl OpFollower {
     pub fn new(op: &Completion) -> Self {
-        Self { op: op.clone(), access: None, dma_busy: None, refusals: Vec::new() }
+        Self { op: op.clone(), accesses: Vec::new(), dma_busy: None, refusals: Vec::new() }
     }
 
     fn is_copying(&mut self, bench: &Testbench, controller: MasterId) -> bool {
@@ -173,9 +175,20 @@ impl OpFollower {
         self.dma_busy.is_some_and(|busy| bit(bench.read(busy).bits() as u16, self.op.master.module()))
     }
 
-    fn follow(&mut self, rig: &MachineBench, access: &Access) -> Part {
-        self.access.take_if(|follower| !follower.is(access));
-        self.access.get_or_insert_with(|| AccessFollower::new(*access)).look(rig, &mut self.refusals)
+    /// Follows each of the `pending` accesses, as any may become the oldest. Gives the oldest, which
+    /// is the one that the op waits on, and what it does.
+    fn follow(&mut self, rig: &MachineBench, pending: &[&Access]) -> Option<(Word, Part)> {
+        self.accesses.retain(|follower| pending.iter().any(|access| follower.is(access)));
+        for access in pending {
+            if !self.accesses.iter().any(|follower| follower.is(access)) {
+                self.accesses.push(AccessFollower::new(**access));
+            }
+        }
+        let parts = self
+            .accesses
+            .iter_mut()
+            .map(|follower| (follower.access.word, follower.look(rig, &mut self.refusals)));
+        parts.reduce(|oldest, _| oldest)
     }
 }
 
@@ -187,7 +200,7 @@ impl Follower for OpFollower {
         if bench.cycle() < self.op.start {
             return Part::new(Delay::SourceQueue, master.path(), "its master is busy with earlier ops");
         }
-        let (access, purpose) = if self.is_copying(bench, controller) {
+        let (part, purpose) = if self.is_copying(bench, controller) {
             let channels = rig.machine.dma(master.cluster()).channels().iter();
             let at_work = channels.filter_map(|channel| Some((channel.access()?.0, channel.module())));
             let (own, others): (Vec<_>, Vec<_>) = at_work.partition(|&(member, _)| member == master.module());
@@ -196,23 +209,21 @@ impl Follower for OpFollower {
                     Part::new(Delay::InterfaceQueue, controller.path(), "the controller copies for another");
                 return part.behind(Some(format!("master {}", MasterId::new(master.cluster(), *member))));
             }
-            // Of several blocks in flight, the oldest is the one that the copy waits on.
-            let pending = own
+            let pending: Vec<_> = own
                 .iter()
-                .filter_map(|&(_, module)| scoreboard.access_of(MasterId::new(master.cluster(), module)));
-            let Some(access) = pending.min_by_key(|access| access.start) else {
+                .filter_map(|&(_, module)| scoreboard.access_of(MasterId::new(master.cluster(), module)))
+                .collect();
+            let Some((word, part)) = self.follow(rig, &pending) else {
                 return Part::new(Delay::Local, controller.path(), "the controller turns to its next access");
             };
-            (access, if access.word.is_read() { "reading a block: " } else { "writing a block: " })
+            (part, if word.is_read() { "reading a block: " } else { "writing a block: " })
         } else {
-            let Some(access) = scoreboard.access_of(master) else {
+            let Some((word, part)) = self.follow(rig, scoreboard.access_of(master).as_slice()) else {
                 return Part::new(Delay::Local, master.path(), "between its accesses");
             };
-            let purpose =
-                if access.word.is_read() { "reading the status: " } else { "setting the descriptor: " };
-            (access, if access.word.is_control() { purpose } else { "" })
+            let purpose = if word.is_read() { "reading the status: " } else { "setting the descriptor: " };
+            (part, if word.is_control() { purpose } else { "" })
         };
-        let part = self.follow(rig, access);
         Part { what: format!("{purpose}{}", part.what), ..part }
     }
 }

@@ -57,6 +57,9 @@ impl AccessTraffic {
         if mix[3] == 0.0 {
             table.without(&["dma_size"], "the mix has no DMA")?;
         }
+        if mix[..3] == [0.0; 3] {
+            table.without(&["sizes"], "the mix has only DMA, whose lengths `dma_size` sets")?;
+        }
         let mut used = vec![plan.software.reserved(); config.clusters * NODES_PER_CLUSTER];
         for (_, action) in plan.actions() {
             for address in [action.address, action.target] {

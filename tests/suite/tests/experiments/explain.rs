@@ -115,6 +115,15 @@ fn every_kind_of_op_on_every_hardware_is_followed_and_never_lost() {
 }
 
 #[test]
+fn a_dma_block_that_becomes_the_oldest_is_found_where_it_is() {
+    let told = explain(&builtin("parallel-dma"), Subject::Slowest);
+    let count = |what: &str| told.parts().iter().filter(|part| part.what.contains(what)).count();
+    // Each of the five blocks is last seen on the far bus and on its way back, and none meets another.
+    assert_eq!(["the reply is made", "back: routed", "the `done` line"].map(count), [5; 3], "{told}");
+    assert_eq!(spent(&told, Delay::InterfaceQueue), 0, "{told}");
+}
+
+#[test]
 fn a_hot_spot_is_blamed_on_the_far_receive_memory() {
     let told = explain(&builtin("hot-spot").with(["machine.clusters=8"]).unwrap(), Subject::Slowest);
     let longest = told.parts().iter().max_by_key(|part| part.cycles.end - part.cycles.start).unwrap();
