@@ -12,6 +12,8 @@ use crate::traffic::injection::Period;
 const SLICES: usize = 40;
 /// The backlog of a saturated run grows by more than this share of what is offered.
 const SATURATING_SHARE: f64 = 0.02;
+/// Long bursts make chance large, but do not explain this share in both halves of a run.
+const OVERLOAD_SHARE: f64 = 0.2;
 
 /// A message or an op.
 #[derive(Clone, Copy, Debug)]
@@ -197,7 +199,11 @@ impl Meter {
         let chance = 3.0 * libm::sqrt(2.0 * (2.0 * period.burst - 1.0) * (growth(early) + 1.0));
         let unloaded = early.iter().find(|slice| slice.network.count() > 0).map(|slice| slice.network.mean());
         let has_filled = unloaded.is_some_and(|latency| period.cycles as f64 > 4.0 * latency);
-        has_filled && growth(late) > chance.max(SATURATING_SHARE * offered(late))
+        let is_overloaded = |half: &[Slice]| {
+            offered(half) >= (5.0 * period.burst).max(500.0) && growth(half) > OVERLOAD_SHARE * offered(half)
+        };
+        let is_beyond_chance = growth(late) > chance.max(SATURATING_SHARE * offered(late));
+        has_filled && (is_beyond_chance || is_overloaded(early) && is_overloaded(late))
     }
 }
 

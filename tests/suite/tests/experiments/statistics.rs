@@ -61,6 +61,15 @@ fn light_loads_are_never_called_saturated() {
 }
 
 #[test]
+fn long_bursts_do_not_hide_an_overload() {
+    for keys in ["load = 0.75; burst = 100", "load = 1; burst = 1000"] {
+        let report = Testbench::new(&fabric(16, keys)).run();
+        let measured = report.measurement().unwrap();
+        assert!(measured.saturated && measured.abandoned == 0, "{report}");
+    }
+}
+
+#[test]
 fn saturation_is_a_labelled_pass_in_bounded_time() {
     let fabric = fabric(128, "pattern = 'hotspot'; load = 1; cycles = 2000; drain = 500");
     for (scenario, sources, most_cycles) in

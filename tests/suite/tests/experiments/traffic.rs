@@ -157,3 +157,9 @@ fn a_setting_that_cannot_apply_is_an_error() {
         assert!(error.to_string().contains(cause), "{keys}: {error}");
     }
 }
+
+#[test]
+fn sizes_cannot_apply_to_a_mix_of_only_dma() {
+    let scenario = machine(2, "mix = { dma = 1 }").with(["traffic.sizes=8"]);
+    assert!(scenario.unwrap_err().to_string().contains("`sizes` cannot apply: the mix has only DMA"));
+}
