@@ -103,7 +103,12 @@ fn runs(scenario: Result<Scenario, Error>) -> bool {
 fn scenarios() -> Vec<String> {
     let shrunk = |builtin: &Builtin| {
         let lines = builtin.text().lines().map(|line| format!("{}\n", line.split('#').next().unwrap()));
-        lines.collect::<String>().replace("= 128", "= 2").replace("1024", "16").replace("1023", "15")
+        lines
+            .collect::<String>()
+            .replace("ports = 128", "ports = 8")
+            .replace("= 128", "= 2")
+            .replace("1024", "16")
+            .replace("1023", "15")
     };
     Builtin::all().iter().map(shrunk).collect()
 }

@@ -59,7 +59,7 @@ impl Bars {
         let y = Axis::bare(-self.pitch() * self.groups.len().max(1) as f64, 0.0);
         let names = LETTER * self.groups.iter().map(|name| name.chars().count() as u32).max().unwrap_or(0);
         let mut builder = ChartBuilder::on(area);
-        builder.margin(4).margin_left(names + 20).margin_right(60).x_label_area_size(42);
+        builder.margin(4).margin_left(names + 20).margin_right(82).x_label_area_size(42);
         let mut chart = builder.build_cartesian_2d(x, y)?;
         let mut mesh = chart.configure_mesh();
         mesh.x_desc(label(&self.unit, 60)).bold_line_style(RGBColor(228, 231, 235));
