@@ -6,8 +6,9 @@ use multiplus::{Scenario, Testbench};
 fn allocations(scenario: &Scenario, warm_up: u64, cycles: u64) -> u64 {
     let mut bench = Testbench::new(scenario);
     let mut tick = |cycles| (0..cycles).for_each(|_| assert!(bench.tick(), "the traffic ran out"));
-    let warming = allocation_counter::measure(|| tick(warm_up)).count_total;
-    assert!(warming > 0, "the allocator is not counting");
+    let building = allocation_counter::measure(|| drop(Testbench::new(scenario))).count_total;
+    assert!(building > 0, "the allocator is not counting");
+    tick(warm_up);
     allocation_counter::measure(|| tick(cycles)).count_total
 }
 

@@ -246,18 +246,18 @@ impl CircuitWatch {
         let oldest = self.flights().min_by_key(|flight| flight.started).copied();
         self.review = oldest.map_or(now, |flight| flight.started) + self.longest_wait + 1;
         let Some(Flight { message: Message { from, to, .. }, started, .. }) = oldest else { return Ok(()) };
-        let block = block(Member::node(from.into()));
+        let block = || block(Member::node(from.into()));
         require!(
             !is_stuck,
             NoDeadlock,
-            block,
+            block(),
             "nothing will move again, and {} messages wait; the oldest is from node {from} to node {to}",
             self.outstanding
         );
         require!(
             now < self.review,
             NoStarvation,
-            block,
+            block(),
             "its message to node {to} has waited since cycle {started}, for more than {} cycles",
             self.longest_wait
         );
