@@ -238,11 +238,9 @@ fn broadcasts(lab: &Lab<'_>, table: &mut Table, page: &mut Page) -> Result<(), S
             tabulate(table, "collective", COLLECTIVES, [tasks, 1, bytes], trio);
         }
         let whole = step(&results, 4);
-        let wins: Vec<usize> =
-            tasks.iter().zip(&whole).filter(|(_, cycles)| fastest(**cycles) == 3).map(|(&n, _)| n).collect();
-        verdicts.extend(whole[1..].iter().map(|&cycles| fastest(cycles) == 3));
+        verdicts.extend(whole.iter().map(|&cycles| fastest(cycles) == 3));
         evidence.push(format!(
-            "{bytes} bytes take {} among {} tasks, of which the sender is busy for {}; design 3 is the fastest among {wins:?} tasks.",
+            "{bytes} bytes take {} among {} tasks, of which the sender is busy for {}.",
             listed(whole[most]),
             tasks[most],
             listed(step(&results, 3)[most])
