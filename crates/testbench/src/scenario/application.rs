@@ -57,9 +57,13 @@ fn read_nodes(table: Table<'_>, name: Name, plan: &MachinePlan) -> Result<Vec<us
     let nodes = if let Some(field) = table.get("nodes") {
         table.without(&["tasks"], "`nodes` gives their number")?;
         let mut nodes = Vec::new();
-        field.list(|item| match read_node(item, &plan.config)? {
-            node if is_free(node) && !nodes.contains(&node) => Ok(nodes.push(node)),
-            node => Err(item.error(format_args!("node {node} has a program already"))),
+        field.list(|item| {
+            let node = read_node(item, &plan.config)?;
+            if !is_free(node) || nodes.contains(&node) {
+                return Err(item.error(format_args!("node {node} has a program already")));
+            }
+            nodes.push(node);
+            Ok(())
         })?;
         nodes
     } else {

@@ -33,8 +33,9 @@ use crate::{Error, Rule};
 pub(crate) const MAX_CYCLE: Cycle = 1_000_000_000_000_000;
 /// The cycle limit of a scenario with a `poll`, which is the only op that can run for ever.
 const POLLING_LIMIT: Cycle = 10_000_000;
-/// That of a scenario with async programs: 40 s at 25 MHz.
-const PROGRAM_LIMIT: Cycle = 1_000_000_000;
+/// That of a scenario with async programs, which may poll; and with only an application, which does not.
+const PROGRAM_LIMIT: Cycle = 100_000_000;
+const APPLICATION_LIMIT: Cycle = 1_000_000_000;
 const FILE_LIMIT_MIB: u64 = 16;
 
 #[derive(Debug)]
@@ -212,8 +213,9 @@ impl Plan {
         let faults =
             faults.into_iter().map(|table| Fault::read(table, &hardware)).collect::<Result<_, _>>()?;
         let default_limit = match &hardware {
-            Hardware::Machine(machine) if !machine.software.is_empty() => PROGRAM_LIMIT,
+            _ if !root.source().software.is_empty() => PROGRAM_LIMIT,
             Hardware::Machine(machine) if machine.polls() => POLLING_LIMIT,
+            Hardware::Machine(machine) if !machine.software.is_empty() => APPLICATION_LIMIT,
             _ => 2 * MAX_CYCLE,
         };
         let max_cycles = root.integer("max_cycles", 1..=MAX_CYCLE)?.unwrap_or(default_limit);

@@ -105,8 +105,8 @@ fn a_write_that_timed_out_still_wakes_its_waiter() {
 fn waiting_takes_the_host_no_steps() {
     let scenario = Scenario::machine(4).program(0..32, async |node| {
         if node.rank() == 0 {
-            node.compute(400_000_000).await;
-            node.sleep(400_000_000).await;
+            node.compute(40_000_000).await;
+            node.sleep(40_000_000).await;
         } else {
             node.wait_until(0, |word| word == 1).await?;
         }
@@ -114,7 +114,7 @@ fn waiting_takes_the_host_no_steps() {
     });
     let mut bench = Testbench::new(&scenario.build().unwrap());
     let steps = std::iter::from_fn(|| bench.advance(u64::MAX).then_some(())).count();
-    assert!(bench.report().passed() && bench.cycle() > 800_000_000 && steps < 3000, "{steps}");
+    assert!(bench.report().passed() && bench.cycle() > 80_000_000 && steps < 3000, "{steps}");
 }
 
 #[test]
@@ -145,7 +145,10 @@ fn endless_programs_end_the_run() {
             yield_now().await
         }
     });
-    let sleeps = machine.clone().program([0], async |node| Ok(node.sleep(u64::MAX).await));
+    let sleeps = machine.clone().program([0], async |node| {
+        node.sleep(u64::MAX).await;
+        Ok(())
+    });
     for scenario in [yields, sleeps] {
         assert_eq!(run(&scenario).0.ending(), &Ending::CycleLimit);
     }
@@ -170,7 +173,10 @@ fn misuse_is_a_panic_that_names_node_and_cycle() {
     });
     fails(&beyond, Rule::ProgramSucceeds, "node 3 panics in cycle 9: 2 bytes at 0xfffffff leave");
     fails(
-        &Scenario::machine(1).program([0], async |node| Ok(node.phase("x"))),
+        &Scenario::machine(1).program([0], async |node| {
+            node.phase("x");
+            Ok(())
+        }),
         Rule::ProgramSucceeds,
         "`x` is not",
     );
