@@ -3,12 +3,14 @@
 use std::collections::{BTreeMap, VecDeque};
 
 use multiplus_fabric::{Fabric, LinkState, RequestState, Switching};
+use multiplus_machine::{BusId, Side};
 use multiplus_message::{Header, Packet};
 use multiplus_route::{Cube, Link};
 
 use super::{Checked, Rule, fires};
 use crate::monitor::link::LinkWatch;
 use crate::monitor::network::{Names, Network};
+use crate::{Scenario, Testbench};
 
 const SWITCH: &str = "fabric.stage_0.switch_0";
 const IN: [Link; 2] = [Link { level: 0, line: 0 }, Link { level: 0, line: 1 }];
@@ -132,4 +134,29 @@ fn a_second_reservation_while_the_rival_waits_breaks_switch_fairness() {
     let waiting = RequestState { request: Some(Packet::new(1_u8)), ack: false };
     cycles.iter_mut().for_each(|wires| wires.reservations.extend([(IN[1], waiting)]));
     fires(check(&cycles, Switching::Circuit), Rule::SwitchFairness, SWITCH, "twice while its rival waits");
+}
+
+#[test]
+fn under_every_strategy_what_breaks_no_deadlock_never_moves_again() {
+    for &switching in &Switching::all()[1..] {
+        for seed in 1..=3 {
+            let settings = [
+                format!("seed={seed}"),
+                format!("fabric.switching={switching}"),
+                format!("fabric.fifo_depth={}", switching.depth_needed(140) + seed - 1),
+                "interface.timeout=20000".into(),
+            ];
+            let mut bench =
+                Testbench::new(&Scenario::builtin("protocol-deadlock").unwrap().with(settings).unwrap());
+            let report = bench.run();
+            let violation = report.violation().filter(|violation| violation.rule == Rule::NoDeadlock);
+            let block = &violation.unwrap_or_else(|| panic!("{report}")).block;
+            let mut interfaces = (0..4).map(|cluster| BusId { cluster, side: Side::Data });
+            let id = interfaces.find(|id| id.interface_path() == *block).unwrap();
+            let machine = bench.machine_mut().unwrap();
+            let progress = machine.interface(id).progress();
+            (0..5000).for_each(|_| machine.tick());
+            assert_eq!(machine.interface(id).progress(), progress, "{switching}, seed {seed}");
+        }
+    }
 }
