@@ -1,4 +1,4 @@
-//! [proptest] strategies for whole scenarios and their parts, and a runner that saves failures.
+//! [proptest](mod@proptest) strategies for whole scenarios and their parts, and a runner that saves failures.
 //!
 //! A generated scenario is TOML, so a failure shrinks to a file that `multiplus run` replays.
 

@@ -35,3 +35,11 @@ fn a_steady_tick_of_a_machine_allocates_nothing() {
     let machine = Scenario::machine(2).set("traffic.accesses", 1_000_000).set("bus.jitter", true);
     assert_eq!(allocations(&machine.build().unwrap(), 300_000, 50_000), 0);
 }
+
+#[test]
+fn a_steady_tick_with_the_papers_proposals_allocates_nothing() {
+    let machine = Scenario::machine(2).set("traffic.accesses", 1_000_000).set("bus.synchronous", true);
+    let machine =
+        machine.set("fabric.clock_ratio", 4).set("interface.dma_blocks", 5).set("interface.reply_buffers", 3);
+    assert_eq!(allocations(&machine.build().unwrap(), 60_000, 10_000), 0);
+}

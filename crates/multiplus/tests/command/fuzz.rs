@@ -14,6 +14,7 @@ const NUMBERS: &str = "0 1 2 3 4 5 7 8 9 12 16 32 64 127 128 129 255 256 1023 40
 const WORDS: &str = "\" ' \"\"\" [ ] [[ ]] { } , ; . = # * ? \\ \n \r \t \0 \u{feff} é \u{1b} true false [] {} \"\" \
     1979-05-27 [!a] {a,b} ** #N/A dma poll wait fetch write any stuck bit-errors hotspot instruction";
 const SETTINGS: &str = "seed max_cycles machine.clusters machine.nodes_per_cluster machine.io_per_cluster \
+    bus.synchronous fabric.clock_ratio interface.dma_blocks interface.reply_buffers \
     fabric.fifo_depth fabric.messages.0.at fabric.messages[0].to bus.sync_stages bus.retry_wait bus.watchdog \
     interface.timeout interface.receive_slots traffic.accesses traffic.window traffic.dma_size traffic.sizes \
     traffic.mix.dma traffic.load traffic.cycles traffic.hotspot master.0.node master.0.ops.0.node \
