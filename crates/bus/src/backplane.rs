@@ -86,11 +86,16 @@ impl Stirred {
         Group::Grant.of(self.0) | Group::Ack.of(self.0) | Group::Done.of(self.0)
     }
 
-    /// The slaves, by number. The network interface also receives `done_ack`.
+    /// The slaves, by number.
     #[inline]
     pub fn slaves(self) -> u16 {
-        let done_ack = u16::from(Group::DoneAck.of(self.0) != 0) << crate::INTERFACE_SLAVE;
-        Group::AddressStrobe.of(self.0) | Group::DataStrobe.of(self.0) | done_ack
+        Group::AddressStrobe.of(self.0) | Group::DataStrobe.of(self.0)
+    }
+
+    /// Whether the network interface's receivers of `done_ack` are among them.
+    #[inline]
+    pub fn done_ack(self) -> bool {
+        Group::DoneAck.of(self.0) != 0
     }
 }
 

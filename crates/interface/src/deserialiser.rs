@@ -79,6 +79,11 @@ impl Deserialiser {
     }
 
     #[inline]
+    pub fn has_arrival(&self) -> bool {
+        self.arrived
+    }
+
+    #[inline]
     pub fn arrival(&self) -> Option<Arrival> {
         self.arrived.then(|| {
             let status = match self.header.tag.kind {

@@ -2,7 +2,7 @@
 
 use multiplus_bus::{Completions, MasterInputs, MasterOutputs, SlaveInputs, SlaveOutputs};
 use multiplus_message::{Packet, Word};
-use multiplus_rtl::{Cycle, NEVER, Probe, Sleeper, bit, latch, ones, set_bit};
+use multiplus_rtl::{Cycle, NEVER, Probe, bit, latch, ones, set_bit};
 
 use crate::acceptor::{Acceptor, Surroundings};
 use crate::deserialiser::{Deserialiser, DeserialiserInputs};
@@ -41,46 +41,47 @@ struct Slots {
     slots: [Slot; SLOTS],
 }
 
-/// The wires into the slots.
-struct SlotWires {
+/// What the parts tell each other in this cycle.
+#[derive(Clone, Copy, Debug)]
+struct Inner {
     command: Command,
     /// Its module is the slot that `command` is for.
     word: Word,
+    sender: SenderState,
+    /// The module whose transaction is on the link, as a mask.
     sending: u16,
     arrival: Option<Arrival>,
-    done_ack: u16,
+    rx_ready: bool,
+    received: u16,
+    served: u16,
+    replied: u16,
 }
 
-/// Which parts of an interface have changed, and so which of its outputs may have.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-#[non_exhaustive]
-pub struct Changes {
-    /// Its lines as a slave.
-    pub acceptor: bool,
-    /// Its lines as a master.
-    pub server: bool,
-    /// The outgoing link.
-    pub serialiser: bool,
-    /// What it has received.
-    pub deserialiser: bool,
-    /// `rx_ready`.
-    pub rx_ready: bool,
-    /// The `done` lines.
-    pub slots: bool,
+/// A state machine of an interface. Each can sleep by itself.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Part {
+    /// Its bus slave, which reads the strobes.
+    Acceptor,
+    /// Its bus master, which reads `grant` and `ack`, and has an alarm.
+    Server,
+    /// The sender on the outgoing link, which reads `tx_ready`.
+    Serialiser,
+    /// The receiver on the incoming link, which reads `rx`.
+    Deserialiser,
+    /// The pending accesses, which read `done_ack`, and have an alarm.
+    Slots,
 }
 
-/// A part's control inputs, as one word.
-#[inline(always)]
-fn packed<const B: usize, const W: usize>(bits: [bool; B], words: [u16; W]) -> u64 {
-    let words = words.into_iter().fold(0, |packed, word| packed << 16 | u64::from(word));
-    bits.into_iter().fold(words, |packed, bit| packed << 1 | u64::from(bit))
+impl Part {
+    /// In the order in which they must be clocked: the slots, which all the others read, are last.
+    pub const ALL: [Self; 5] =
+        [Self::Acceptor, Self::Server, Self::Serialiser, Self::Deserialiser, Self::Slots];
 }
 
 /// The network interface of one bus.
 #[derive(Clone, Debug)]
 pub struct Interface {
-    sleepers: [Sleeper; 4],
-    changes: Changes,
+    inner: Inner,
     acceptor: Acceptor,
     server: Server,
     serialiser: Serialiser,
@@ -94,8 +95,17 @@ impl Interface {
     /// An interface at reset.
     pub fn new(config: Config) -> Self {
         Self {
-            sleepers: Default::default(),
-            changes: Changes::default(),
+            inner: Inner {
+                command: Command::None,
+                word: Word::default(),
+                sender: SenderState::Idle,
+                sending: 0,
+                arrival: None,
+                rx_ready: true,
+                received: 0,
+                served: 0,
+                replied: 0,
+            },
             acceptor: Acceptor::default(),
             server: Server::default(),
             serialiser: Serialiser::default(),
@@ -184,109 +194,117 @@ impl Interface {
         self.deserialiser.counters
     }
 
-    /// The cycle in which it acts though no input changes.
-    #[inline]
-    pub fn alarm(&self) -> Cycle {
-        self.slots.alarm.min(self.server.master.alarm(&self.config.timing))
+    /// The cycle in which a part acts though no input changes.
+    #[inline(always)]
+    pub fn alarm(&self, part: Part) -> Cycle {
+        match part {
+            Part::Server => self.server.master.alarm(&self.config.timing),
+            Part::Slots => self.slots.alarm,
+            _ => NEVER,
+        }
     }
 
-    /// Has every part evaluated at the next clock edge, whether it needs it or not.
+    /// Has every slot evaluated when the slots are next clocked, whether it needs it or not.
     pub fn wake_all(&mut self) {
         self.slots.awake = ALL_SLOTS;
-        self.sleepers = Default::default();
-    }
-
-    /// The parts that changed at the last clock edge.
-    #[inline]
-    pub fn changes(&self) -> Changes {
-        self.changes
     }
 
     /// The clock edge that ends bus cycle `now`, and a cycle of the links. Returns whether any
     /// register changed.
-    #[inline(always)]
     pub fn clock(&mut self, now: Cycle, inputs: &Inputs) -> bool {
-        let Self { sleepers, changes, acceptor, server, serialiser, deserialiser, slots, config, ram } = self;
-        // What the parts tell each other in this cycle. The slots, which all read, are clocked last.
-        let (sending, replied) = (serialiser.sending(), serialiser.replied);
-        let (served, received) = (server.served, deserialiser.received);
-        // A slot heeds `sending` only while it is queued.
-        let (starting, mut for_slots) = (sending & slots.queued, None);
-        let is_addressed = (acceptor.command != Command::None)
-            | deserialiser.arrival().is_some()
-            | (starting | inputs.done_ack != 0);
-        if is_addressed | (slots.awake != 0) | (now >= slots.alarm) {
-            let (command, word, arrival) = (acceptor.command, acceptor.slave.word(), deserialiser.arrival());
-            for_slots =
-                Some(SlotWires { command, word, sending: starting, arrival, done_ack: inputs.done_ack });
-        }
-        let Inputs { slave, master, tx_ready, rx, .. } = inputs;
-
-        changes.acceptor = sleepers[0].clock(packed([slave.address_strobe, slave.data_strobe], []), || {
-            let around = Surroundings { slots: &slots.slots, sending, config };
-            latch(acceptor, acceptor.next(now, slave, &around, ram))
-        });
-        let ringing = now >= server.master.alarm(&config.timing);
-        changes.server = sleepers[1]
-            .clock(packed([master.grant, master.ack, ringing], [received, replied]), || {
-                latch(server, server.next(now, &ServerInputs { bus: master, received, replied }, ram, config))
-            });
-        self.clock_link_side(*tx_ready, *rx, served);
-        let Self { changes, slots, config, .. } = self;
-        changes.slots = for_slots.is_some_and(|wires| slots.clock(now, &wires, config.timeout));
-        changes.acceptor | changes.server | changes.serialiser | changes.deserialiser | changes.slots
+        let changed = Part::ALL.map(|part| self.clock_part(part, now, inputs));
+        Part::ALL.into_iter().for_each(|part| _ = self.publish(part, |_, _| {}));
+        changed.contains(&true)
     }
 
-    /// An edge of the links' clock that falls within a bus cycle, as there are when
-    /// [`Config::clock_ratio`] is above 1. Returns whether any register changed.
-    #[inline]
-    pub fn clock_links(&mut self, tx_ready: bool, rx: Option<Packet>) -> bool {
-        if let Some(arrival) = self.accepted_reply() {
-            self.slots.held = Some(arrival);
-            set_bit(&mut self.slots.awake, arrival.header.tag.module.into(), true);
-        }
-        self.changes = Changes::default();
-        self.clock_link_side(tx_ready, rx, self.server.served);
-        self.changes.serialiser | self.changes.deserialiser
-    }
-
+    /// The first phase of that edge, for one part. Returns whether any of its registers changed.
+    ///
+    /// An edge of a faster [link clock](Config::clock_ratio) within a bus cycle is for the
+    /// serialiser and deserialiser alone, after [`hold_reply`](Self::hold_reply).
     #[inline(always)]
-    fn clock_link_side(&mut self, tx_ready: bool, rx: Option<Packet>, served: u16) {
-        let Self { sleepers, changes, serialiser, deserialiser, slots, config, ram, .. } = self;
-        changes.serialiser = sleepers[2].clock(
-            packed([tx_ready], [slots.queued, served]),
-            #[inline(always)]
-            || {
-                let wires = SerialiserInputs { tx_ready, slots: &slots.slots, queued: slots.queued, served };
+    pub fn clock_part(&mut self, part: Part, now: Cycle, inputs: &Inputs) -> bool {
+        let Self { inner, acceptor, server, serialiser, deserialiser, slots, config, ram } = self;
+        let Inner { sending, received, served, replied, .. } = *inner;
+        match part {
+            Part::Acceptor => {
+                let around = Surroundings { slots: &slots.slots, sending, config };
+                latch(acceptor, acceptor.next(now, &inputs.slave, &around, ram))
+            }
+            Part::Server => {
+                let wires = ServerInputs { bus: &inputs.master, received, replied };
+                latch(server, server.next(now, &wires, ram, config))
+            }
+            Part::Serialiser => {
+                let (tx_ready, queued) = (inputs.tx_ready, slots.queued);
+                let wires = SerialiserInputs { tx_ready, slots: &slots.slots, queued, served };
                 latch(serialiser, serialiser.next(&wires, ram))
-            },
-        );
-        changes.rx_ready = false;
-        changes.deserialiser = sleepers[3].clock(
-            packed([rx.is_some()], [served]),
-            #[inline(always)]
-            || {
-                let wires = DeserialiserInputs { rx, slots: &slots.slots, served };
-                let next = deserialiser.next(&wires, ram, config);
-                changes.rx_ready = next.ready() != deserialiser.ready();
-                latch(deserialiser, next)
-            },
-        );
+            }
+            Part::Deserialiser => {
+                let wires = DeserialiserInputs { rx: inputs.rx, slots: &slots.slots, served };
+                latch(deserialiser, deserialiser.next(&wires, ram, config))
+            }
+            Part::Slots => slots.clock(now, inner, inputs.done_ack, config.timeout),
+        }
+    }
+
+    /// The second phase, for a part that changed: shows the other parts its outputs, and tells
+    /// `wake` whether each that reads them sees a change.
+    ///
+    /// Returns whether [`sending`](Self::sending), [`progress`](Self::progress),
+    /// [`accepted_reply`](Self::accepted_reply) or [`rx_ready`](Self::rx_ready) may have changed.
+    #[inline(always)]
+    pub fn publish(&mut self, part: Part, mut wake: impl FnMut(Part, bool)) -> bool {
+        let Self { inner, acceptor, server, serialiser, deserialiser, .. } = self;
+        match part {
+            Part::Acceptor => {
+                inner.word = acceptor.slave.word();
+                // On a synchronous bus, a command can follow another like it.
+                wake(
+                    Part::Slots,
+                    latch(&mut inner.command, acceptor.command) | (inner.command != Command::None),
+                );
+                false
+            }
+            Part::Server => {
+                let has_served = latch(&mut inner.served, server.served);
+                if has_served {
+                    [Part::Serialiser, Part::Deserialiser].into_iter().for_each(|part| wake(part, true));
+                }
+                has_served
+            }
+            Part::Serialiser => {
+                let has_turned = latch(&mut inner.sender, serialiser.state);
+                if has_turned {
+                    wake(Part::Slots, latch(&mut inner.sending, serialiser.sending()));
+                    wake(Part::Server, latch(&mut inner.replied, serialiser.replied));
+                }
+                has_turned
+            }
+            Part::Deserialiser => {
+                let outputs = (deserialiser.has_arrival(), deserialiser.received, deserialiser.ready());
+                let has_news = outputs != (inner.arrival.is_some(), inner.received, inner.rx_ready);
+                if has_news {
+                    wake(Part::Slots, latch(&mut inner.arrival, deserialiser.arrival()));
+                    wake(Part::Server, latch(&mut inner.received, deserialiser.received));
+                    inner.rx_ready = deserialiser.ready();
+                }
+                has_news
+            }
+            Part::Slots => {
+                wake(Part::Serialiser, true);
+                false
+            }
+        }
+    }
+
+    /// Keeps a reply that ends within a bus cycle until the slots' clock edge. Returns whether there is one.
+    pub fn hold_reply(&mut self) -> bool {
+        self.accepted_reply().inspect(|&arrival| self.slots.held = Some(arrival)).is_some()
     }
 
     /// Gives a waveform the ports and registers.
     pub fn probe(&self, inputs: &Inputs, probe: &mut Probe) {
-        let Self {
-            acceptor,
-            server,
-            serialiser,
-            deserialiser,
-            slots,
-            sleepers: _,
-            changes: _,
-            config,
-            ram: _,
-        } = self;
+        let Self { acceptor, server, serialiser, deserialiser, slots, inner: _, config, ram: _ } = self;
         for (link, packet, ready) in [("tx", self.tx(), inputs.tx_ready), ("rx", inputs.rx, self.rx_ready())]
         {
             probe.bit(format_args!("{link}_valid"), packet.is_some());
@@ -316,8 +334,10 @@ impl Interface {
 
 impl Slots {
     #[inline(always)]
-    fn clock(&mut self, now: Cycle, wires: &SlotWires, timeout: Cycle) -> bool {
-        let SlotWires { command, word, sending, arrival, done_ack } = *wires;
+    fn clock(&mut self, now: Cycle, inner: &Inner, done_ack: u16, timeout: Cycle) -> bool {
+        let Inner { command, word, sending, arrival, .. } = *inner;
+        // A slot heeds `sending` only while it is queued.
+        let sending = sending & self.queued;
         let arrival = arrival.or(self.held.take());
         let commanded = u16::from(command != Command::None) << word.module();
         let answered = arrival.map_or(0, |arrival| 1 << arrival.header.tag.module);

@@ -45,7 +45,7 @@ pub use config::{CLOCK_RATIOS, Config, MAX_DMA_BLOCKS, MAX_RECEIVE_SLOTS, MAX_RE
 pub use descriptor::{Descriptor, DmaStatus};
 pub use deserialiser::{Counters, ReceiverState};
 pub use dma::Dma;
-pub use interface::{Changes, Inputs, Interface};
+pub use interface::{Inputs, Interface, Part};
 pub use serialiser::SenderState;
 pub use server::ServerState;
 pub use slot::{Arrival, Command, SLOTS, Slot, SlotInputs, SlotState};

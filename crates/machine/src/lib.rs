@@ -20,6 +20,7 @@
 
 mod config;
 mod ids;
+mod interfaces;
 mod machine;
 mod memory;
 mod observe;

@@ -5,13 +5,12 @@ use multiplus_bus::{
     SlaveInputs, WaitStates,
 };
 use multiplus_fabric::{Disturbance, Fabric, LONGEST_MESSAGE, Vectors};
-use multiplus_interface::{
-    CLOCK_RATIOS, Dma, Interface, MAX_DMA_BLOCKS, MAX_RECEIVE_SLOTS, MAX_REPLY_BUFFERS,
-};
+use multiplus_interface::{CLOCK_RATIOS, Dma, MAX_DMA_BLOCKS, MAX_RECEIVE_SLOTS, MAX_REPLY_BUFFERS};
 use multiplus_message::{Burst, MAX_BURST, MAX_CLUSTERS, NODES_PER_CLUSTER, Packet, Word};
 use multiplus_route::Link;
 use multiplus_rtl::{Cycle, Jitter, Schedule};
 
+use crate::interfaces::Interfaces;
 use crate::memory::{Memory, MemoryInputs};
 use crate::processor::{Processor, ProcessorInputs};
 use crate::storage::Storage;
@@ -112,7 +111,7 @@ pub struct Machine {
     pub(crate) masters: Bank<Master>,
     pub(crate) arbiters: Bank<Arbiter>,
     pub(crate) memories: Bank<Memory>,
-    pub(crate) interfaces: Bank<Interface>,
+    pub(crate) interfaces: Interfaces,
     pub(crate) dmas: Bank<Dma>,
     /// Each processor's RAM for the bytes of its access.
     pub(crate) bursts: Vec<Burst>,
@@ -121,8 +120,6 @@ pub struct Machine {
     pub(crate) driven: Schedule,
     /// Which network cycle of the bus cycle this is.
     pub(crate) phase: u8,
-    /// The interfaces that must stay awake until the buses' clock edge.
-    pub(crate) kept_awake: Vec<u32>,
 }
 
 impl Machine {
@@ -178,13 +175,12 @@ impl Machine {
             masters: Bank::new(2 * members, |_| Master::default()),
             arbiters: Bank::new(buses, |_| Arbiter::default()),
             memories: Bank::new(nodes, |_| Memory::default()),
-            interfaces: Bank::new(buses, |_| Interface::new(interface)),
+            interfaces: Interfaces::new(buses, interface),
             dmas: Bank::new(config.clusters, |cluster| Dma::new(cluster, &interface)),
             bursts: vec![[0; MAX_BURST]; members],
             storage: vec![Storage::default(); nodes],
             driven: Schedule::new(buses),
             phase: 0,
-            kept_awake: Vec::with_capacity(buses),
         }
     }
 

@@ -79,10 +79,12 @@ impl Machine {
         &self.interfaces.blocks[id.index()]
     }
 
-    /// The interfaces whose registers differ from the last network cycle's.
+    /// At least the interfaces whose [`sending`](Interface::sending) state, [`progress`](Interface::progress),
+    /// [`accepted_reply`](Interface::accepted_reply) or [`rx_ready`](Interface::rx_ready) differs
+    /// from the last network cycle's.
     #[inline]
-    pub fn changed_interfaces(&self) -> impl Iterator<Item = BusId> {
-        self.interfaces.schedule.changed().iter().map(|&index| BusId::from_index(index as usize))
+    pub fn eventful_interfaces(&self) -> impl Iterator<Item = BusId> {
+        self.interfaces.eventful.awake().iter().map(|&index| BusId::from_index(index as usize))
     }
 
     /// The DMA controllers whose registers differ from the last cycle's, with their clusters.

@@ -145,7 +145,9 @@ impl Design for Machine {
         each(self.memories.schedule.awake(), |node| Block::Memory(MasterId::node(node)));
         each(self.wiring.buses.schedule.awake(), |index| Block::Bus(BusId::from_index(index)));
         each(self.arbiters.schedule.awake(), |index| Block::Arbiter(BusId::from_index(index)));
-        each(self.interfaces.schedule.awake(), |index| Block::Interface(BusId::from_index(index)));
+        for schedule in &self.interfaces.schedules {
+            each(schedule.awake(), |index| Block::Interface(BusId::from_index(index)));
+        }
         each(self.dmas.schedule.awake(), Block::Dma);
         for side in Side::BOTH {
             self.network(side).visit_active(&mut |switch| visit(self.number(Block::Switch(side, switch))));

@@ -1,13 +1,19 @@
 //! The clock: every awake block takes its next state from the wires, then publishes its outputs.
 
 use multiplus_bus::{Backplane, DMA_MODULE, DMA_SLAVE, INTERFACE_MODULE, INTERFACE_SLAVE, Response, Stirred};
-use multiplus_fabric::{Fabric, Seen};
-use multiplus_interface::Interface;
+use multiplus_fabric::Seen;
+use multiplus_interface::Part;
 use multiplus_message::NODES_PER_CLUSTER;
 use multiplus_rtl::{Cycle, NEVER, Schedule, bit, latch, ones};
 
 use crate::machine::{Bank, Machine, master_at, master_index};
 use crate::{BusId, MasterId, MemoryPort, Side};
+
+const ACCEPTOR: usize = Part::Acceptor as usize;
+const SERVER: usize = Part::Server as usize;
+const SERIALISER: usize = Part::Serialiser as usize;
+const DESERIALISER: usize = Part::Deserialiser as usize;
+const SLOTS: usize = Part::Slots as usize;
 
 impl Machine {
     /// The clock edge that ends this cycle, after any of the networks' that come before it.
@@ -33,23 +39,18 @@ impl Machine {
 
     #[inline(never)]
     fn clock_links(&mut self) {
-        self.kept_awake.extend_from_slice(self.interfaces.schedule.awake());
-        self.interfaces.evaluate(|index, interface| {
-            let (tx_ready, rx) = self.wiring.links[index];
-            interface.clock_links(tx_ready, rx)
-        });
+        self.interfaces.hold_replies();
+        self.evaluate_links();
         self.wiring.networks.iter_mut().for_each(|network| network.tick());
         self.phase += 1;
-        self.interfaces
-            .publish(|index, interface, _| drive_links(&mut self.wiring.networks, index, interface));
-        self.kept_awake.drain(..).for_each(|index| self.interfaces.schedule.wake(index as usize));
+        self.publish_links();
         self.settle_networks();
     }
 
     /// Has every block evaluated at the next tick. Results are the same as when blocks sleep,
     /// which is what this is for showing.
     pub fn wake_all(&mut self) {
-        self.schedules_mut().into_iter().for_each(Schedule::wake_all);
+        self.schedules_mut().for_each(Schedule::wake_all);
         self.interfaces.blocks.iter_mut().for_each(|interface| interface.wake_all());
         self.dmas.blocks.iter_mut().for_each(|dma| dma.wake_all());
         self.wiring.networks.iter_mut().for_each(|network| network.wake_all());
@@ -59,20 +60,21 @@ impl Machine {
     /// `limit` if that is earlier.
     #[inline]
     pub fn next_event(&self, limit: Cycle) -> Cycle {
-        let schedules = [
+        let [acceptors, servers, serialisers, deserialisers, slots] = &self.interfaces.schedules;
+        let timed = [&self.masters.schedule, servers, slots, &self.memories.schedule, &self.dmas.schedule];
+        let others = [
             &self.wiring.buses.schedule,
-            &self.masters.schedule,
-            &self.interfaces.schedule,
+            acceptors,
+            serialisers,
+            deserialisers,
             &self.arbiters.schedule,
-            &self.memories.schedule,
             &self.processors.schedule,
-            &self.dmas.schedule,
         ];
-        let awake = schedules.iter().any(|schedule| !schedule.awake().is_empty());
+        let awake = others.iter().chain(&timed).any(|schedule| !schedule.awake().is_empty());
         if awake || self.wiring.networks.iter().any(|network| !network.is_asleep()) {
             return self.now;
         }
-        schedules.iter().fold(limit, |limit, schedule| schedule.next_event(self.now, limit))
+        timed.iter().fold(limit, |limit, schedule| schedule.next_event(self.now, limit))
     }
 
     /// Passes over the cycles in which nothing happens, up to `limit`. If nothing ever will, and
@@ -86,16 +88,17 @@ impl Machine {
         }
     }
 
-    fn schedules_mut(&mut self) -> [&mut Schedule; 7] {
+    fn schedules_mut(&mut self) -> impl Iterator<Item = &mut Schedule> {
         [
             &mut self.masters.schedule,
             &mut self.memories.schedule,
-            &mut self.interfaces.schedule,
             &mut self.dmas.schedule,
             &mut self.processors.schedule,
             &mut self.arbiters.schedule,
             &mut self.wiring.buses.schedule,
         ]
+        .into_iter()
+        .chain(&mut self.interfaces.schedules)
     }
 
     /// The other banks' blocks set no alarms.
@@ -103,11 +106,13 @@ impl Machine {
     fn ring(&mut self) {
         self.masters.schedule.ring(self.now);
         self.memories.schedule.ring(self.now);
-        self.interfaces.schedule.ring(self.now);
+        self.interfaces.schedule(Part::Server).ring(self.now);
+        self.interfaces.schedule(Part::Slots).ring(self.now);
         self.dmas.schedule.ring(self.now);
     }
 
-    /// The first phase. No wire changes here, so the order of the banks is of no account.
+    /// The first phase. No wire changes here, so the order of the banks is of no account; that of an
+    /// interface's parts is [`Part::ALL`].
     fn evaluate(&mut self) {
         let now = self.now;
         self.evaluate_processors();
@@ -116,8 +121,10 @@ impl Machine {
             latch(arbiter, arbiter.next(self.wiring.buses.blocks[index].seen_requests()))
         });
         self.evaluate_memories();
-        self.interfaces
-            .evaluate(|index, interface| interface.clock(now, &self.wiring.interface_inputs(index)));
+        self.interfaces.evaluate::<ACCEPTOR>(now, &self.wiring);
+        self.interfaces.evaluate::<SERVER>(now, &self.wiring);
+        self.evaluate_links();
+        self.interfaces.evaluate::<SLOTS>(now, &self.wiring);
         self.dmas.evaluate(|cluster, dma| {
             let (data_bus, instruction_bus) = self.wiring.dma_inputs(cluster);
             dma.clock(now, &data_bus, instruction_bus)
@@ -125,6 +132,12 @@ impl Machine {
         self.wiring.buses.evaluate(|_, bus| bus.clock());
         // Last, because a network publishes its own wires as it ticks.
         self.wiring.networks.iter_mut().for_each(|network| network.tick());
+    }
+
+    #[inline(always)]
+    fn evaluate_links(&mut self) {
+        self.interfaces.evaluate::<SERIALISER>(self.now, &self.wiring);
+        self.interfaces.evaluate::<DESERIALISER>(self.now, &self.wiring);
     }
 
     fn evaluate_processors(&mut self) {
@@ -205,23 +218,19 @@ impl Machine {
     /// Bundled lines wake nobody: a receiver reads them only on the edge of their strobe.
     #[inline(always)]
     fn wake_receivers(&mut self, bus: BusId, stirred: Stirred) {
-        if stirred.arbiter() {
-            self.arbiters.schedule.wake(bus.index());
-        }
-        for module in ones(stirred.masters()) {
-            match module {
-                INTERFACE_MODULE => self.interfaces.schedule.wake(bus.index()),
-                DMA_MODULE.. => self.dmas.schedule.wake(bus.cluster),
-                _ => self.masters.schedule.wake(master_index(MasterId::new(bus.cluster, module), bus.side)),
-            }
-        }
-        for slave in ones(stirred.slaves()) {
-            match slave {
-                INTERFACE_SLAVE => self.interfaces.schedule.wake(bus.index()),
-                DMA_SLAVE => self.dmas.schedule.wake(bus.cluster),
-                _ => self.memories.schedule.wake(bus.cluster * NODES_PER_CLUSTER + slave),
-            }
-        }
+        let (masters, slaves, index) = (stirred.masters(), stirred.slaves(), bus.index());
+        self.arbiters.schedule.wake_if(index, stirred.arbiter());
+        self.interfaces.schedule(Part::Acceptor).wake_if(index, bit(slaves, INTERFACE_SLAVE));
+        self.interfaces.schedule(Part::Server).wake_if(index, bit(masters, INTERFACE_MODULE));
+        self.interfaces.schedule(Part::Slots).wake_if(index, stirred.done_ack());
+        let channels = masters & !(1 << INTERFACE_MODULE) & u16::MAX << DMA_MODULE;
+        self.dmas.schedule.wake_if(bus.cluster, (channels != 0) | bit(slaves, DMA_SLAVE));
+        wake_each(&mut self.masters.schedule, masters & ((1 << DMA_MODULE) - 1), |module| {
+            master_index(MasterId::new(bus.cluster, module), bus.side)
+        });
+        wake_each(&mut self.memories.schedule, slaves & ((1 << NODES_PER_CLUSTER) - 1), |slave| {
+            bus.cluster * NODES_PER_CLUSTER + slave
+        });
     }
 
     fn publish_processors(&mut self) {
@@ -277,23 +286,35 @@ impl Machine {
     }
 
     fn publish_interfaces(&mut self) {
-        self.interfaces.publish(|index, interface, schedule| {
+        self.publish_links();
+        let Self { now, interfaces, wiring, driven, .. } = self;
+        interfaces.publish::<ACCEPTOR>(*now, |index, interface, _| {
+            drive_at(&mut wiring.buses, driven, index)
+                .drive_slave(INTERFACE_SLAVE, &interface.slave_outputs());
+        });
+        interfaces.publish::<SLOTS>(*now, |index, interface, _| {
+            drive_at(&mut wiring.buses, driven, index).drive_completions(interface.completions());
+        });
+        interfaces.publish::<SERVER>(*now, |index, interface, _| {
+            drive_at(&mut wiring.buses, driven, index)
+                .drive_master(INTERFACE_MODULE, &interface.master_outputs());
+        });
+    }
+
+    /// The first of the interfaces' parts to be published, at any clock edge.
+    #[inline(always)]
+    fn publish_links(&mut self) {
+        let networks = &mut self.wiring.networks;
+        self.interfaces.eventful.evaluate(|_| false);
+        self.interfaces.publish::<SERIALISER>(self.now, |index, interface, _| {
             let BusId { cluster, side } = BusId::from_index(index);
-            let (changes, buses, driven) = (interface.changes(), &mut self.wiring.buses, &mut self.driven);
-            if changes.acceptor {
-                drive(buses, driven, cluster, side).drive_slave(INTERFACE_SLAVE, &interface.slave_outputs());
+            networks[side as usize].offer(cluster, interface.tx());
+        });
+        self.interfaces.publish::<DESERIALISER>(self.now, |index, interface, is_eventful| {
+            let BusId { cluster, side } = BusId::from_index(index);
+            if is_eventful {
+                networks[side as usize].accept(cluster, interface.rx_ready());
             }
-            if changes.server | changes.slots {
-                schedule.set_alarm(index, interface.alarm(), self.now);
-            }
-            if changes.server {
-                drive(buses, driven, cluster, side)
-                    .drive_master(INTERFACE_MODULE, &interface.master_outputs());
-            }
-            if changes.slots {
-                drive(buses, driven, cluster, side).drive_completions(interface.completions());
-            }
-            drive_links(&mut self.wiring.networks, index, interface);
         });
     }
 
@@ -318,11 +339,17 @@ impl Machine {
             let index = BusId { cluster, side }.index();
             // The ports beyond the last cluster discard.
             let Some((tx_ready, rx)) = self.wiring.links.get_mut(index) else { return };
-            match seen {
-                Seen::Ready(ready) => *tx_ready = ready,
-                Seen::Offered(packet) => *rx = packet,
-            }
-            self.interfaces.schedule.wake(index);
+            let reader = match seen {
+                Seen::Ready(ready) => {
+                    *tx_ready = ready;
+                    Part::Serialiser
+                }
+                Seen::Offered(packet) => {
+                    *rx = packet;
+                    Part::Deserialiser
+                }
+            };
+            self.interfaces.schedule(reader).wake(index);
         });
     }
 }
@@ -350,7 +377,7 @@ impl<B> Bank<B> {
 
 /// Makes a bank's loop a function of its own, which has the processor's registers to itself.
 #[inline(never)]
-fn apart(work: impl FnOnce()) {
+pub(crate) fn apart(work: impl FnOnce()) {
     work();
 }
 
@@ -362,19 +389,21 @@ fn drive<'a>(
     cluster: usize,
     side: Side,
 ) -> &'a mut Backplane {
-    let index = BusId { cluster, side }.index();
+    drive_at(buses, driven, BusId { cluster, side }.index())
+}
+
+#[inline(always)]
+fn drive_at<'a>(buses: &'a mut Bank<Backplane>, driven: &mut Schedule, index: usize) -> &'a mut Backplane {
     driven.wake(index);
     &mut buses.blocks[index]
 }
 
+/// Wakes the block of each wire in a mask. There is seldom more than one, which takes no branch.
 #[inline(always)]
-fn drive_links(networks: &mut [Fabric; 2], index: usize, interface: &Interface) {
-    let BusId { cluster, side } = BusId::from_index(index);
-    if interface.changes().serialiser {
-        networks[side as usize].offer(cluster, interface.tx());
-    }
-    if interface.changes().rx_ready {
-        networks[side as usize].accept(cluster, interface.rx_ready());
+fn wake_each(schedule: &mut Schedule, mask: u16, block: impl Fn(usize) -> usize) {
+    schedule.wake_if(block((mask | 1).ilog2() as usize), mask != 0);
+    if mask & mask.wrapping_sub(1) != 0 {
+        ones(mask).for_each(|wire| schedule.wake(block(wire)));
     }
 }
 

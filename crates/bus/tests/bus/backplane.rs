@@ -49,14 +49,15 @@ fn bus() -> Backplane {
     Backplane::new(Decoder::new(0, 8, true), 2)
 }
 
-/// Who is stirred once the lines have crossed the synchronisers: arbiter, masters and slaves.
+/// Who is stirred once the lines have crossed the synchronisers: arbiter, masters, and slaves
+/// with `done_ack` as bit 15.
 fn stirred(bus: &mut Backplane) -> (bool, u16, u16) {
     let changes = bus.edges() != 0;
     assert_eq!((bus.clock(), bus.publish().any()), (changes, false));
     bus.clock();
     let stirred = bus.publish();
     assert_eq!((stirred.any(), bus.clock(), bus.delayed_edges()), (changes, false, 0));
-    (stirred.arbiter(), stirred.masters(), stirred.slaves())
+    (stirred.arbiter(), stirred.masters(), stirred.slaves() | u16::from(stirred.done_ack()) << 15)
 }
 
 #[test]
@@ -92,13 +93,13 @@ fn done_reaches_its_master_and_done_ack_the_interface() {
         MasterInputs { grant: true, done: true, done_status: Status::Timeout, ..Default::default() };
     assert_eq!((bus.master_inputs(10), bus.master_inputs(9)), (expected, MasterInputs::default()));
     bus.drive_master(10, &MasterOutputs { done_ack: true, ..Default::default() });
-    assert_eq!((stirred(&mut bus), bus.seen_done_acks()), ((false, 0, 1 << 8), 1 << 10));
+    assert_eq!((stirred(&mut bus), bus.seen_done_acks()), ((false, 0, 1 << 15), 1 << 10));
     bus.drive_master(10, &MasterOutputs::default());
     bus.drive_master(
         1,
         &MasterOutputs { address_strobe: true, drive: true, ad: read(8, 8).0, ..Default::default() },
     );
-    assert_eq!(stirred(&mut bus), (false, 0, 1 << 8), "the interface has two reasons at once");
+    assert_eq!(stirred(&mut bus), (false, 0, 1 << 15 | 1 << 8), "the interface has two reasons at once");
 }
 
 #[test]
@@ -110,7 +111,7 @@ fn a_receiver_is_stirred_by_two_lines_at_once() {
     bus.drive_completions(completions);
     bus.drive_slave(8, &SlaveOutputs { selected: true, ack: true, ..Default::default() });
     bus.drive_master(0, &MasterOutputs { data_strobe: true, done_ack: true, ..Default::default() });
-    assert_eq!(stirred(&mut bus), (false, 1, 1 << 8));
+    assert_eq!(stirred(&mut bus), (false, 1, 1 << 15 | 1 << 8));
 }
 
 #[test]

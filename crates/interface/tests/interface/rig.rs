@@ -73,7 +73,9 @@ impl SlavePort for Rig {
         self.sent.extend(self.interface.tx().filter(|_| tx_ready));
         self.incoming.drain(..usize::from(rx.is_some() && self.interface.rx_ready()));
         self.target.clock(self.now, master);
-        if !self.is_asleep || inputs != self.inputs || self.interface.alarm() == self.now {
+        let is_ringing =
+            multiplus_interface::Part::ALL.iter().any(|&part| self.interface.alarm(part) == self.now);
+        if !self.is_asleep || inputs != self.inputs || is_ringing {
             self.is_asleep = !self.interface.clock(self.now, &inputs);
         }
         (self.now, self.inputs) = (self.now + 1, inputs);

@@ -1,7 +1,7 @@
 //! An interface and its slots may sleep.
 
 use multiplus_bus::{MasterInputs, SlaveInputs};
-use multiplus_interface::{Config, Inputs, Interface};
+use multiplus_interface::{Config, Inputs, Interface, Part};
 use multiplus_message::Kind;
 
 use crate::rig::*;
@@ -27,7 +27,8 @@ fn sleeping_parts_equal_awake_ones_and_clock_tells_whether_a_register_changed() 
     (config.timeout, config.receive_slots) = (60, 1);
     let [mut sleeper, mut awake] = [(); 2].map(|()| Interface::new(config));
     let registers = |interface: &Interface| values(|probe| interface.probe(&Inputs::default(), probe));
-    let mut before = registers(&awake);
+    let (mut before, mut last_inputs, mut is_awake, mut slept) =
+        (registers(&awake), Inputs::default(), [true; 5], 0);
     for now in 0..5000 {
         if incoming.is_empty() {
             incoming = match dice.one_in(20) {
@@ -37,16 +38,38 @@ fn sleeping_parts_equal_awake_ones_and_clock_tells_whether_a_register_changed() 
         }
         let inputs = Inputs { rx: dice.one_in(2).then(|| incoming.remove(0)), ..random_inputs(&mut dice) };
         let outputs = |at: &Interface| (at.slave_outputs(), at.master_outputs(), at.tx(), at.completions());
-        let old = outputs(&sleeper);
+        let events = |at: &Interface| (at.sending().0, at.progress(), at.accepted_reply(), at.rx_ready());
+        let (old, old_events) = (outputs(&sleeper), events(&sleeper));
         awake.wake_all();
-        awake.clock(now, &inputs);
-        let (changed, after) = (sleeper.clock(now, &inputs), registers(&awake));
-        assert_eq!((registers(&sleeper), changed), (after.clone(), after != before), "cycle {now}");
-        let (new, changes) = (outputs(&sleeper), sleeper.changes());
-        assert!((changes.acceptor || old.0 == new.0) && (changes.server || old.1 == new.1));
-        assert!((changes.serialiser || old.2 == new.2) && (changes.slots || old.3 == new.3));
+        let has_changed = awake.clock(now, &inputs);
+
+        let last = std::mem::replace(&mut last_inputs, inputs);
+        let is_stirred = [
+            inputs.slave != SlaveInputs { ad: inputs.slave.ad, ..last.slave },
+            inputs.master != last.master,
+            inputs.tx_ready != last.tx_ready,
+            inputs.rx != last.rx,
+            inputs.done_ack != last.done_ack,
+        ];
+        let changed = Part::ALL.map(|part| {
+            let is_due = is_awake[part as usize] || is_stirred[part as usize] || sleeper.alarm(part) == now;
+            slept += usize::from(!is_due);
+            is_due && sleeper.clock_part(part, now, &inputs)
+        });
+        let mut is_eventful = false;
+        is_awake = changed;
+        for part in Part::ALL.into_iter().filter(|&part| changed[part as usize]) {
+            is_eventful |= sleeper.publish(part, |other, is_woken| is_awake[other as usize] |= is_woken);
+        }
+        let (new, after, [acceptor, server, serialiser, _, slots]) =
+            (outputs(&sleeper), registers(&awake), changed);
+        assert_eq!(registers(&sleeper), after, "cycle {now}");
+        assert_eq!([has_changed, changed.contains(&true)], [after != before; 2], "cycle {now}");
+        assert!((acceptor || old.0 == new.0) && (server || old.1 == new.1));
+        assert!((serialiser || old.2 == new.2) && (slots || old.3 == new.3));
+        assert!(is_eventful || events(&sleeper) == old_events, "cycle {now}");
         before = after;
         accepted += usize::from(sleeper.accepted_reply().is_some());
     }
-    assert!(accepted > 20, "only {accepted} replies were accepted");
+    assert!(accepted > 20 && slept > 3000, "{accepted} replies were accepted, and parts slept {slept} times");
 }

@@ -182,7 +182,7 @@ fn only_the_interfaces_and_controllers_at_work_are_listed_as_changed() {
     machine.start(MasterId::node(16), Side::Data, Descriptor::word(2), &descriptor.to_bytes());
     for _ in 0..250 {
         machine.tick();
-        interfaces.extend(machine.changed_interfaces().map(BusId::index));
+        interfaces.extend(machine.eventful_interfaces().map(BusId::index));
         controllers.extend(
             machine.changed_dmas().map(|(cluster, dma)| (cluster, dma.channels()[0].response().done)),
         );

@@ -131,7 +131,7 @@ impl Monitors {
 
     #[inline(always)]
     fn observe_interfaces(&mut self, machine: &Machine, injector: &mut Injector) -> Checked {
-        for id in machine.changed_interfaces() {
+        for id in machine.eventful_interfaces() {
             let (interface, watch) = (machine.interface(id), &mut self.interfaces[id.index()]);
             let begun = watch.observe(id, InterfaceWires::of(interface), &mut self.scoreboard);
             if let Some(errand) = begun.inspect_err(|_| injector.note_mistaken(id))? {
