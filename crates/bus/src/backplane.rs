@@ -63,39 +63,48 @@ impl Group {
     }
 }
 
-/// The receivers that see a control line change.
+/// The block behind a synchroniser.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Receiver {
+    /// The arbiter, for a request.
+    Arbiter,
+    /// The master with this module id, for its grant, `ack` or `done`.
+    Master(usize),
+    /// The slave with this number, for a strobe.
+    Slave(usize),
+    /// The network interface, for a `done_ack`.
+    DoneAck,
+}
+
+impl Receiver {
+    /// That of one of [`Stirred::lines`].
+    pub const fn of_line(line: usize) -> Self {
+        match line / 16 {
+            group if group == Group::Request as usize => Self::Arbiter,
+            group if group == Group::DoneAck as usize => Self::DoneAck,
+            group if group >= Group::AddressStrobe as usize => Self::Slave(line % 16),
+            _ => Self::Master(line % 16),
+        }
+    }
+}
+
+/// The synchronisers whose outputs have changed.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Stirred(u128);
 
 impl Stirred {
-    /// Whether there are any.
-    #[inline]
-    pub fn any(self) -> bool {
-        self.0 != 0
-    }
+    /// Their numbers are below this.
+    pub const LINES: usize = 128;
 
-    /// Whether the arbiter is one.
-    #[inline]
-    pub fn arbiter(self) -> bool {
-        Group::Request.of(self.0) != 0
-    }
-
-    /// The masters, by module id.
-    #[inline]
-    pub fn masters(self) -> u16 {
-        Group::Grant.of(self.0) | Group::Ack.of(self.0) | Group::Done.of(self.0)
-    }
-
-    /// The slaves, by number.
-    #[inline]
-    pub fn slaves(self) -> u16 {
-        Group::AddressStrobe.of(self.0) | Group::DataStrobe.of(self.0)
-    }
-
-    /// Whether the network interface's receivers of `done_ack` are among them.
-    #[inline]
-    pub fn done_ack(self) -> bool {
-        Group::DoneAck.of(self.0) != 0
+    /// Their numbers.
+    #[inline(always)]
+    pub fn lines(self) -> impl Iterator<Item = usize> {
+        let mut left = self.0;
+        std::iter::from_fn(move || {
+            let line = std::num::NonZero::new(left)?.trailing_zeros();
+            left &= left - 1;
+            Some(line as usize)
+        })
     }
 }
 
@@ -198,15 +207,17 @@ impl Backplane {
     /// A clock edge for the synchronisers. Returns whether any changed.
     #[inline]
     pub fn clock(&mut self) -> bool {
-        let late = match &mut self.jitter {
-            Some(jitter) => jitter.late(self.synchroniser.edges(self.lines)),
-            None => 0,
-        };
-        self.clock_late(late)
+        match &mut self.jitter {
+            Some(jitter) => {
+                let late = jitter.late(self.synchroniser.edges(self.lines));
+                self.clock_late(late)
+            }
+            None => self.clock_late(0),
+        }
     }
 
     /// A clock edge at which the `late` ones of [`Backplane::edges`] take a cycle more.
-    #[inline]
+    #[inline(always)]
     pub fn clock_late(&mut self, late: u128) -> bool {
         self.synchroniser.clock(self.lines, late)
     }

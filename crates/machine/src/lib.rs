@@ -26,6 +26,7 @@ mod memory;
 mod observe;
 mod probe;
 mod processor;
+mod receivers;
 mod storage;
 mod tick;
 

@@ -37,6 +37,17 @@ pub(crate) struct ProcessorWires {
     pub inputs: ProcessorInputs,
 }
 
+/// A processor's bus master, in one cache line with the wires between the two.
+#[derive(Clone, Copy, Debug, Default)]
+#[repr(align(64))]
+pub(crate) struct MasterPort {
+    pub master: Master,
+    /// The access that the processor holds for it.
+    pub access: Option<Word>,
+    /// Its `done` line to the processor, as last published.
+    pub done: bool,
+}
+
 /// Every wire that one block drives and another reads.
 #[derive(Debug)]
 pub(crate) struct Wiring {
@@ -108,7 +119,7 @@ pub struct Machine {
     pub(crate) now: Cycle,
     pub(crate) wiring: Wiring,
     pub(crate) processors: Bank<Processor>,
-    pub(crate) masters: Bank<Master>,
+    pub(crate) masters: Bank<MasterPort>,
     pub(crate) arbiters: Bank<Arbiter>,
     pub(crate) memories: Bank<Memory>,
     pub(crate) interfaces: Interfaces,
@@ -172,7 +183,7 @@ impl Machine {
                 wait_states: vec![WaitStates::None; nodes],
             },
             processors: Bank::new(members, |_| Processor::default()),
-            masters: Bank::new(2 * members, |_| Master::default()),
+            masters: Bank::new(2 * members, |_| MasterPort::default()),
             arbiters: Bank::new(buses, |_| Arbiter::default()),
             memories: Bank::new(nodes, |_| Memory::default()),
             interfaces: Interfaces::new(buses, interface),

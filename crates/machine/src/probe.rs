@@ -4,7 +4,7 @@ use multiplus_bus::{DMA_MODULE, MEMBERS};
 use multiplus_rtl::{Design, Probe, Wide};
 
 use crate::machine::{master_at, master_index};
-use crate::{BusId, Machine, MasterId, MemoryPort, Side};
+use crate::{BusId, Machine, MasterId, Side};
 
 /// A node has four blocks: processor, two masters and memory. An I/O processor lacks the last.
 const PER_MEMBER: usize = 4;
@@ -97,10 +97,10 @@ impl Design for Machine {
                 self.processors.blocks[id.index()].probe(&wiring.processors[id.index()].inputs, probe)
             }
             Block::Master(id, side) => {
-                let access = wiring.processors[id.index()].published.access(MemoryPort::Bus(side));
-                probe.bit("access", access.is_some());
+                let port = &self.masters.blocks[master_index(id, side)];
+                probe.bit("access", port.access.is_some());
                 let bus = wiring.bus(id.cluster(), side).master_inputs(id.module());
-                self.masters.blocks[master_index(id, side)].probe(&bus, probe);
+                port.master.probe(&bus, probe);
             }
             Block::Memory(id) => {
                 if let Some(node) = id.as_node() {

@@ -1,12 +1,13 @@
 //! The clock: every awake block takes its next state from the wires, then publishes its outputs.
 
-use multiplus_bus::{Backplane, DMA_MODULE, DMA_SLAVE, INTERFACE_MODULE, INTERFACE_SLAVE, Response, Stirred};
+use multiplus_bus::{Backplane, DMA_SLAVE, INTERFACE_MODULE, INTERFACE_SLAVE, Response};
 use multiplus_fabric::Seen;
 use multiplus_interface::Part;
 use multiplus_message::NODES_PER_CLUSTER;
-use multiplus_rtl::{Cycle, NEVER, Schedule, bit, latch, ones};
+use multiplus_rtl::{Cycle, NEVER, Schedule, bit, latch};
 
-use crate::machine::{Bank, Machine, master_at, master_index};
+use crate::machine::{Bank, Machine, MasterPort, master_at, master_index};
+use crate::receivers::Receivers;
 use crate::{BusId, MasterId, MemoryPort, Side};
 
 const ACCEPTOR: usize = Part::Acceptor as usize;
@@ -151,11 +152,10 @@ impl Machine {
 
     fn evaluate_masters(&mut self) {
         let Self { now, config, wiring, bursts, .. } = self;
-        self.masters.evaluate(|index, master| {
+        self.masters.evaluate(|index, MasterPort { master, access, .. }| {
             let (id, side) = master_at(index);
-            let access = wiring.processors[id.index()].published.access(MemoryPort::Bus(side));
             let bus = wiring.bus(id.cluster(), side).master_inputs(id.module());
-            latch(master, master.next(*now, access, &bus, &mut bursts[id.index()], &config.timing))
+            latch(master, master.next(*now, *access, &bus, &mut bursts[id.index()], &config.timing))
         });
     }
 
@@ -196,13 +196,11 @@ impl Machine {
         }
     }
 
+    #[inline(never)]
     fn publish_synchronisers(&mut self) {
-        for position in 0..self.wiring.buses.schedule.changed().len() {
-            let index = self.wiring.buses.schedule.changed()[position] as usize;
-            let stirred = self.wiring.buses.blocks[index].publish();
-            if stirred.any() {
-                self.wake_receivers(BusId::from_index(index), stirred);
-            }
+        let (buses, mut receivers) = Receivers::of(self);
+        for &index in buses.schedule.changed() {
+            receivers.wake(index as usize, buses.blocks[index as usize].publish());
         }
     }
 
@@ -210,27 +208,9 @@ impl Machine {
     fn publish_synchronous_buses(&mut self) {
         for position in 0..self.driven.awake().len() {
             let index = self.driven.awake()[position] as usize;
-            let stirred = self.wiring.buses.blocks[index].publish_lines();
-            self.wake_receivers(BusId::from_index(index), stirred);
+            let (buses, mut receivers) = Receivers::of(self);
+            receivers.wake(index, buses.blocks[index].publish_lines());
         }
-    }
-
-    /// Bundled lines wake nobody: a receiver reads them only on the edge of their strobe.
-    #[inline(always)]
-    fn wake_receivers(&mut self, bus: BusId, stirred: Stirred) {
-        let (masters, slaves, index) = (stirred.masters(), stirred.slaves(), bus.index());
-        self.arbiters.schedule.wake_if(index, stirred.arbiter());
-        self.interfaces.schedule(Part::Acceptor).wake_if(index, bit(slaves, INTERFACE_SLAVE));
-        self.interfaces.schedule(Part::Server).wake_if(index, bit(masters, INTERFACE_MODULE));
-        self.interfaces.schedule(Part::Slots).wake_if(index, stirred.done_ack());
-        let channels = masters & !(1 << INTERFACE_MODULE) & u16::MAX << DMA_MODULE;
-        self.dmas.schedule.wake_if(bus.cluster, (channels != 0) | bit(slaves, DMA_SLAVE));
-        wake_each(&mut self.masters.schedule, masters & ((1 << DMA_MODULE) - 1), |module| {
-            master_index(MasterId::new(bus.cluster, module), bus.side)
-        });
-        wake_each(&mut self.memories.schedule, slaves & ((1 << NODES_PER_CLUSTER) - 1), |slave| {
-            bus.cluster * NODES_PER_CLUSTER + slave
-        });
     }
 
     fn publish_processors(&mut self) {
@@ -243,20 +223,25 @@ impl Machine {
                     MemoryPort::Node => {
                         self.memories.schedule.wake(id.cluster() * NODES_PER_CLUSTER + id.module())
                     }
-                    MemoryPort::Bus(side) => self.masters.schedule.wake(master_index(id, side)),
+                    MemoryPort::Bus(side) => {
+                        self.masters.blocks[master_index(id, side)].access = processor.access(port);
+                        self.masters.schedule.wake(master_index(id, side));
+                    }
                 }
             }
         });
     }
 
     fn publish_masters(&mut self) {
-        self.masters.publish(|index, master, schedule| {
+        self.masters.publish(|index, MasterPort { master, done, .. }, schedule| {
             let (id, side) = master_at(index);
             schedule.set_alarm(index, master.alarm(&self.config.timing), self.now);
             drive(&mut self.wiring.buses, &mut self.driven, id.cluster(), side)
                 .drive_master(id.module(), &master.outputs());
-            let wires = &mut self.wiring.processors[id.index()].inputs.masters[side as usize];
-            respond(wires, master.response(), id, &mut self.processors.schedule);
+            if latch(done, master.response().done) {
+                let wires = &mut self.wiring.processors[id.index()].inputs.masters[side as usize];
+                respond(wires, master.response(), id, &mut self.processors.schedule);
+            }
         });
     }
 
@@ -363,12 +348,12 @@ impl<B> Bank<B> {
     }
 
     #[inline(always)]
-    fn publish(&mut self, mut publish: impl FnMut(usize, &B, &mut Schedule)) {
+    fn publish(&mut self, mut publish: impl FnMut(usize, &mut B, &mut Schedule)) {
         if !self.schedule.changed().is_empty() {
             apart(|| {
                 for position in 0..self.schedule.changed().len() {
                     let index = self.schedule.changed()[position] as usize;
-                    publish(index, &self.blocks[index], &mut self.schedule);
+                    publish(index, &mut self.blocks[index], &mut self.schedule);
                 }
             });
         }
@@ -396,15 +381,6 @@ fn drive<'a>(
 fn drive_at<'a>(buses: &'a mut Bank<Backplane>, driven: &mut Schedule, index: usize) -> &'a mut Backplane {
     driven.wake(index);
     &mut buses.blocks[index]
-}
-
-/// Wakes the block of each wire in a mask. There is seldom more than one, which takes no branch.
-#[inline(always)]
-fn wake_each(schedule: &mut Schedule, mask: u16, block: impl Fn(usize) -> usize) {
-    schedule.wake_if(block((mask | 1).ilog2() as usize), mask != 0);
-    if mask & mask.wrapping_sub(1) != 0 {
-        ones(mask).for_each(|wire| schedule.wake(block(wire)));
-    }
 }
 
 #[inline(always)]

@@ -59,7 +59,7 @@ impl Synchroniser {
 
     /// A clock edge. New edges on the `late` lines take a cycle more. Returns whether any
     /// register changed.
-    #[inline]
+    #[inline(always)]
     pub fn clock(&mut self, lines: u128, late: u128) -> bool {
         // In a vector register, this takes half the instructions that a `u128` does.
         let vector = |wires: u128| cast::<_, u64x2>(wires);
@@ -67,9 +67,14 @@ impl Synchroniser {
         let missed = (incoming ^ vector(self.flops[0])) & !vector(self.missed) & vector(late);
         let mut changed = missed ^ vector(std::mem::replace(&mut self.missed, cast(missed)));
         incoming ^= missed;
-        for flop in self.flops.iter_mut().take(self.stages) {
+        let mut shift = |flop: &mut u128| {
             let outgoing = vector(std::mem::replace(flop, cast(incoming)));
             (changed, incoming) = (changed | outgoing ^ incoming, outgoing);
+        };
+        match self.stages {
+            // The usual length is worth a loop that the compiler can unroll.
+            2 => self.flops[..2].iter_mut().for_each(&mut shift),
+            stages => self.flops.iter_mut().take(stages).for_each(&mut shift),
         }
         changed != u64x2::default()
     }

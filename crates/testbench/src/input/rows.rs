@@ -48,9 +48,15 @@ pub(crate) fn read<const N: usize>(
         take(&mut rows)?;
         header = rows.text.split_inclusive('\n').next().unwrap_or_default().into();
         // The header that the next piece gets stands in for this one's last line.
-        earlier_lines += text.bytes().filter(|&byte| byte == b'\n').count().saturating_sub(1);
+        earlier_lines += count_lines(&text).saturating_sub(1);
     }
     Ok(())
+}
+
+/// In bytes that cannot overflow, which the compiler adds many at a time.
+fn count_lines(text: &str) -> usize {
+    let in_piece = |piece: &[u8]| usize::from(piece.iter().map(|&byte| u8::from(byte == b'\n')).sum::<u8>());
+    text.as_bytes().chunks(128).map(in_piece).sum()
 }
 
 fn reader(text: &str, delimiter: u8) -> Reader<Cursor<&[u8]>> {

@@ -54,16 +54,8 @@ fn strobes(wires: &Wires) -> u16 {
     wires.address_strobe | wires.data_strobe
 }
 
-/// The lines of the address and data phases.
-#[inline]
-fn transfer_lines(wires: &Wires) -> ([u16; 6], Status, u64) {
-    let Wires { address_strobe, data_strobe, master_drive, selected, ack, slave_drive, status, ad, .. } =
-        *wires;
-    ([address_strobe, data_strobe, master_drive, selected, ack, slave_drive], status, ad)
-}
-
 impl BusWatch {
-    /// Most changes touch one of the three groups of lines, and only that one is checked.
+    /// The lines of arbitration and of completions seldom change, and are checked only when they do.
     #[inline]
     pub fn observe(&mut self, id: BusId, wires: &Wires, now: Cycle, timing: &Timing) -> Checked {
         let drivers = u32::from(wires.master_drive) << 16 | u32::from(wires.slave_drive);
@@ -82,9 +74,7 @@ impl BusWatch {
         if timing.is_synchronous() {
             return self.observe_synchronous(id, wires, now, timing);
         }
-        if transfer_lines(wires) != transfer_lines(&self.last) {
-            self.observe_transfer(id, wires, now, timing)?;
-        }
+        self.observe_transfer(id, wires, now, timing)?;
         if [wires.request, wires.grant] != [self.last.request, self.last.grant] {
             self.observe_arbitration(id, wires, now, timing)?;
         }

@@ -176,7 +176,7 @@ impl<T: Copy + Default> NetworkWatch<T> {
             ports: vec![Port::default(); names.cube.ports()],
             links: every_link.then(|| LinkWatch::new(names.cube, depth, names)),
             outstanding: 0,
-            flights: Flights::new(8 * names.cube.ports().max(32)),
+            flights: Flights::new(16 * names.cube.ports().max(32)),
             frames: vec![Default::default(); names.cube.ports().div_ceil(128)],
             arrivals: Vec::new(),
         }

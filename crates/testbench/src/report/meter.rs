@@ -88,7 +88,7 @@ impl Meter {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn add(&mut self, Item { source, amount, offered, begun, ended }: Item) {
         let (first, last) = (self.slice_of(offered), self.slice_of(ended));
         let slice = &mut self.slices[first];

@@ -72,7 +72,7 @@ impl FabricPlan {
             (None, None) => return Err(fabric.error("a bare fabric needs `messages`, or a [traffic] table")),
         };
         let longest = match &load {
-            Load::Listed(messages) => messages.longest(),
+            Load::Listed(messages) => messages.longest,
             Load::Random(traffic) => traffic.sizes.iter().map(|size| size.packets()).max().unwrap_or(0),
         };
         let switching = read_switching(fabric, cube, depth, longest)?;

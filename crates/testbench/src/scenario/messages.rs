@@ -49,6 +49,10 @@ pub(crate) struct Messages {
     /// Each source's, in the order that it offers them.
     by_source: Vec<Vec<Stored>>,
     count: u32,
+    /// The packets of the longest, or zero if there is none.
+    pub longest: usize,
+    /// The last `at`, as long as the list is in that order, and so needs no sorting.
+    ordered_up_to: Option<Cycle>,
 }
 
 impl Messages {
@@ -72,12 +76,15 @@ impl Messages {
     }
 
     fn gather(cube: Cube, fill: impl FnOnce(&mut Self) -> Result<(), Error>) -> Result<Self, Error> {
-        let mut messages = Self { by_source: vec![Vec::new(); cube.ports()], count: 0 };
+        let mut messages =
+            Self { by_source: vec![Vec::new(); cube.ports()], count: 0, longest: 0, ordered_up_to: Some(0) };
         fill(&mut messages)?;
-        messages
-            .by_source
-            .iter_mut()
-            .for_each(|own| own.sort_unstable_by_key(|stored| (stored.at, stored.number)));
+        if messages.ordered_up_to.is_none() {
+            messages
+                .by_source
+                .iter_mut()
+                .for_each(|own| own.sort_unstable_by_key(|stored| (stored.at, stored.number)));
+        }
         Ok(messages)
     }
 
@@ -85,6 +92,8 @@ impl Messages {
     fn push(&mut self, [at, from, to]: [u64; 3], size: SizeCode) {
         self.by_source[from as usize].push(Stored { at, number: self.count, to: to as u16, size });
         self.count += 1;
+        self.longest = self.longest.max(size.packets());
+        self.ordered_up_to = self.ordered_up_to.filter(|&last| last <= at).and(Some(at));
     }
 
     fn push_rows(&mut self, rows: &mut Rows<'_, 4>) -> Result<(), Error> {
@@ -110,11 +119,6 @@ impl Messages {
 
     pub fn count(&self) -> usize {
         self.count as usize
-    }
-
-    /// The packets of the longest, or zero if there is none.
-    pub fn longest(&self) -> usize {
-        self.by_source.iter().flatten().map(|stored| stored.size.packets()).max().unwrap_or(0)
     }
 
     /// The message that the source of `port` offers after `earlier` others.

@@ -25,6 +25,8 @@ impl Contest<'_> {
         let agreed = format!("cycles {cycles} digest {:016x}", digest_of_log(rig)?);
         let mut rounds = Vec::new();
         for _ in 0..self.rounds {
+            // Neither pays for removing the last round's dump, or waits for it to reach the disk.
+            ["model.vcd", "peer.vcd"].iter().for_each(|dump| _ = std::fs::remove_file(rig.path(dump)));
             let (model, peer) = (rig.model(self.scenario, self.flags)?, rig.peer(self.peer, self.files)?);
             if peer.output.trim() != agreed || model.cycles != cycles {
                 return Err(
@@ -85,7 +87,7 @@ pub fn fabric(rig: &Rig) -> Result<()> {
             flags: &[],
             peer: "fabric",
             files: &["messages.csv"],
-            rounds: 5,
+            rounds: 7,
             time: CPU,
         }
         .hold(rig)?;
@@ -100,7 +102,7 @@ pub fn trace(rig: &Rig) -> Result<()> {
         flags: &["--vcd", "model.vcd", "--trace", "*.out_*"],
         peer: "fabric-trace",
         files: &["messages.csv", "peer.vcd"],
-        rounds: 5,
+        rounds: 7,
         time: |cost| cost.wall,
     }
     .hold(rig)?;
@@ -126,7 +128,7 @@ pub fn busy_machine(rig: &Rig) -> Result<()> {
         flags: &[],
         peer: "machine",
         files: &["log.csv"],
-        rounds: 3,
+        rounds: 5,
         time: CPU,
     }
     .hold(rig)
@@ -149,7 +151,7 @@ pub fn one_node(rig: &Rig) -> Result<()> {
         flags: &[],
         peer: "machine",
         files: &["log.csv"],
-        rounds: 3,
+        rounds: 5,
         time: CPU,
     }
     .hold(rig)
