@@ -37,6 +37,8 @@ pub(crate) const DATA: usize = 2;
 pub(crate) struct Wires {
     /// By port, then plane, then row.
     rows: Vec<u64>,
+    /// The first of `rows` that begins a cache line, so that a word does not straddle two.
+    first: usize,
     /// Rows for each port of each plane.
     stride: usize,
     /// Data and parity planes.
@@ -55,12 +57,14 @@ impl Wires {
         let (rows_per_stage, packet_wires) = (layout.rows_per_stage, layout.packet_wires());
         // An odd number of cache lines keeps the planes in different cache sets.
         let stride = ((layout.words() + rows_per_stage.div_ceil(Wide::ROWS)) | 1) * Wide::ROWS;
-        Self { rows: vec![0; (DATA + packet_wires) * 2 * stride], stride, packet_wires }
+        let rows = vec![0_u64; (DATA + packet_wires) * 2 * stride + Wide::ROWS];
+        let first = rows.as_ptr().align_offset(align_of::<Wide>()) % Wide::ROWS;
+        Self { rows, first, stride, packet_wires }
     }
 
     #[inline(always)]
     fn index(&self, plane: usize, port: usize, row: usize) -> usize {
-        (port * (DATA + self.packet_wires) + plane) * self.stride + row
+        (port * (DATA + self.packet_wires) + plane) * self.stride + self.first + row
     }
 
     #[inline(always)]

@@ -29,7 +29,15 @@ impl SizeCode {
     /// The code of a message of `packets`, if one can be that long.
     #[inline]
     pub fn of(packets: usize) -> Option<Self> {
-        LENGTHS.iter().position(|&length| usize::from(length) == packets).map(|code| Self(code as u8))
+        const CODES: [Option<SizeCode>; 256] = {
+            let (mut codes, mut code) = ([None; 256], 0);
+            while code < LENGTHS.len() {
+                codes[LENGTHS[code] as usize] = Some(SizeCode(code as u8));
+                code += 1;
+            }
+            codes
+        };
+        *CODES.get(packets)?
     }
 
     /// The outcome of [`vote`] on the data of two size packets.

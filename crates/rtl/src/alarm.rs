@@ -50,9 +50,16 @@ impl Alarms {
     }
 
     /// Clears each alarm that is set for exactly `now`, and passes its owner to `wake`.
-    #[inline]
-    pub fn ring(&mut self, now: Cycle, mut wake: impl FnMut(usize)) {
+    #[inline(always)]
+    pub fn ring(&mut self, now: Cycle, wake: impl FnMut(usize)) {
         let head = now as usize % BUCKETS;
+        if self.armed > 0 && self.nodes[head].next as usize != head {
+            self.ring_bucket(head, now, wake);
+        }
+    }
+
+    #[inline]
+    fn ring_bucket(&mut self, head: usize, now: Cycle, mut wake: impl FnMut(usize)) {
         let mut index = self.nodes[head].next as usize;
         while index != head {
             let node = self.nodes[index];

@@ -197,7 +197,7 @@ impl Testbench {
     fn step(&mut self, limit: Option<Cycle>) {
         let last = self.scenario.plan.max_cycles - 1;
         let limit = limit.map(|limit| limit.min(last).min(self.injector.next_turn()));
-        self.ending = match &mut self.rig {
+        let ending = match &mut self.rig {
             Rig::Machine(bench) => {
                 step(bench.as_mut(), &mut self.injector, limit, last, self.options.all_awake)
             }
@@ -206,6 +206,9 @@ impl Testbench {
                 step(bench.as_mut(), &mut self.injector, limit, last, self.options.all_awake)
             }
         };
+        if ending.is_some() {
+            self.ending = ending;
+        }
     }
 
     /// The ops or messages that are over, and how many there are; or, under a steady or

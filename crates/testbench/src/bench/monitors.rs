@@ -107,6 +107,9 @@ impl Monitors {
         for side in Side::BOTH {
             self.observe_network(side, machine, injector)?;
         }
+        if self.stalled.is_empty() {
+            return Ok(());
+        }
         self.stalled.retain(|&id| !machine.interface(id).rx_ready());
         for &id in &self.stalled {
             deadlock::search(machine, id, self.networks[id.side as usize].names)?;

@@ -14,9 +14,7 @@ use crate::traffic::random::Random;
 struct Supply {
     /// The one that it offers or waits with.
     message: Option<Message>,
-    /// The one after it, fetched early so that the wait for the host's memory overlaps other work.
-    upcoming: Option<Message>,
-    /// How many have been fetched.
+    /// How many it has had.
     count: u64,
     random: Random,
 }
@@ -24,10 +22,8 @@ struct Supply {
 impl Supply {
     #[inline]
     fn advance(&mut self, load: &Load, port: usize) -> Option<Message> {
-        self.message = self.upcoming;
-        self.upcoming = match load {
+        self.message = match load {
             Load::Listed(messages) => messages.of_source(port, self.count as usize),
-            Load::Random(_) if self.message.is_none() && self.count > 0 => None,
             Load::Random(traffic) => traffic.next(port, self.count, self.message, &mut self.random),
         };
         self.count += 1;
@@ -51,12 +47,7 @@ pub(crate) struct Supplies {
 
 impl Supplies {
     pub fn new(load: &Load, ports: usize, seed: u64) -> Self {
-        let supply = |port| {
-            let mut supply =
-                Supply { message: None, upcoming: None, count: 0, random: Random::new(seed, port) };
-            supply.advance(load, port);
-            supply
-        };
+        let supply = |port| Supply { message: None, count: 0, random: Random::new(seed, port) };
         let period = load.period();
         Self {
             all: (0..ports).map(supply).collect(),

@@ -6,6 +6,7 @@ use std::path::Path;
 use multiplus_message::SizeCode;
 use multiplus_route::Cube;
 use multiplus_rtl::Cycle;
+use prefetch_index::prefetch_index;
 
 use super::MAX_CYCLE;
 use super::fabric::{lengths, read_length};
@@ -14,6 +15,11 @@ use crate::input::fields::Field;
 use crate::input::rows::{self, Rows};
 
 const FILE_LIMIT_MIB: u64 = 1024;
+/// The sources' lists are too many for the processor to fetch ahead by itself. This is a cache line.
+const AHEAD: usize = 4;
+/// About the shortest that the rows of a large file are, in bytes.
+const SHORT_ROW: u64 = 12;
+const ROOM_LIMIT: u64 = 32 << 20;
 const COLUMNS: [&str; 4] = ["at", "from", "to", "packets"];
 
 /// A message for a source to offer.
@@ -71,6 +77,10 @@ impl Messages {
     /// `unreadable` words an error that is about the file as a whole.
     pub fn from_file(path: &Path, cube: Cube, unreadable: impl Fn(Error) -> Error) -> Result<Self, Error> {
         Self::gather(cube, |messages| {
+            // Room that is never used costs nothing, and growing would copy each list several times.
+            let bytes = path.metadata().map_or(0, |file| file.len()).min(ROOM_LIMIT);
+            let share = (bytes / SHORT_ROW) as usize / cube.ports();
+            messages.by_source.iter_mut().for_each(|own| own.reserve(share));
             rows::read(path, FILE_LIMIT_MIB, COLUMNS, unreadable, |rows| messages.push_rows(rows))
         })
     }
@@ -90,7 +100,9 @@ impl Messages {
 
     #[inline]
     fn push(&mut self, [at, from, to]: [u64; 3], size: SizeCode) {
-        self.by_source[from as usize].push(Stored { at, number: self.count, to: to as u16, size });
+        let own = &mut self.by_source[from as usize];
+        prefetch_index(&own, own.len() + AHEAD);
+        own.push(Stored { at, number: self.count, to: to as u16, size });
         self.count += 1;
         self.longest = self.longest.max(size.packets());
         self.ordered_up_to = self.ordered_up_to.filter(|&last| last <= at).and(Some(at));
@@ -124,6 +136,7 @@ impl Messages {
     /// The message that the source of `port` offers after `earlier` others.
     #[inline]
     pub fn of_source(&self, port: usize, earlier: usize) -> Option<Message> {
+        prefetch_index(&self.by_source[port], earlier + AHEAD);
         let &Stored { at, number, to, size } = self.by_source[port].get(earlier)?;
         Some(Message { at, from: port as u16, to, size, number })
     }
