@@ -1,5 +1,5 @@
 # Mutate the hardware crates, each against its own tests. Fails if under 95% are caught
-mutants *crates="rtl message route switch fabric bus interface machine":
+mutants *crates="rtl message route switch fabric crossbar bus interface machine":
     #!/usr/bin/env bash
     set -euo pipefail
     ulimit -v 8000000 # A mutant can allocate without end.

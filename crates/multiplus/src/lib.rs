@@ -18,7 +18,8 @@
 //! ```
 //!
 //! A [`Scenario`] can also come from a TOML file, or be built in. Every run is checked against
-//! the [`Rule`]s, and [`strategies`] generates scenarios for property tests. The blocks
+//! the [`Rule`]s, and [`strategies`] generates scenarios for property tests. A [`Node`] can run an
+//! async program, with [`sync`], [`pvm`] and [`deck`] above it. The blocks
 //! themselves are in the crates `multiplus-switch`, `multiplus-route`, `multiplus-bus` and
 //! `multiplus-interface`, each usable alone.
 

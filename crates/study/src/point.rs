@@ -1,5 +1,7 @@
 //! The figures of one run, and of several that differ only in their seeds.
 
+use std::collections::BTreeMap;
+
 use multiplus_testbench::Report;
 use serde::{Deserialize, Serialize};
 
@@ -57,6 +59,9 @@ pub(crate) struct Sample {
     pub latency_max: Option<f64>,
     pub queueing_mean: Option<f64>,
     pub network_mean: Option<f64>,
+    /// The mean of what programs recorded under each name.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub recorded: BTreeMap<String, f64>,
 }
 
 impl Sample {
@@ -64,6 +69,7 @@ impl Sample {
         let (measured, accesses) = (report.measurement(), report.all_accesses());
         let timed = measured.filter(|measured| measured.latency.count() > 0);
         let percentile = |percent| timed.map(|timed| timed.latency.percentile(percent) as f64);
+        let mean_recorded = |name: &str| Some((name.to_string(), Estimate::of(report.recorded(name))?.mean));
         Self {
             passed: report.passed(),
             cycles: report.cycles(),
@@ -83,6 +89,12 @@ impl Sample {
             latency_max: percentile(100.0),
             queueing_mean: timed.map(|timed| timed.queueing.mean()),
             network_mean: timed.map(|timed| timed.network.mean()),
+            // JSON has no infinity.
+            recorded: report
+                .recorded_names()
+                .filter_map(mean_recorded)
+                .filter(|(_, mean)| mean.is_finite())
+                .collect(),
         }
     }
 }

@@ -12,6 +12,8 @@ use crate::subject::{Case, Hardware, Subject};
 /// The most ports of a network in `just cosim`, and the most cycles of a scenario under Icarus.
 const SMALL: usize = 8;
 const SHORT: Cycle = 5000;
+/// With every signal traced, 1024 ports are 250 MB of C++, and take an hour to build.
+const LARGEST: usize = 128;
 
 const FAULTS: [Faults; 3] = [Faults::None, Faults::Single, Faults::Wild];
 
@@ -75,6 +77,10 @@ fn builtins(small: bool) -> impl Iterator<Item = (Case, Scenario)> {
             name += " without jitter";
             scenario = scenario.with(["bus.jitter=false"]).unwrap();
         }
+        if bench.hardware().network().cube().ports() > LARGEST {
+            name += &format!(" with {LARGEST} ports");
+            scenario = scenario.with([format!("fabric.ports={LARGEST}")]).unwrap();
+        }
         let copy = scenario.clone();
         let case = Case::new(format!("scenario {name}"), move || Testbench::new(&copy));
         ((bench.hardware().network().cube().ports() <= SMALL) == small).then_some((case, scenario))
@@ -88,6 +94,8 @@ pub fn small() -> Vec<(Case, Simulator)> {
     for (seed, (ports, depth)) in (0..).zip([(2, 1), (4, 2), (8, 5), (8, 1), (2, 16), (4, 3)]) {
         cases.push((fabric(ports, depth, seed, 1500), Icarus));
     }
+    // The least size whose packets are wider than 8 bits.
+    cases.push((fabric(512, 2, 0, 40), Icarus));
     cases.extend((0..3).map(|seed| (fabric(8, 16, seed, 20_000), Verilator)));
     cases.extend((0..3).map(|seed| (machine(odd_machine(), seed, 3000), Icarus)));
     cases.extend((0..30).map(|seed| (machine(odd_machine(), seed, 20_000), Verilator)));

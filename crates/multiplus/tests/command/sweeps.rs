@@ -181,6 +181,17 @@ fn any_key_varies_and_a_failed_run_is_a_row_and_a_replay() {
     has(&folder.read("out/results.csv"), "bus_use_max");
 }
 
+#[test]
+fn what_programs_record_gets_columns() {
+    let folder = Folder::new();
+    folder.passes("sweep ping-pong --vary bus.sync_stages=1,3 --out out");
+    let csv = folder.read("out/results.csv");
+    let column =
+        csv.lines().next().unwrap().split(',').position(|name| name.starts_with("recorded.")).unwrap();
+    let rows = folder.rows("out/results.csv");
+    assert_ne!(rows[0][column].parse::<f64>().unwrap(), rows[1][column].parse::<f64>().unwrap());
+}
+
 /// The folder was written by the first release, and is never renewed.
 #[test]
 fn a_stored_sweep_of_format_1_opens_whole() {

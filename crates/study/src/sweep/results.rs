@@ -1,5 +1,7 @@
 //! A whole sweep as results.csv and report.html.
 
+use std::collections::BTreeSet;
+
 use super::plan::Plan;
 use super::store::{Record, Runs};
 use crate::Document;
@@ -91,6 +93,12 @@ impl Whole<'_> {
             "seeds" => plan.seeds,
             "passed" => point.samples.iter().all(|sample| sample.passed),
         ]);
+        let names: BTreeSet<&String> =
+            point.samples.iter().flat_map(|sample| sample.recorded.keys()).collect();
+        for name in names {
+            let recorded = point.estimate(|sample| sample.recorded.get(name).copied());
+            cells.push((format!("recorded.{name}"), recorded.map(|recorded| recorded.mean).into()));
+        }
         if plan.usage {
             let records = &self.records[number * plan.seeds..][..plan.seeds];
             cells.extend(Crowding::row(

@@ -180,6 +180,12 @@ impl Report {
         records.filter(|(_, known, _)| known == name).map(|&(_, _, value)| value).collect()
     }
 
+    /// The names under which programs recorded values, in alphabetical order.
+    pub fn recorded_names(&self) -> impl Iterator<Item = &str> {
+        let records = self.machine().into_iter().flat_map(|machine| &machine.records);
+        records.map(|(_, name, _)| name.as_str()).collect::<std::collections::BTreeSet<_>>().into_iter()
+    }
+
     /// What the read with this `label` gave.
     pub fn labelled(&self, label: &str) -> Option<&[u8]> {
         self.machine()?.labelled.iter().find(|(known, _)| known == label).map(|(_, bytes)| &bytes[..])

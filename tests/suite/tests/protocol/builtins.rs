@@ -93,6 +93,13 @@ fn fabric_1024_carries_its_load_on_ten_data_wires() {
 }
 
 #[test]
+fn tree_saturation_is_held_to_the_load_that_its_comment_gives() {
+    let report = Testbench::new(&builtin("tree-saturation")).run();
+    let measured = report.measurement().unwrap();
+    assert!(measured.saturated && (measured.accepted / 0.126 - 1.0).abs() < 0.1, "{report}");
+}
+
+#[test]
 fn bus_handshake_grants_each_master_and_acknowledges_each_phase() {
     assert_eq!(trace("bus-handshake", "cluster_0.data_bus.grant").trim_end_matches(" 0x0"), "0x1 0x2");
     // Two address phases and three beats.

@@ -68,6 +68,48 @@ fn the_property_in_the_manual_is_the_one_that_runs() {
 }
 
 #[test]
+fn the_readmes_rust_is_part_of_a_doctest() {
+    let [readme, library] = ["README.md", "crates/multiplus/src/lib.rs"]
+        .map(|file| fs::read_to_string(repository(file)).unwrap());
+    let code = readme.split("```rust\n").nth(1).unwrap().split("```").next().unwrap();
+    let mut documented = library.lines().map(|line| line.trim_start_matches("//!").trim());
+    code.lines().for_each(|line| assert!(documented.any(|known| known == line.trim()), "{line}"));
+}
+
+#[test]
+fn every_link_in_the_manual_leads_to_a_file_and_a_heading() {
+    let folders =
+        ["docs", "docs/hardware", "docs/studies"].map(|folder| repository(folder).read_dir().unwrap());
+    let pages =
+        folders.into_iter().flatten().map(|entry| entry.unwrap().path()).chain([repository("README.md")]);
+    for page in pages.filter(|path| path.extension().is_some_and(|extension| extension == "md")) {
+        let text = fs::read_to_string(&page).unwrap();
+        let prose: String = text.split("```").step_by(2).collect();
+        for link in prose
+            .split("](")
+            .skip(1)
+            .map(|rest| rest.split(')').next().unwrap())
+            .filter(|link| !link.contains("://"))
+        {
+            let (file, heading) = link.split_once('#').unwrap_or((link, ""));
+            let target = if file.is_empty() { page.clone() } else { page.with_file_name(file) };
+            assert!(target.exists(), "{}: {link}", page.display());
+            let anchor = |line: &str| {
+                let title = line.trim_start_matches('#').trim().to_lowercase().replace(' ', "-");
+                title.replace(|letter: char| !letter.is_alphanumeric() && !"-_".contains(letter), "")
+            };
+            let has_heading = || {
+                fs::read_to_string(&target)
+                    .unwrap()
+                    .lines()
+                    .any(|line| line.starts_with('#') && anchor(line) == heading)
+            };
+            assert!(heading.is_empty() || has_heading(), "{}: {link}", page.display());
+        }
+    }
+}
+
+#[test]
 fn the_example_of_faults_gives_the_accounts_shown() {
     let page = page("faults.md");
     let block =
