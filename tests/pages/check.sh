@@ -16,10 +16,15 @@ done >log 2>&1
     for study in $("$multiplus" study | cut -d' ' -f1); do "$multiplus" study "$study" --quick --out "$study"; done
 } >>log 2>&1 || { tail -n 30 log; exit 1; }
 
+flags=(--headless --disable-gpu --disable-quic --no-first-run --disable-background-networking
+    --disable-component-update --disable-sync --user-data-dir="$PWD/profile")
+# Chromium refuses to start its sandbox as root.
+((EUID != 0)) || flags+=(--no-sandbox)
+
 # faults PAGE WIDTH: prints what check.js finds.
 faults() {
     { cat "$1"; echo '<script>'; cat "$script"; echo '</script>'; } >checked.htm
-    "$chromium" --headless --no-sandbox --disable-gpu --window-size="$2,900" --dump-dom "file://$PWD/checked.htm" 2>/dev/null >dom.txt
+    "$chromium" "${flags[@]}" --window-size="$2,900" --dump-dom "file://$PWD/checked.htm" 2>/dev/null >dom.txt
     grep -o '<body data-faults="[^"]*"' dom.txt | cut -d'"' -f2 || echo "the check did not run"
 }
 
