@@ -94,8 +94,12 @@ impl<L: Lanes> Control<L> {
         let grant = self.grants(asks);
         let winner = asks[1] & (!asks[0] | self.prefer);
         let more = self.body & !self.remaining.equals(1);
-        let length = vote(&self.size_copy, packet).look_up(&AFTER_SIZE);
-        let counted = self.remaining.decrement(crosses & self.body);
+        let (sized, mut remaining) =
+            (crosses & self.second_size, self.remaining.decrement(crosses & self.body));
+        // The vote and its table are many gates, which a quiet network seldom needs.
+        if sized.any() {
+            remaining = Bits::mux(sized, &vote(&self.size_copy, packet).look_up(&AFTER_SIZE), &remaining);
+        }
         Self {
             route: grant | self.route & !crosses,
             first_size: crosses.mux(self.route, self.first_size),
@@ -104,7 +108,7 @@ impl<L: Lanes> Control<L> {
             owner: grant.mux(winner, self.owner),
             prefer: grant.mux(!winner, self.prefer),
             size_copy: Bits::mux(crosses & self.first_size, packet, &self.size_copy),
-            remaining: Bits::mux(crosses & self.second_size, &length, &counted),
+            remaining,
         }
     }
 
