@@ -45,10 +45,10 @@ fn a_missed_edge_that_goes_away_still_counts_as_a_change() {
 }
 
 #[test]
-fn chains_of_no_stages_or_too_many_are_refused() {
-    for stages in [0, MAX_SYNC_STAGES + 1] {
-        assert!(std::panic::catch_unwind(|| Synchroniser::new(stages)).is_err());
-    }
+fn a_chain_has_from_no_stages_to_the_most() {
+    assert!(std::panic::catch_unwind(|| Synchroniser::new(MAX_SYNC_STAGES + 1)).is_err());
+    let mut within_one_clock = Synchroniser::new(0);
+    assert!(!within_one_clock.clock(1, 0) && within_one_clock.flops().is_empty());
 }
 
 #[test]
