@@ -12,7 +12,7 @@ use std::task::{Context, Poll, Wake, Waker};
 use multiplus_message::{Address, Burst, MAX_BURST};
 use multiplus_rtl::{Cycle, NEVER};
 
-use crate::processor::{Claim, DONE, Reply};
+use crate::processor::{Claim, DONE, Reply, Watched, overlap};
 use crate::{AccessError, Failure, Node};
 
 type Body = Pin<Box<dyn Future<Output = Result<(), Failure>>>>;
@@ -154,7 +154,7 @@ impl Runner {
     pub fn note_write(&mut self, offsets: Range<u32>) -> bool {
         let mut is_awaited = false;
         for watched in &mut self.node.processor().borrow_mut().watches {
-            if watched.offsets.start.max(offsets.start) < watched.offsets.end.min(offsets.end) {
+            if overlap(&watched.offsets, &offsets) {
                 watched.is_written = true;
                 is_awaited |= watched.waker.take().map(Waker::wake).is_some();
             }
@@ -162,14 +162,22 @@ impl Runner {
         is_awaited
     }
 
-    /// The offsets of its memory at which it waits for a write.
-    pub fn awaited(&self) -> Vec<Range<u32>> {
-        let watches = &self.node.processor().borrow().watches;
-        watches
-            .iter()
-            .filter(|watched| watched.waker.is_some())
-            .map(|watched| watched.offsets.clone())
-            .collect()
+    /// Each thing that it waits for, in words.
+    pub fn awaited(&self) -> Vec<String> {
+        let processor = self.node.processor().borrow();
+        let mut awaited: Vec<String> = processor.purposes.iter().map(|(_, what)| what.clone()).collect();
+        for Watched { offsets, .. } in processor.watches.iter().filter(|watched| watched.waker.is_some()) {
+            let what = match processor.reservation(offsets) {
+                None => format!("a write to offsets {offsets:#x?}"),
+                // The library has said it better.
+                Some(_) if !processor.purposes.is_empty() => continue,
+                Some((owner, taken)) => format!("{owner} at {:#x}", taken.start),
+            };
+            if !awaited.contains(&what) {
+                awaited.push(what);
+            }
+        }
+        awaited
     }
 
     /// Its phase's place in [`Place::phases`].

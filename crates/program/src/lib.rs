@@ -7,6 +7,8 @@
 #[doc(hidden)]
 pub mod driver;
 mod error;
+#[doc(hidden)]
+pub mod library;
 mod node;
 mod processor;
 mod watch;

@@ -59,6 +59,10 @@ pub(crate) struct Processor {
     pub tickets: Vec<Ticket>,
     pub watches: Vec<Watched>,
     pub records: Vec<(String, f64)>,
+    /// The offsets that libraries have set aside, each with its owner.
+    pub reservations: Vec<(&'static str, Range<u32>)>,
+    /// What libraries say that they wait for, each under a number.
+    pub purposes: Vec<(u64, String)>,
     /// How many `await`s of this cycle took no time.
     pub instants: u32,
     numbers: u64,
@@ -69,6 +73,15 @@ impl Processor {
         self.numbers += 1;
         self.numbers
     }
+
+    /// The first reservation that has any of these offsets.
+    pub fn reservation(&self, offsets: &Range<u32>) -> Option<&(&'static str, Range<u32>)> {
+        self.reservations.iter().find(|(_, taken)| overlap(taken, offsets))
+    }
+}
+
+pub(crate) fn overlap(one: &Range<u32>, other: &Range<u32>) -> bool {
+    one.start.max(other.start) < one.end.min(other.end)
 }
 
 /// Runs a closure when the future that holds it ends, or is dropped before that.

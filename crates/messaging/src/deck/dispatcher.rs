@@ -29,7 +29,7 @@ pub(super) struct Dispatcher<'a> {
 
 impl<'a> Dispatcher<'a> {
     pub fn new(node: &'a Node, state: &'a RefCell<State>) -> Self {
-        let events = Queue::new(node, EVENTS, EVENT_BYTES, EVENT_SLOTS);
+        let events = Queue::within_library(node, EVENTS, EVENT_BYTES, EVENT_SLOTS);
         Self { node, state, events, reposted: vec![[0; POOLS]; node.team().len()] }
     }
 

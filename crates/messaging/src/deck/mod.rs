@@ -8,10 +8,11 @@ mod event;
 mod port;
 mod state;
 
+use std::fmt;
 use std::ops::Range;
 
 use futures_lite::future::try_zip;
-use multiplus_program::{Failure, Node};
+use multiplus_program::{Failure, Node, library};
 pub use port::{Port, Retrieved};
 
 use crate::{LIBRARY, MIB};
@@ -54,6 +55,13 @@ impl Mailbox {
     }
 }
 
+impl fmt::Display for Mailbox {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let priority = if self.priority == Priority::High { " of high priority" } else { "" };
+        write!(formatter, "mailbox {}{priority}", self.number)
+    }
+}
+
 /// The sizes, in bytes, at which a sender changes from one class of message to the next. The
 /// default is where `multiplus study mailbox` finds that the next class becomes the faster.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -87,6 +95,7 @@ pub async fn run(
     thresholds: Thresholds,
     body: impl AsyncFnOnce(&Port) -> Result<(), Failure>,
 ) -> Result<(), Failure> {
+    library::reserve(node, "`deck::run`", LIBRARY)?;
     let port = Port::new(node, thresholds);
     let program = async {
         body(&port).await?;
@@ -95,8 +104,8 @@ pub async fn run(
     try_zip(program, Dispatcher::new(node, &port.state).run()).await?;
     match port.state.borrow().arrivals.front() {
         Some(left) => Err(format!(
-            "a message from rank {} is left in mailbox {}, and was never retrieved",
-            left.from, left.message.mailbox.number
+            "a message from rank {} is left in {}, and was never retrieved",
+            left.from, left.message.mailbox
         )
         .into()),
         None => Ok(()),

@@ -5,6 +5,7 @@
 
 use multiplus_message::Address;
 use multiplus_program::Failure;
+use multiplus_program::library::waiting_for;
 use multiplus_rtl::mix;
 
 use super::item::sealed::Bytes;
@@ -55,6 +56,7 @@ impl Task {
             let first = self.members(slot, 1).await?[0];
             self.notify(first, full).await?;
         }
+        let _waiting = waiting_for(&self.node, format!("the group `{name}` to have {size} members"));
         self.take(|notice| notice == full).await?;
         let members = self.members(slot, size).await?;
         for &child in members.iter().skip(2 * instance + 1).take(2) {
@@ -66,6 +68,7 @@ impl Task {
     /// Waits until every member has called this as often: `pvm_barrier`.
     pub async fn barrier(&mut self, group: &Group) -> Result<(), Failure> {
         let size = group.members.len();
+        let _waiting = waiting_for(&self.node, format!("all {size} members of a group to reach its barrier"));
         for round in 0..size.next_power_of_two().ilog2() {
             let arrived = Notice::Arrived { slot: group.slot, round };
             self.notify(group.members[(group.instance + (1 << round)) % size], arrived).await?;

@@ -1,6 +1,7 @@
 //! Packing, sending, receiving and unpacking.
 
 use multiplus_program::Failure;
+use multiplus_program::library::waiting_for;
 
 use super::notices::Notice;
 use super::store::{DATA, read_link};
@@ -96,6 +97,9 @@ impl Task {
         let (from, tag) = (from.into(), tag.into());
         from.map_or(Ok(()), |id| self.check_id(id))?;
         self.replace_received(None).await?;
+        let sender = from.map_or("any task".into(), |id| format!("task {id}"));
+        let label = tag.map_or("any tag".into(), |tag| format!("tag {tag}"));
+        let _waiting = waiting_for(&self.node, format!("a message from {sender} with {label}"));
         let message = self.wait_for(|task| task.find(from, tag)).await?;
         let received = message.description();
         self.received = Some(message);

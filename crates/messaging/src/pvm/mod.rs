@@ -15,7 +15,7 @@ use std::ops::Range;
 pub use groups::Group;
 pub use item::Item;
 pub use messages::Received;
-use multiplus_program::{Failure, Node};
+use multiplus_program::{Failure, Node, library};
 use multiplus_rtl::Cycle;
 pub use task::Task;
 
@@ -81,6 +81,7 @@ pub async fn run(
     config: impl Into<Config>,
     body: impl AsyncFnOnce(&mut Task) -> Result<(), Failure>,
 ) -> Result<(), Failure> {
+    library::reserve(node, "`pvm::run`", LIBRARY)?;
     let mut task = Task::new(node, config.into());
     let is_started = task.await_start().await?;
     if is_started {

@@ -3,6 +3,7 @@
 use std::collections::VecDeque;
 use std::ops::Range;
 
+use multiplus_program::library::waiting_for;
 use multiplus_program::{Failure, Node};
 
 use super::copies::Copies;
@@ -41,10 +42,10 @@ impl Task {
         Self {
             node: node.clone(),
             design: config.design,
-            lock: Lock::new(node, LOCK),
+            lock: Lock::within_library(node, LOCK),
             store: Store::new(node, config),
             copies: Copies::new(node),
-            queue: Queue::new(node, NOTICES, NOTICE_BYTES, NOTICE_SLOTS),
+            queue: Queue::within_library(node, NOTICES, NOTICE_BYTES, NOTICE_SLOTS),
             arrived: VecDeque::new(),
             received: None,
             notices: Vec::new(),
@@ -98,6 +99,7 @@ impl Task {
         if self.id() == 0 {
             return Ok(true);
         }
+        let _waiting = waiting_for(&self.node, "a task to be spawned on it".into());
         let first = self.take(|notice| matches!(notice, Notice::Start { .. } | Notice::ShutDown)).await?;
         let (starter, Notice::Start { parent, end }) = first else { return Ok(false) };
         (self.starter, self.parent) = (Some(starter), Some(parent as usize));
@@ -107,6 +109,7 @@ impl Task {
 
     /// Waits until every task has ended.
     pub(super) async fn end(&mut self) -> Result<(), Failure> {
+        let _waiting = waiting_for(&self.node, "the other tasks to end".into());
         for _ in 0..self.started {
             self.take(|notice| notice == Notice::Ended).await?;
         }
@@ -133,12 +136,14 @@ impl Task {
             self.discard(message).await?;
         }
         self.store.drop_draft().await?;
+        let _waiting = waiting_for(&self.node, "other tasks to free its messages".into());
         self.wait_for(|task| task.store.is_empty().then_some(())).await
     }
 
     /// It drains its own queue while another's is full, or two tasks could wait for each other.
     pub(super) async fn notify(&mut self, to: usize, notice: Notice) -> Result<(), Failure> {
         while !self.queue.has_room(to).await? {
+            let _waiting = waiting_for(&self.node, format!("room in the queue of task {to}"));
             self.drain().await?;
             self.queue.changed().await;
         }

@@ -2,7 +2,7 @@
 
 use multiplus_program::{AccessError, Node};
 
-use super::{check_place, levels};
+use super::{levels, reserve};
 use crate::access::{at, write};
 
 /// A barrier for the whole team. In round `r` each member tells the one 2^`r` ranks on how often
@@ -21,10 +21,15 @@ impl Barrier {
     /// This member's handle.
     ///
     /// # Panics
-    /// If `offset` is not a multiple of 128 with room after it.
+    /// If `offset` is not a multiple of 128 with room after it, or another handle has had any of that room.
     #[track_caller]
     pub fn new(node: &Node, offset: u32) -> Self {
-        check_place(offset, Self::BYTES);
+        reserve(node, "a `Barrier`", offset, Self::BYTES);
+        Self::within_library(node, offset)
+    }
+
+    /// The same, in memory that a library has reserved.
+    pub(crate) fn within_library(node: &Node, offset: u32) -> Self {
         Self { node: node.clone(), offset, arrivals: 0 }
     }
 

@@ -3,7 +3,7 @@
 use multiplus_message::Address;
 use multiplus_program::{AccessError, Node};
 
-use super::{check_place, levels};
+use super::{levels, reserve};
 use crate::access::{BURST, at, read_array, write};
 
 /// A lock for the whole team, on which no member starves.
@@ -36,10 +36,15 @@ impl Lock {
     /// This member's handle.
     ///
     /// # Panics
-    /// If `offset` is not a multiple of 128 with room after it.
+    /// If `offset` is not a multiple of 128 with room after it, or another handle has had any of that room.
     #[track_caller]
     pub fn new(node: &Node, offset: u32) -> Self {
-        check_place(offset, Self::BYTES);
+        reserve(node, "a `Lock`", offset, Self::BYTES);
+        Self::within_library(node, offset)
+    }
+
+    /// The same, in memory that a library has reserved.
+    pub(crate) fn within_library(node: &Node, offset: u32) -> Self {
         Self { node: node.clone(), offset, rings: 0, is_held: false }
     }
 

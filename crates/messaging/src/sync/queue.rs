@@ -5,7 +5,7 @@ use std::collections::VecDeque;
 use multiplus_message::MAX_BURST;
 use multiplus_program::{AccessError, Node, Watch};
 
-use super::check_place;
+use super::reserve;
 use crate::access::{BURST, at, read, read_array, write};
 
 /// A queue on each member, to which every member can push. One sender's entries keep their order.
@@ -40,13 +40,19 @@ impl Queue {
     /// This member's handle. Each sender has `slots` entries of `entry_bytes` at each receiver.
     ///
     /// # Panics
-    /// Unless both are powers of two up to 128, and `offset` is a multiple of 128 with room after it.
+    /// Unless both are powers of two up to 128, and `offset` is a multiple of 128 with room after it
+    /// that no other handle has had.
     #[track_caller]
     pub fn new(node: &Node, offset: u32, entry_bytes: usize, slots: usize) -> Self {
         let is_fit = |number: usize| number.is_power_of_two() && number <= MAX_BURST;
         assert!(is_fit(entry_bytes) && is_fit(slots), "entry bytes and slots are powers of two up to 128");
+        reserve(node, "a `Queue`", offset, Self::bytes(node.team().len(), entry_bytes, slots));
+        Self::within_library(node, offset, entry_bytes, slots)
+    }
+
+    /// The same, in memory that a library has reserved.
+    pub(crate) fn within_library(node: &Node, offset: u32, entry_bytes: usize, slots: usize) -> Self {
         let members = node.team().len();
-        check_place(offset, Self::bytes(members, entry_bytes, slots));
         let table = (members as u32).next_multiple_of(BURST);
         Self {
             node: node.clone(),

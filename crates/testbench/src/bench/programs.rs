@@ -173,10 +173,9 @@ impl Programs {
         let block = parked.peek().map_or("programs".into(), |first| program_path(first.node));
         let mut detail = String::from("every program that has not ended waits, and no write is under way:");
         for Running { node, runner, .. } in parked.take(DESCRIBED) {
-            let ranges = runner.awaited().into_iter().map(|range| format!("{range:#x?}"));
-            let what = match ranges.collect::<Vec<_>>().join(" or ") {
+            let what = match printable(&runner.awaited().join(", or ")) {
                 none if none.is_empty() => "a future that is not the model's".into(),
-                ranges => format!("a write to offsets {ranges}"),
+                some => some,
             };
             let phase = self.phases.values[runner.phase()];
             detail += &format!("\n  node {node}, in phase `{phase}`, waits for {what}");

@@ -3,6 +3,7 @@
 mod applications;
 mod mailboxes;
 mod manual;
+mod mistakes;
 mod nodes;
 mod pvm;
 mod support;
