@@ -22,6 +22,7 @@ const NETWORK_CLOCK: u32 = 1;
 const LONGEST_CLOCKED_PAUSE: Cycle = 100_000;
 
 /// A waveform file to write.
+#[non_exhaustive]
 pub enum Output {
     /// A value change dump, with states as strings.
     Vcd(Box<dyn Write + Send>),
@@ -31,6 +32,7 @@ pub enum Output {
 
 /// An output that could not be written.
 #[derive(Debug)]
+#[non_exhaustive]
 pub struct WriteFailure {
     /// Its place among the outputs.
     pub output: usize,
