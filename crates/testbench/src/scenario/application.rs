@@ -59,7 +59,10 @@ fn read_nodes(table: Table<'_>, name: Name, plan: &MachinePlan) -> Result<Vec<us
         let mut nodes = Vec::new();
         field.list(|item| {
             let node = read_node(item, &plan.config)?;
-            if !is_free(node) || nodes.contains(&node) {
+            if nodes.contains(&node) {
+                return Err(item.error(format_args!("node {node} is listed twice")));
+            }
+            if !is_free(node) {
                 return Err(item.error(format_args!("node {node} has a program already")));
             }
             nodes.push(node);
@@ -105,7 +108,8 @@ fn read_problem(table: Table<'_>, name: Name, tasks: usize) -> Result<Problem, E
     }
     let size = table.read("size", |field| {
         let size = field.whole().filter(|size| sizes.contains(size));
-        size.ok_or_else(|| field.must_be(format_args!("from {least} to {most} with {tasks} tasks")))
+        let why = if name == Name::Sor { format!(" with {tasks} tasks") } else { String::new() };
+        size.ok_or_else(|| field.must_be(format_args!("from {least} to {most}{why}")))
     })?;
     let iterations = table.integer("iterations", ITERATIONS)?.unwrap_or(2);
     Ok(Problem { size: size.unwrap_or(least.max(default)), iterations })

@@ -79,7 +79,8 @@ fn a_key_that_cannot_apply_is_refused() {
     refuses(&with("sor", "tasks", "17"), "from 1 to 16, one on each free node");
     refuses(&with("sor", "size", "3"), "from 4 to 1024 with 16 tasks");
     refuses(&with("sor", "class", "small"), "it is for the ping-pong");
-    refuses(&with("sor", "nodes", "[1, 1]"), "node 1 has a program already");
+    refuses(&with("sor", "nodes", "[1, 1]"), "node 1 is listed twice");
+    refuses(&with("gauss", "size", "257"), "from 1 to 256, not 257");
     refuses(&with("sor", "nodes", "[1]").set("application.tasks", 1), "`nodes` gives their number");
     refuses(&with("gauss", "iterations", "2"), "cannot apply");
     refuses(&with("ping-pong", "design", "1"), "it is for the PM-PVM");
