@@ -10,6 +10,7 @@ use crate::{Channel, Config, Member, Message, PATHS};
 
 /// A packet that a node offers.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub struct Offer {
     /// The node's channel that it is on.
     pub channel: Channel,

@@ -22,7 +22,7 @@ pub(crate) struct CrossbarBench {
     pub supplies: Supplies,
     due: Vec<usize>,
     sample: Sample,
-    watch: CircuitWatch,
+    pub watch: CircuitWatch,
 }
 
 impl CrossbarBench {

@@ -271,6 +271,10 @@ impl Testbench {
         if let Rig::Fabric(bench) = &self.rig { Some(bench) } else { None }
     }
 
+    pub(crate) fn crossbar_bench(&self) -> Option<&CrossbarBench> {
+        if let Rig::Crossbar(bench) = &self.rig { Some(bench) } else { None }
+    }
+
     /// The bare fabric, if the scenario is one and is an n-cube.
     pub fn fabric(&self) -> Option<&Fabric> {
         if let Rig::Fabric(bench) = &self.rig { Some(&bench.fabric) } else { None }

@@ -1,4 +1,4 @@
-//! Following a message through an n-cube.
+//! Following a message through an n-cube or a crossbar.
 
 use multiplus_fabric::Fabric;
 use multiplus_route::Link;
@@ -163,24 +163,40 @@ impl MessageFollower {
     pub fn new(message: Delivery) -> Self {
         Self { message, flight: None }
     }
+
+    fn look_at_crossbar(&self, bench: &Testbench) -> Part {
+        let Delivery { number, at, from, to, injected, .. } = self.message;
+        if bench.cycle() >= injected {
+            return Part::new(Delay::Serialisation, "crossbar".into(), "its packets go straight through");
+        }
+        let watch = &bench.crossbar_bench().expect("a bare fabric is an n-cube or a crossbar").watch;
+        let is_it = |other: &Message| (other.number as usize, other.at) == (number, at);
+        let queued = |what: &str, earlier: Option<&Message>| {
+            Part::new(Delay::SourceQueue, format!("port {from}"), what).behind(earlier.map(describe))
+        };
+        match (watch.calling(from), watch.sent_by(from).find(|other| usize::from(other.to) == to)) {
+            (_, Some(sent)) if is_it(sent) => Part::new(
+                Delay::Arbitration,
+                "crossbar".into(),
+                "the managers below set the rest of its path",
+            ),
+            (calling, _) if !calling.is_some_and(is_it) => queued("its source is sending others", calling),
+            (_, Some(earlier)) => queued("its source still sends to the same port", Some(earlier)),
+            (_, None) => {
+                Part::new(Delay::Arbitration, "crossbar".into(), "its source waits for a path to be set")
+            }
+        }
+    }
+}
+
+fn describe(message: &Message) -> String {
+    format!("the message from {} to {} of cycle {}", message.from, message.to, message.at)
 }
 
 impl Follower for MessageFollower {
     fn look(&mut self, bench: &Testbench) -> Part {
-        let Delivery { number, at, from, to, injected, .. } = self.message;
-        let Some(rig) = bench.fabric_bench() else {
-            return match bench.cycle() < injected {
-                true => {
-                    Part::new(Delay::Arbitration, "crossbar".into(), "its source waits for a path to be set")
-                }
-                false => {
-                    Part::new(Delay::Serialisation, "crossbar".into(), "its packets go straight through")
-                }
-            };
-        };
-        let describe = |other: &Message| {
-            format!("the message from {} to {} of cycle {}", other.from, other.to, other.at)
-        };
+        let Delivery { number, at, from, to, .. } = self.message;
+        let Some(rig) = bench.fabric_bench() else { return self.look_at_crossbar(bench) };
         let (scene, (id, offered)) =
             (Scene { fabric: &rig.fabric, watch: &rig.watch, describe }, rig.watch.entering(from));
         if self.flight.is_none() && (offered.number as usize, offered.at) == (number, at) {

@@ -133,6 +133,16 @@ impl CircuitWatch {
         self.flights().map(|flight| &flight.message)
     }
 
+    /// The message for which a node has no path yet.
+    pub fn calling(&self, node: usize) -> Option<&Message> {
+        self.nodes[node].calling.as_ref().map(|flight| &flight.message)
+    }
+
+    /// The messages on a node's paths.
+    pub fn sent_by(&self, node: usize) -> impl Iterator<Item = &Message> {
+        self.nodes[node].sending.iter().flatten().map(|flight| &flight.message)
+    }
+
     pub fn observe(&mut self, sample: &Sample, now: Cycle) -> Checked {
         self.delivered.clear();
         self.check_crosspoints(sample)?;
@@ -181,7 +191,7 @@ impl CircuitWatch {
         &mut self.nodes[channel.member.index].sending[channel.path]
     }
 
-    fn send(&mut self, &Offer { channel, packet, ready }: &Offer) -> Checked {
+    fn send(&mut self, &Offer { channel, packet, ready, .. }: &Offer) -> Checked {
         let node = &mut self.nodes[channel.member.index];
         if node.sending[channel.path].is_none() {
             let flight = node.calling.take().ok_or_else(|| {

@@ -64,6 +64,21 @@ fn the_blocker_and_its_switch_are_named() {
 }
 
 #[test]
+fn a_crossbar_tells_its_sources_queue_from_the_wait_for_a_path() {
+    let list = [(5, 20), (5, 4), (2, 4)]
+        .map(|(to, size)| format!("{{ at = 0, from = 1, to = {to}, packets = {size} }}"));
+    let scenario =
+        scenario(&format!("[fabric]; ports = 8; topology = 'crossbar'; messages = [{}]", list.join(", ")));
+    let told = [0, 1, 2].map(|row| explain(&scenario, Subject::Message(row)));
+    // Alone, a path takes 8 cycles. The second is asked for once the first message has arrived, in cycle 27.
+    assert_eq!([Delay::SourceQueue, Delay::Arbitration].map(|delay| spent(&told[0], delay)), [0, 8]);
+    assert_eq!(spent(&told[1], Delay::SourceQueue), 27, "{}", told[1]);
+    assert_eq!(spent(&told[2], Delay::Arbitration), 8, "{}", told[2]);
+    let blockers = &told[2].parts()[0].blockers;
+    assert_eq!(blockers.last().unwrap(), "the message from 1 to 5 of cycle 0");
+}
+
+#[test]
 fn a_lone_remote_read_goes_through_every_block_in_order() {
     let told = explain(&builtin("remote-read"), Subject::SlowestOf(MasterId::node(0)));
     let mut blocks: Vec<_> =
