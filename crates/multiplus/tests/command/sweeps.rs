@@ -144,6 +144,7 @@ fn a_bad_sweep_is_refused_before_any_run() {
         ("--vary seed=1,2 --seed 3", "given twice"),
         ("--vary bus.jitter=true,false", "cannot apply"),
         ("--vary seed=1:1000 --vary fabric.fifo_depth=1:1000", "at most 100000 points"),
+        ("--vary fabric.topology=crossbar --usage", "this is a crossbar"),
         ("--seeds 0", "from 1 to 1000000"),
         ("--shard 0/2", "K from 1 to N"),
         ("--jobs 0", "1..=1024"),

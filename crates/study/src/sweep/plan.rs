@@ -5,7 +5,7 @@ use std::fs::File;
 use std::io::Read;
 use std::path::Path;
 
-use multiplus_testbench::{Error, Scenario};
+use multiplus_testbench::{Error, Scenario, Testbench};
 use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::Xxh3;
 
@@ -54,6 +54,10 @@ impl Plan {
         for point in 0..plan.points() {
             let scenario =
                 base.with(plan.settings_of(point)).map_err(|error| plan.at_point(point, &error))?;
+            if usage && Testbench::new(&scenario).crossbar().is_some() {
+                let error = Error::new("--usage", "it measures an n-cube's links, and this is a crossbar");
+                return Err(plan.at_point(point, &error));
+            }
             let named = scenario.inputs().into_iter().filter(|&path| path != Path::new(base.name()));
             for path in named.filter(|path| hashed.insert(path.to_path_buf())) {
                 hash_file(path, &mut hash).map_err(|error| Error::new(path.display(), error))?;
