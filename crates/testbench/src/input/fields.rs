@@ -2,6 +2,7 @@
 
 use std::fmt::Display;
 use std::ops::RangeInclusive;
+use std::path::{Path, PathBuf};
 
 use super::document::{Entry, Node, Origin, Source, Value};
 use crate::Error;
@@ -32,9 +33,10 @@ impl<'a> Field<'a> {
         self.source.error(self.node.origin, cause)
     }
 
-    /// Whether it was given by a setting, rather than in the scenario's text.
-    pub fn is_setting(self) -> bool {
-        matches!(self.node.origin, Origin::Setting(_))
+    /// A file's name. In the scenario's text it is relative to `folder`, and in a setting to the current one.
+    pub fn path(self, folder: &Path) -> Result<PathBuf, Error> {
+        let is_setting = matches!(self.node.origin, Origin::Setting(_));
+        Ok(if is_setting { self.text()?.into() } else { folder.join(self.text()?) })
     }
 
     pub fn is_list(self) -> bool {

@@ -1,7 +1,6 @@
 //! The scenarios that are compiled in.
 
 use crate::Error;
-use crate::error::{quoted, suggest};
 use crate::input::document::Source;
 
 /// A scenario that comes with the program.
@@ -67,10 +66,10 @@ impl Builtin {
 
     /// The one called `name`.
     pub fn named(name: &str) -> Result<Self, Error> {
-        ALL.iter().find(|builtin| builtin.name.eq_ignore_ascii_case(name)).copied().ok_or_else(|| {
-            let hint = suggest(name, ALL.iter().map(|builtin| builtin.name));
-            Error::new(quoted(name), format_args!("no built-in scenario has this name; {hint}"))
-        })
+        ALL.iter()
+            .find(|builtin| builtin.name.eq_ignore_ascii_case(name))
+            .copied()
+            .ok_or_else(|| Error::unknown("built-in scenario", name, ALL.iter().map(|builtin| builtin.name)))
     }
 
     /// Its name.

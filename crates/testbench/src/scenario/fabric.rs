@@ -55,11 +55,7 @@ impl FabricPlan {
                 Load::Listed(Messages::from_list(messages, cube)?)
             }
             (Some(name), None) => {
-                let path = file.insert(if name.is_setting() {
-                    name.text()?.into()
-                } else {
-                    folder.join(name.text()?)
-                });
+                let path = file.insert(name.path(folder)?);
                 let unreadable = |error| name.error(format_args!("the message file {error}"));
                 Load::Listed(Messages::from_file(path, cube, unreadable)?)
             }

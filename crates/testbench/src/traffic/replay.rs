@@ -8,7 +8,7 @@ use multiplus_message::{Address, MAX_BURST, MAX_CLUSTERS, NODE_BYTES, NODES_PER_
 use multiplus_rtl::{Cycle, NEVER};
 
 use crate::error::{quoted, suggest};
-use crate::input::fields::{Field, Table};
+use crate::input::fields::Table;
 use crate::input::rows::{self, Rows};
 use crate::scenario::MAX_CYCLE;
 use crate::scenario::machine::{MachinePlan, parse_master};
@@ -60,7 +60,7 @@ impl Replay {
         let kinds = OpKind::ALL.map(|kind| (kind.name(), kind));
         let skipped = table.read("replay_skip", |field| field.list(|kind| kind.choice(&kinds)))?;
         let mut replay = Self {
-            file: if name.is_setting() { name.text()?.into() } else { folder.join(name.text()?) },
+            file: name.path(folder)?,
             is_timed: false,
             by_master: vec![Vec::new(); plan.config.clusters * MEMBERS],
             pool: Vec::new(),
@@ -78,10 +78,11 @@ impl Replay {
         })?;
         replay.by_master.iter_mut().for_each(|own| own.sort_by_key(|stored| stored.start));
         if let Some(field) = table.get("replay_timed") {
-            if field.boolean()? && !replay.is_timed {
+            let is_timed = field.boolean()?;
+            if is_timed && !replay.is_timed {
                 return Err(field.error("`replay_timed` cannot apply: the file has no `start` column"));
             }
-            replay.is_timed = Field::boolean(field)?;
+            replay.is_timed = is_timed;
         }
         Ok(replay)
     }
