@@ -37,6 +37,12 @@ impl PortBits {
         *row = *row & !(1 << (lane % 64)) | u64::from(high) << (lane % 64);
     }
 
+    /// These, but low where `others` are high.
+    #[inline(always)]
+    pub fn without(self, others: Self) -> Self {
+        Self([self.0[0] & !others.0[0], self.0[1] & !others.0[1]])
+    }
+
     /// The lanes that are high.
     #[inline(always)]
     pub fn lanes(self) -> impl Iterator<Item = usize> {
@@ -54,6 +60,15 @@ impl PortBits {
         let mut values = PortValues(cast([self.0; 16]));
         values.0.iter_mut().zip(OWN_BITS).for_each(|(value, own)| *value &= own);
         values
+    }
+}
+
+impl std::ops::BitOr for PortBits {
+    type Output = Self;
+
+    #[inline(always)]
+    fn bitor(self, other: Self) -> Self {
+        Self([self.0[0] | other.0[0], self.0[1] | other.0[1]])
     }
 }
 

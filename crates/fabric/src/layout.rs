@@ -132,11 +132,23 @@ pub(crate) struct Wiring {
 }
 
 impl Wiring {
-    /// Exchanges lanes within rows. It is its own inverse, so `ready` goes back the same way.
     #[inline(always)]
-    pub fn exchange<V: Vector>(&self, [low, high]: [V; 2]) -> [V; 2] {
-        let distance = V::load(self.distance);
-        let moved = (low.shift_right(distance) ^ high) & V::load(self.exchanged);
-        [low ^ moved.shift_left(distance), high ^ moved]
+    pub fn exchange<V: Vector>(&self) -> Exchange<V> {
+        Exchange { distance: V::load(self.distance), exchanged: V::load(self.exchanged) }
+    }
+}
+
+/// The exchange of lanes within rows. It is its own inverse, so `ready` goes back the same way.
+#[derive(Clone, Copy)]
+pub(crate) struct Exchange<V> {
+    distance: V,
+    exchanged: V,
+}
+
+impl<V: Vector> Exchange<V> {
+    #[inline(always)]
+    pub fn of(self, [low, high]: [V; 2]) -> [V; 2] {
+        let moved = (low.shift_right(self.distance) ^ high) & self.exchanged;
+        [low ^ moved.shift_left(self.distance), high ^ moved]
     }
 }

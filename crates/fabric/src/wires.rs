@@ -109,17 +109,37 @@ impl Wires {
         first_row: usize,
         packets: &mut Bits<V, N>,
     ) {
-        let mut index = self.index(DATA, port, first_row);
-        for wire in &mut packets.0 {
-            *wire = load(&self.rows[index..]);
-            index += self.stride;
+        let (rows, stride) = (&self.rows[self.index(DATA, port, first_row)..], self.stride as u32 as usize);
+        let rows = &rows[..(N - 1) * stride + Wide::ROWS];
+        for wire in 0..N {
+            packets.0[wire] = load(&rows[wire * stride..wire * stride + Wide::ROWS]);
+        }
+    }
+
+    /// Drives the packet wires of the links after a word.
+    #[inline(always)]
+    pub fn send_packets<V: Vector, const N: usize>(&mut self, wiring: &Wiring, packets: [&Bits<V, N>; 2]) {
+        let Some(runs) = wiring.runs else {
+            for wire in 0..N {
+                self.send(DATA + wire, wiring, [packets[0].0[wire], packets[1].0[wire]]);
+            }
+            return;
+        };
+        let mut places = [self.index(DATA, runs[0].1, runs[0].0), self.index(DATA, runs[1].1, runs[1].0)];
+        let (rows, stride, exchange) = (&mut self.rows[..], self.stride, wiring.exchange());
+        for wire in 0..N {
+            let outputs = exchange.of([packets[0].0[wire], packets[1].0[wire]]);
+            for port in [0, 1] {
+                rows[places[port]..places[port] + Wide::ROWS].copy_from_slice(&outputs[port].store().0);
+                places[port] += stride;
+            }
         }
     }
 
     /// Drives one wire of the links after a word.
     #[inline(always)]
     pub fn send<V: Vector>(&mut self, plane: usize, wiring: &Wiring, outputs: [V; 2]) {
-        let outputs = wiring.exchange(outputs);
+        let outputs = wiring.exchange().of(outputs);
         match wiring.runs {
             Some([(row, to), (other_row, other)]) => {
                 self.set_word(plane, to, row, outputs[0]);
@@ -146,7 +166,7 @@ impl Wires {
                 None => V::load(Wide(wiring.targets[port].map(|(row, to)| self.row(READY, to, row)))),
             };
         }
-        wiring.exchange(ready)
+        wiring.exchange().of(ready)
     }
 
     /// The bit of [`Packet::raw`] that a data or parity plane carries.

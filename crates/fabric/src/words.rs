@@ -8,7 +8,7 @@ use multiplus_switch::{Inputs, Switch, Switching};
 use crate::LONGEST_MESSAGE;
 use crate::layout::{Layout, Wiring};
 use crate::vector::{Build, Vector};
-use crate::wires::{DATA, READY, VALID, Wires};
+use crate::wires::{READY, VALID, Wires};
 
 #[derive(Clone, Debug)]
 struct Word<V: Vector, const N: usize> {
@@ -168,9 +168,7 @@ pub(crate) fn drive<V: Vector, const N: usize>(
     ready: [V; 2],
 ) {
     wires.send(VALID, wiring, valid);
-    for wire in 0..N {
-        wires.send(DATA + wire, wiring, [data[0].0[wire], data[1].0[wire]]);
-    }
+    wires.send_packets(wiring, data);
     for port in [0, 1] {
         let sinks = wires.word(READY, port, first_row);
         wires.set_word(READY, port, first_row, V::load(wiring.present).mux(ready[port], sinks));

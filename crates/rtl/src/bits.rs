@@ -57,6 +57,14 @@ impl<L: Lanes, const N: usize> Bits<L, N> {
         )
     }
 
+    /// Takes `value` in the lanes where `enable` is high.
+    #[inline(always)]
+    pub fn load(&mut self, enable: L, value: &Self) {
+        for index in 0..N {
+            self.0[index] = enable.mux(value.0[index], self.0[index]);
+        }
+    }
+
     /// High in the lanes that hold `value`.
     #[inline(always)]
     pub fn equals(&self, value: u64) -> L {

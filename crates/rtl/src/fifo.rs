@@ -1,6 +1,7 @@
 //! A first-in, first-out buffer over lanes.
 
 use std::hash::{Hash, Hasher};
+use std::hint::black_box;
 
 use crate::{Bits, Lanes};
 
@@ -87,26 +88,27 @@ impl<L: Lanes, const N: usize> Fifo<L, N> {
     /// A clock edge. A pop while empty does nothing, and a push that finds no room is lost.
     #[inline(always)]
     pub fn clock(&mut self, push: L, data: &Bits<L, N>, pop: L) {
-        let reach = self.depth.min(self.used + 1);
-        if self.slots.len() == reach {
-            self.slots.push(Slot::EMPTY);
-        }
-        let slots = &mut self.slots[..=reach];
+        let slots = &mut self.slots[..=self.used];
         let mut unplaced = push;
-        for index in 0..reach {
-            let (below, above) = slots.split_at_mut(index + 1);
-            let (slot, above) = (&mut below[index], &above[0]);
+        for index in 0..self.used {
+            // Seen through, the loop would carry each `above` to the next round by way of the stack.
+            let Some([slot, above]) = black_box(slots[index..].first_chunk_mut()) else { break };
             let kept = pop.mux(above.filled, slot.filled);
             let write = unplaced & !kept;
             unplaced = unplaced & kept;
             slot.filled = kept | write;
             for wire in 0..N {
                 let shifted = pop.mux(above.data.0[wire], slot.data.0[wire]);
-                slot.data.0[wire] = write.mux(data.0[wire], shifted);
+                slot.data.0[wire] = shifted | write & data.0[wire];
             }
         }
-        self.used = reach;
-        while self.used > 0 && !slots[self.used - 1].filled.any() {
+        if self.used < self.depth && unplaced.any() {
+            slots[self.used] = Slot { filled: unplaced, data: Bits::mux(unplaced, data, &Bits::ZERO) };
+            self.used += 1;
+            if self.slots.len() == self.used {
+                self.slots.push(Slot::EMPTY);
+            }
+        } else if self.used > 0 && !slots[self.used - 1].filled.any() {
             self.used -= 1;
         }
     }

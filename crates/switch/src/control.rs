@@ -88,27 +88,27 @@ impl<L: Lanes> Control<L> {
         !self.owned() & (asks[0] | asks[1])
     }
 
-    /// `crosses` is high when the owner's `packet` enters the FIFO.
+    /// A clock edge. `crosses` is high when the owner's `packet` enters the FIFO.
+    ///
+    /// The registers are written in place, each after its last reader, because all their new values
+    /// at once are more than a processor's registers hold.
     #[inline(always)]
-    pub(crate) fn next(&self, asks: [L; 2], crosses: L, packet: &Bits<L, 8>) -> Self {
-        let grant = self.grants(asks);
-        let winner = asks[1] & (!asks[0] | self.prefer);
-        let more = self.body & !self.remaining.equals(1);
-        let (sized, mut remaining) =
-            (crosses & self.second_size, self.remaining.decrement(crosses & self.body));
+    pub(crate) fn clock(&mut self, asks: [L; 2], crosses: L, packet: &Bits<L, 8>) {
+        let Self { route, first_size, second_size, body, owner, prefer, .. } = *self;
+        let (grant, winner) = (self.grants(asks), asks[1] & (!asks[0] | prefer));
+        self.owner = grant.mux(winner, owner);
+        self.prefer = grant.mux(!winner, prefer);
+        self.body = crosses.mux(second_size | body & !self.at_last(), body);
+        self.second_size = crosses.mux(first_size, second_size);
+        self.first_size = crosses.mux(route, first_size);
+        self.route = grant | route & !crosses;
+        self.remaining = self.remaining.decrement(crosses & body);
         // The vote and its table are many gates, which a quiet network seldom needs.
-        if sized.any() {
-            remaining = Bits::mux(sized, &vote(&self.size_copy, packet).look_up(&AFTER_SIZE), &remaining);
+        if (crosses & second_size).any() {
+            self.remaining.load(crosses & second_size, &vote(&self.size_copy, packet).look_up(&AFTER_SIZE));
         }
-        Self {
-            route: grant | self.route & !crosses,
-            first_size: crosses.mux(self.route, self.first_size),
-            second_size: crosses.mux(self.first_size, self.second_size),
-            body: crosses.mux(self.second_size | more, self.body),
-            owner: grant.mux(winner, self.owner),
-            prefer: grant.mux(!winner, self.prefer),
-            size_copy: Bits::mux(crosses & self.first_size, packet, &self.size_copy),
-            remaining,
+        if (crosses & first_size).any() {
+            self.size_copy.load(crosses & first_size, packet);
         }
     }
 

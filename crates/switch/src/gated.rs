@@ -158,7 +158,7 @@ impl<L: Lanes, const N: usize> GatedSwitch<L, N> {
             let (is_last, release) = (control.at_last(), pop & ends.head().0[0]);
 
             written = written | grant | push | pop;
-            *control = control.next(asks, push, &packet.slice(0));
+            control.clock(asks, push, &packet.slice(0));
             fifo.clock(push, &stored, pop);
             ends.clock(push, &Bits([is_last]), pop);
             *whole = L::LOW;

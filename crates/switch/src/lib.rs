@@ -114,7 +114,8 @@ impl<L: Lanes, const N: usize> Switch<L, N> {
             inputs.valid[0] & !(self.owns(0, 0) | self.owns(0, 1)),
             inputs.valid[1] & !(self.owns(1, 0) | self.owns(1, 1)),
         ];
-        let mut written = L::LOW;
+        // The clamp tells the compiler that nine wires have only one width.
+        let (mut written, width) = (L::LOW, self.width.clamp(8, N - 1));
         for output in 0..2 {
             let (control, fifo) = (&mut self.controls[output], &mut self.fifos[output]);
             let elsewhere = L::splat(output == 0);
@@ -126,10 +127,11 @@ impl<L: Lanes, const N: usize> Switch<L, N> {
             let push = control.owned() & owner.mux(inputs.valid[1], inputs.valid[0]) & !fifo.full();
             let pop = fifo.valid() & inputs.ready[output];
             let packet = Bits::mux(owner, &inputs.data[1], &inputs.data[0]);
-            let stored = Bits::mux(control.at_route(), &shift_route(&packet, owner, self.width), &packet);
+            let at_route = control.at_route();
 
             written = written | control.grants(asks) | push | pop;
-            *control = control.next(asks, push, &packet.slice(0));
+            control.clock(asks, push, &packet.slice(0));
+            let stored = Bits::mux(at_route, &shift_route(&packet, owner, width), &packet);
             fifo.clock(push, &stored, pop);
         }
         written

@@ -25,16 +25,16 @@ struct Group {
 /// Moves on the sources whose packet is `taken`. Returns those whose message has left.
 #[inline(always)]
 fn clock(group: &mut Group, taken: PortBits) -> PortBits {
-    let mut ended = taken.spread();
-    let taken = ended.masks();
+    let (own, mut ended) = (taken.spread(), PortValues::default());
     for place in 0..GROUP {
-        let index = group.index.0[place] + (taken.0[place] & 1);
+        let taken = u16::splat(own.0[place] != 0);
+        let index = group.index.0[place].wrapping_sub(taken);
         let body = Packet::new(group.tag.0[place].wrapping_add(index).wrapping_sub(TAG) & 0xff);
         let has_left = u16::splat(index == group.length.0[place]);
         let next = !has_left & u16::splat(index < TAG).mux(group.size.0[place], body.raw());
         group.index.0[place] = index;
-        group.offered.0[place] = taken.0[place].mux(next, group.offered.0[place]);
-        ended.0[place] &= has_left;
+        group.offered.0[place] = taken.mux(next, group.offered.0[place]);
+        ended.0[place] = own.0[place] & has_left;
     }
     ended.gather()
 }

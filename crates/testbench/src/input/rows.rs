@@ -67,19 +67,33 @@ fn reader(text: &str, delimiter: u8) -> Reader<Cursor<&[u8]>> {
         .from_reader(Cursor::new(text.as_bytes()))
 }
 
-/// Reads a line that has a number in each of `cells`, and nothing else. Returns its length.
+/// The number at the start of some text, and its digits, of which it reads eight at most. With no
+/// branch for each digit, it costs the same whether or not lengths vary from row to row.
+#[inline(always)]
+fn leading_digits(text: [u8; 8]) -> (u64, usize) {
+    const EACH_BYTE: u64 = u64::MAX / 0xff;
+    let values = u64::from_le_bytes(text) ^ (EACH_BYTE * u64::from(b'0'));
+    let above_nine = (values.wrapping_add(EACH_BYTE * (0x80 - 10)) | values) & (EACH_BYTE * 0x80);
+    let digits = above_nine.trailing_zeros() / 8;
+    let values = values.unbounded_shl(64 - 8 * digits);
+    let pairs = (values.wrapping_mul(10 << 8 | 1) >> 8) & 0x00ff_00ff_00ff_00ff;
+    let fours = (pairs.wrapping_mul(100 << 16 | 1) >> 16) & 0x0000_ffff_0000_ffff;
+    (fours.wrapping_mul(10_000 << 32 | 1) >> 32, digits as usize)
+}
+
+/// Reads a line that has a number of up to 16 digits in each of `cells`, and nothing else. Returns
+/// its length. It gives up within eight bytes of the end of the text.
 #[inline]
 fn plain_row(text: &[u8], delimiter: u8, cells: &mut [u64]) -> Option<usize> {
-    const MOST_DIGITS: usize = 18;
     let (mut end, last) = (0, cells.len() - 1);
     for (column, cell) in cells.iter_mut().enumerate() {
-        let (start, mut number) = (end, 0_u64);
-        while let digit @ b'0'..=b'9' = *text.get(end)? {
-            (number, end) = (number.wrapping_mul(10).wrapping_add((digit - b'0').into()), end + 1);
+        let (mut number, mut digits) = leading_digits(*text.get(end..)?.first_chunk()?);
+        if digits == 8 {
+            let (low, more) = leading_digits(*text.get(end + 8..)?.first_chunk()?);
+            (number, digits) = (number * 10_u64.pow(more as u32) + low, 8 + more);
         }
-        if !(1..=MOST_DIGITS).contains(&(end - start))
-            || text[end] != if column == last { b'\n' } else { delimiter }
-        {
+        end += digits;
+        if digits == 0 || *text.get(end)? != if column == last { b'\n' } else { delimiter } {
             return None;
         }
         (*cell, end) = (number, end + 1);

@@ -8,7 +8,8 @@ use multiplus_rtl::Lanes;
 #[derive(Clone, Copy, Debug, Default)]
 pub(super) struct Frame {
     pub route: Packet,
-    pub size: SizeCode,
+    /// A sound packet with the size that was voted.
+    size: Packet,
     pub tag: Packet,
     /// A hash of the packets after the header, which any change in one of them changes.
     digest: u16,
@@ -29,76 +30,120 @@ impl Frame {
     }
 }
 
-#[derive(Clone, Debug, Default)]
+/// The places in a message of the header's packets.
+const ROUTE: u16 = 0;
+const FIRST_SIZE: u16 = 1;
+const SECOND_SIZE: u16 = 2;
+const TAG: u16 = HEADER_PACKETS as u16 - 1;
+
+#[derive(Clone, Debug)]
 pub(super) struct Frames {
     /// The place in its message of each link's next packet.
     index: PortValues,
-    /// Each message's length, once its size has come; until then the last one's, or zero.
+    route: PortValues,
+    first_size: PortValues,
+    /// A sound packet with the last size that was voted, and the length that this stands for.
+    size: PortValues,
     length: PortValues,
-    header: [PortValues; HEADER_PACKETS],
+    tag: PortValues,
     digest: PortValues,
-    damaged: PortValues,
+    /// The links that are within a message.
+    busy: PortBits,
+    damaged: PortBits,
+    checks_parity: bool,
 }
 
-/// Returns the lanes whose packet is a message's first, its second size packet, and its last.
+/// Returns the lanes whose packet ends a size that is not the last message's, and those whose
+/// packet is a message's last.
 #[inline(always)]
-fn clock(frames: &mut Frames, taken: PortBits, packets: &PortValues) -> [PortBits; 3] {
-    let Frames { index, length, header, digest, damaged } = frames;
-    let taken = taken.spread();
-    let ([mut first, mut sized, mut last], taken) = ([taken; 3], taken.masks());
+fn clock(frames: &mut Frames, taken: PortBits, packets: &PortValues) -> [PortBits; 2] {
+    let Frames { index, route, first_size, size, length, tag, digest, .. } = frames;
+    let (own, [mut resized, mut last]) = (taken.spread(), [PortValues::default(); 2]);
     for place in 0..GROUP {
-        let (packet, count, taken) = (packets.0[place], index.0[place], taken.0[place]);
-        let in_header = taken & u16::splat(usize::from(count) < HEADER_PACKETS);
-        for (own, stored) in (0..).zip(header.iter_mut()) {
-            stored.0[place] = (taken & u16::splat(count == own)).mux(packet, stored.0[place]);
+        let (packet, count, taken) = (packets.0[place], index.0[place], u16::splat(own.0[place] != 0));
+        let is_known = (packet == size.0[place]) & (packet == first_size.0[place]);
+        resized.0[place] = own.0[place] & u16::splat((count == SECOND_SIZE) & !is_known);
+        // Until a packet is taken, the next cycle's replaces it.
+        for (index, stored) in [(ROUTE, &mut *route), (FIRST_SIZE, first_size), (TAG, tag)] {
+            stored.0[place] ^= u16::splat(count == index) & (stored.0[place] ^ packet);
         }
         let mixed = (digest.0[place] ^ packet).wrapping_mul(0x9e37);
-        digest.0[place] = !in_header & taken.mux(mixed ^ mixed >> 7, digest.0[place]);
-        let is_damaged = taken & u16::splat(!Packet::from_raw(packet).is_intact());
-        damaged.0[place] = !in_header & (damaged.0[place] | is_damaged);
+        let in_body = taken & u16::splat(count as i16 > TAG as i16);
+        digest.0[place] = in_body.mux(mixed ^ mixed >> 7, digest.0[place]);
 
-        let is_last = taken & u16::splat(count + 1 == length.0[place]);
-        index.0[place] = !is_last & (count + (taken & 1));
-        first.0[place] &= u16::splat(count == 0);
-        sized.0[place] &= u16::splat(count == 2);
-        last.0[place] &= is_last;
+        let count = count.wrapping_sub(taken);
+        let is_last = u16::splat(count == length.0[place]);
+        index.0[place] = !is_last & count;
+        last.0[place] = own.0[place] & is_last;
     }
-    [first.gather(), sized.gather(), last.gather()]
+    [resized.gather(), last.gather()]
 }
 
 impl Frames {
+    /// Unless it `checks_parity`, no frame is `damaged`.
+    pub fn new(checks_parity: bool) -> Self {
+        let (zeros, size) = (PortValues::default(), SizeCode::default());
+        Self {
+            index: zeros,
+            route: zeros,
+            first_size: zeros,
+            size: PortValues([Packet::new(size.byte()).raw(); GROUP]),
+            length: PortValues([size.packets() as u16; GROUP]),
+            tag: zeros,
+            digest: zeros,
+            busy: PortBits::default(),
+            damaged: PortBits::default(),
+            checks_parity,
+        }
+    }
+
     /// Takes the packets of the lanes in `taken`. Returns those whose packet is a message's
-    /// first, and those whose packet is its last.
+    /// first, and those whose packet is its last, each of which has a frame to [`end`](Self::end).
     #[inline(always)]
     pub fn take(&mut self, taken: PortBits, packets: &PortValues, vectors: Vectors) -> (PortBits, PortBits) {
         if !taken.any() {
             return (taken, taken);
         }
-        let [first, sized, last] = vectors.run(
+        if self.checks_parity {
+            self.check_parity(taken, packets);
+        }
+        let [resized, last] = vectors.run(
             #[inline(always)]
             || clock(self, taken, packets),
         );
-        for lane in sized.lanes() {
-            self.length.set(lane, self.size(lane).packets() as u16);
+        for lane in resized.lanes() {
+            let size = SizeCode::vote(self.first_size.packet(lane).byte(), packets.packet(lane).byte());
+            self.size.set(lane, Packet::new(size.byte()).raw());
+            self.length.set(lane, size.packets() as u16);
         }
+        let first = taken.without(self.busy);
+        self.busy = (self.busy | taken).without(last);
         (first, last)
     }
 
-    /// The vote on the size packets.
-    #[inline(always)]
-    fn size(&self, lane: usize) -> SizeCode {
-        SizeCode::vote(self.header[1].packet(lane).byte(), self.header[2].packet(lane).byte())
+    #[inline(never)]
+    fn check_parity(&mut self, taken: PortBits, packets: &PortValues) {
+        for lane in taken.lanes() {
+            if self.index.get(lane) > TAG && !packets.packet(lane).is_intact() {
+                self.damaged.set(lane, true);
+            }
+        }
     }
 
-    /// The message that has just ended in `lane`.
+    /// Takes the message that has just ended in `lane`.
     #[inline(always)]
-    pub fn frame(&self, lane: usize) -> Frame {
-        Frame {
-            route: self.header[0].packet(lane),
-            size: self.size(lane),
-            tag: self.header[3].packet(lane),
+    pub fn end(&mut self, lane: usize) -> Frame {
+        let frame = Frame {
+            route: self.route.packet(lane),
+            size: self.size.packet(lane),
+            tag: self.tag.packet(lane),
             digest: self.digest.get(lane),
-            damaged: self.damaged.get(lane) != 0,
+            damaged: self.checks_parity && self.damaged.get(lane),
+        };
+        self.digest.set(lane, 0);
+        if frame.damaged {
+            self.damaged.set(lane, false);
         }
+        frame
     }
 }

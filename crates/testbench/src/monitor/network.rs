@@ -177,7 +177,7 @@ impl<T: Copy + Default> NetworkWatch<T> {
             links: every_link.then(|| LinkWatch::new(names.cube, depth, names)),
             outstanding: 0,
             flights: Flights::new(16 * names.cube.ports().max(32)),
-            frames: vec![Default::default(); names.cube.ports().div_ceil(128)],
+            frames: vec![[Frames::new(false), Frames::new(every_link)]; names.cube.ports().div_ceil(128)],
             arrivals: Vec::new(),
         }
     }
@@ -218,7 +218,7 @@ impl<T: Copy + Default> NetworkWatch<T> {
             let (first, last) = entering.take(taken, packets, fabric.vectors());
             first.lanes().for_each(|lane| self.ports[fabric.source_at(group, lane)].injected = now);
             for lane in last.lanes() {
-                let (source, frame) = (fabric.source_at(group, lane), entering.frame(lane));
+                let (source, frame) = (fabric.source_at(group, lane), entering.end(lane));
                 let Port { injected, serial, origin } = &mut self.ports[source];
                 let key =
                     key(source, if self.links.is_some() { *serial } else { frame.destination() as u32 });
@@ -230,7 +230,8 @@ impl<T: Copy + Default> NetworkWatch<T> {
         for group in 0..self.frames.len() {
             let (taken, packets) = network.leaving(group);
             for lane in self.frames[group][1].take(taken, packets.borrow(), fabric.vectors()).1.lanes() {
-                self.arrive(fabric.sink_at(group, lane), self.frames[group][1].frame(lane))?;
+                let frame = self.frames[group][1].end(lane);
+                self.arrive(fabric.sink_at(group, lane), frame)?;
             }
         }
         Ok(())
