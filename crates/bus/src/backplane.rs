@@ -1,5 +1,8 @@
 //! The wires of one bus, and the synchronisers at their receivers.
 
+use std::ops::{Index, IndexMut};
+
+use bytemuck::cast;
 use multiplus_message::Word;
 use multiplus_rtl::{Jitter, Probe, Synchroniser, bit, ones, set_bit};
 
@@ -51,15 +54,37 @@ enum Group {
 
 impl Group {
     const NAMES: [&str; 7] = ["request", "grant", "ack", "done", "done_ack", "address_strobe", "data_strobe"];
+}
 
+/// A level for each synchroniser.
+#[derive(Clone, Copy, Debug, Default)]
+struct Levels([u16; 8]);
+
+impl Levels {
     #[inline(always)]
-    fn of(self, lines: u128) -> u16 {
-        (lines >> (16 * self as u32)) as u16
+    fn of(bits: u128) -> Self {
+        Self(cast(bits))
     }
 
     #[inline(always)]
-    fn with(self, mask: u16) -> u128 {
-        u128::from(mask) << (16 * self as u32)
+    fn bits(self) -> u128 {
+        cast(self.0)
+    }
+}
+
+impl Index<Group> for Levels {
+    type Output = u16;
+
+    #[inline(always)]
+    fn index(&self, group: Group) -> &u16 {
+        &self.0[group as usize]
+    }
+}
+
+impl IndexMut<Group> for Levels {
+    #[inline(always)]
+    fn index_mut(&mut self, group: Group) -> &mut u16 {
+        &mut self.0[group as usize]
     }
 }
 
@@ -89,12 +114,18 @@ impl Receiver {
 }
 
 /// The synchronisers whose outputs have changed.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Stirred(u128);
 
 impl Stirred {
     /// Their numbers are below this.
     pub const LINES: usize = 128;
+
+    /// Whether there is one.
+    #[inline(always)]
+    pub fn any(self) -> bool {
+        self.0 != 0
+    }
 
     /// Their numbers.
     #[inline(always)]
@@ -117,10 +148,10 @@ impl Stirred {
 #[repr(C, align(64))] // What every cycle reads comes first.
 pub struct Backplane {
     /// What the receivers see in this cycle.
-    seen: u128,
+    seen: Levels,
     wires: Wires,
     /// What enters the synchronisers in this cycle.
-    lines: u128,
+    lines: Levels,
     jitter: Option<Box<Jitter>>,
     decoder: Decoder,
     synchroniser: Synchroniser,
@@ -132,8 +163,8 @@ impl Backplane {
     /// A bus at reset.
     pub fn new(decoder: Decoder, sync_stages: usize) -> Self {
         Self {
-            seen: 0,
-            lines: 0,
+            seen: Levels::default(),
+            lines: Levels::default(),
             jitter: None,
             decoder,
             synchroniser: Synchroniser::new(sync_stages),
@@ -166,28 +197,28 @@ impl Backplane {
     /// The synchronisers that meet an edge in this cycle, for [`Backplane::clock_late`].
     #[inline]
     pub fn edges(&self) -> u128 {
-        self.synchroniser.edges(self.lines)
+        self.synchroniser.edges(self.lines.bits())
     }
 
     /// The request lines, as the arbiter sees them.
     #[inline]
     pub fn seen_requests(&self) -> u16 {
-        Group::Request.of(self.seen)
+        self.seen[Group::Request]
     }
 
     /// The `done_ack` lines, as the network interface sees them.
     #[inline]
     pub fn seen_done_acks(&self) -> u16 {
-        Group::DoneAck.of(self.seen)
+        self.seen[Group::DoneAck]
     }
 
     /// What the master of `module` sees.
     #[inline(always)]
     pub fn master_inputs(&self, module: usize) -> MasterInputs {
         MasterInputs {
-            grant: bit(Group::Grant.of(self.seen), module),
-            ack: bit(Group::Ack.of(self.seen), module),
-            done: bit(Group::Done.of(self.seen), module),
+            grant: bit(self.seen[Group::Grant], module),
+            ack: bit(self.seen[Group::Ack], module),
+            done: bit(self.seen[Group::Done], module),
             status: self.wires.status,
             done_status: self.wires.completions.status(module),
             ad: self.wires.ad,
@@ -198,18 +229,18 @@ impl Backplane {
     #[inline(always)]
     pub fn slave_inputs(&self, slave: usize) -> SlaveInputs {
         SlaveInputs {
-            address_strobe: bit(Group::AddressStrobe.of(self.seen), slave),
-            data_strobe: bit(Group::DataStrobe.of(self.seen), slave),
+            address_strobe: bit(self.seen[Group::AddressStrobe], slave),
+            data_strobe: bit(self.seen[Group::DataStrobe], slave),
             ad: self.wires.ad,
         }
     }
 
     /// A clock edge for the synchronisers. Returns whether any changed.
-    #[inline]
+    #[inline(always)]
     pub fn clock(&mut self) -> bool {
         match &mut self.jitter {
             Some(jitter) => {
-                let late = jitter.late(self.synchroniser.edges(self.lines));
+                let late = jitter.late(self.synchroniser.edges(self.lines.bits()));
                 self.clock_late(late)
             }
             None => self.clock_late(0),
@@ -219,36 +250,46 @@ impl Backplane {
     /// A clock edge at which the `late` ones of [`Backplane::edges`] take a cycle more.
     #[inline(always)]
     pub fn clock_late(&mut self, late: u128) -> bool {
-        self.synchroniser.clock(self.lines, late)
+        self.synchroniser.clock(self.lines.bits(), late)
+    }
+
+    /// Whether a clock edge would change any synchroniser.
+    #[inline(always)]
+    pub fn is_moving(&self) -> bool {
+        self.synchroniser.is_moving(self.lines.bits())
     }
 
     /// Shows the receivers their synchronisers' new outputs.
     #[inline]
     pub fn publish(&mut self) -> Stirred {
-        let seen = self.synchroniser.seen();
-        Stirred(std::mem::replace(&mut self.seen, seen) ^ seen)
+        self.show(Levels::of(self.synchroniser.seen()))
     }
 
     /// On a synchronous bus, shows the receivers the lines themselves, once all are driven. There
     /// `done` needs no answer, so the interface sees it in place of `done_ack`.
     #[inline]
     pub fn publish_lines(&mut self) -> Stirred {
-        let seen = self.lines | Group::DoneAck.with(self.wires.completions.done());
-        Stirred(std::mem::replace(&mut self.seen, seen) ^ seen)
+        let mut seen = self.lines;
+        seen[Group::DoneAck] |= self.wires.completions.done();
+        self.show(seen)
+    }
+
+    #[inline(always)]
+    fn show(&mut self, seen: Levels) -> Stirred {
+        Stirred(std::mem::replace(&mut self.seen, seen).bits() ^ seen.bits())
     }
 
     /// Drives the arbiter's lines.
     #[inline]
     pub fn drive_grant(&mut self, grant: u16) {
-        self.wires.grant = grant;
+        (self.wires.grant, self.lines[Group::Grant]) = (grant, grant);
         self.gate();
     }
 
     /// Drives the network interface's `done` lines.
     #[inline]
     pub fn drive_completions(&mut self, completions: Completions) {
-        self.wires.completions = completions;
-        self.gate();
+        (self.wires.completions, self.lines[Group::Done]) = (completions, completions.done());
     }
 
     /// Drives the lines of the master of `module`.
@@ -260,6 +301,7 @@ impl Backplane {
         set_bit(&mut wires.data_strobe, module, outputs.data_strobe);
         set_bit(&mut wires.done_ack, module, outputs.done_ack);
         set_bit(&mut wires.master_drive, module, outputs.drive);
+        (self.lines[Group::Request], self.lines[Group::DoneAck]) = (wires.request, wires.done_ack);
         self.driven.0[module] = outputs.ad;
         self.resolve_ad();
         self.gate();
@@ -287,17 +329,14 @@ impl Backplane {
         self.wires.ad = ones(self.wires.slave_drive).fold(masters, |ad, slave| ad | self.driven.1[slave]);
     }
 
+    /// Gates the shared lines.
     #[inline(always)]
     fn gate(&mut self) {
-        let wires = &self.wires;
+        let Self { wires, lines, decoder, .. } = self;
         let when = |drivers: u16, receivers: u16| if drivers != 0 { receivers } else { 0 };
-        self.lines = Group::Request.with(wires.request)
-            | Group::Grant.with(wires.grant)
-            | Group::Ack.with(when(wires.ack, wires.grant))
-            | Group::Done.with(wires.completions.done())
-            | Group::DoneAck.with(wires.done_ack)
-            | Group::AddressStrobe.with(when(wires.address_strobe, self.decoder.select(Word(wires.ad))))
-            | Group::DataStrobe.with(when(wires.data_strobe, wires.selected));
+        lines[Group::Ack] = when(wires.ack, wires.grant);
+        lines[Group::AddressStrobe] = when(wires.address_strobe, decoder.select(Word(wires.ad)));
+        lines[Group::DataStrobe] = when(wires.data_strobe, wires.selected);
     }
 
     /// Gives a waveform the lines and the synchronisers' flip-flops.

@@ -1,11 +1,13 @@
 //! The sources or the sinks of a fabric, in groups of 128 that vector instructions handle at once.
 
+use std::num::NonZero;
+
 use multiplus_message::Packet;
 use multiplus_rtl::Lanes;
 use wide::bytemuck::{cast, cast_ref};
 use wide::u64x2;
 
-use crate::wires::{DATA, Wires};
+use crate::wires::{Wires, raw_bit};
 
 #[cfg(target_endian = "big")]
 compile_error!("the fabric's lanes are laid out for little-endian processors");
@@ -48,9 +50,9 @@ impl PortBits {
     pub fn lanes(self) -> impl Iterator<Item = usize> {
         let mut rest: u128 = cast(self.0);
         std::iter::from_fn(move || {
-            let lane = (rest != 0).then(|| rest.trailing_zeros() as usize)?;
+            let lane = NonZero::new(rest)?.trailing_zeros();
             rest &= rest - 1;
-            Some(lane)
+            Some(lane as usize % GROUP)
         })
     }
 
@@ -136,24 +138,21 @@ impl PortValues {
 
 /// Drives the data and parity wires of `row` with `packets`.
 #[inline(always)]
-pub(crate) fn drive(packets: &PortValues, wires: &mut Wires, row: usize) {
+pub(crate) fn drive<const N: usize>(packets: &PortValues, wires: &mut Wires, row: usize) {
     let planes: [[u64; 2]; 16] = cast(transposed(packets.0));
-    let parity = wires.packet_wires - 1;
-    for (wire, &plane) in planes[..parity].iter().enumerate() {
-        wires.set_ports(DATA + wire, row, PortBits(plane));
+    for port in [0, 1] {
+        wires.set_packet_rows::<N>(port, row, |wire| planes[raw_bit(wire, N)][port]);
     }
-    wires.set_ports(DATA + parity, row, PortBits(planes[15]));
 }
 
 /// Reads the packets on the data and parity wires of `row`.
 #[inline(always)]
-pub(crate) fn sample(packets: &mut PortValues, wires: &Wires, row: usize) {
+pub(crate) fn sample<const N: usize>(packets: &mut PortValues, wires: &Wires, row: usize) {
     let mut planes = [[0; 2]; 16];
-    let parity = wires.packet_wires - 1;
-    for (wire, plane) in planes[..parity].iter_mut().enumerate() {
-        *plane = wires.ports(DATA + wire, row).0;
+    let [low, high] = [wires.packet_rows::<N>(0, row), wires.packet_rows::<N>(1, row)];
+    for wire in 0..N {
+        planes[raw_bit(wire, N)] = [low[wire], high[wire]];
     }
-    planes[15] = wires.ports(DATA + parity, row).0;
     packets.0 = transposed(cast(planes));
 }
 

@@ -40,10 +40,8 @@ pub struct Fabric {
     /// The words that read each word's outputs.
     neighbours: Vec<Vec<usize>>,
     pub(crate) groups: Vec<Group>,
-    /// The groups with changes that are not yet on the wires.
-    pub(crate) unsettled: Schedule,
-    /// Whether a wire may have changed since the last `settle`.
-    stirred: bool,
+    /// Whether a wire, source or sink may have changed since the last `settle`.
+    pub(crate) stirred: bool,
     disturbed: Vec<Disturbed>,
     depth: usize,
     vectors: Vectors,
@@ -77,8 +75,7 @@ impl Fabric {
             schedule: Schedule::new(layout.words()),
             wires: Wires::new(layout),
             neighbours: neighbours(layout),
-            groups: vec![Group::default(); layout.rows_per_stage],
-            unsettled: Schedule::new(layout.rows_per_stage),
+            groups: vec![Group::at_reset(); layout.rows_per_stage],
             stirred: true,
             disturbed: Vec::new(),
             depth,
@@ -125,7 +122,7 @@ impl Fabric {
     /// Puts the sources' and sinks' outputs on the wires.
     #[inline(always)]
     pub fn settle(&mut self) {
-        if self.stirred || !self.unsettled.awake().is_empty() {
+        if self.stirred {
             self.settle_changes();
         }
     }
@@ -160,7 +157,7 @@ impl Fabric {
     /// Whether no wire differs from the last cycle's, and a tick would change nothing.
     #[inline]
     pub fn is_asleep(&self) -> bool {
-        self.schedule.awake().is_empty()
+        self.schedule.is_asleep()
     }
 
     /// Has every switch evaluated at the next tick, whether it needs it or not.

@@ -4,7 +4,7 @@ use multiplus_rtl::{Bits, OneLane, Probe, Schedule, Wide};
 use multiplus_switch::{GatedSwitch, Inputs, Switching};
 
 use crate::PortBits;
-use crate::layout::{Layout, Wiring};
+use crate::layout::{Layout, Wiring, with_packet_wires};
 use crate::vector::{Build, Vector};
 use crate::wires::{READY, VALID, Wires};
 use crate::words::{Visiting, Words, drive, read};
@@ -58,11 +58,7 @@ impl Build for GatedReset {
     type Built = Box<dyn Words>;
 
     fn build<V: Vector>(self) -> Box<dyn Words> {
-        match self.layout.packet_wires() {
-            9 => self.with_wires::<V, 9>(),
-            11 => self.with_wires::<V, 11>(),
-            _ => self.with_wires::<V, 16>(),
-        }
+        with_packet_wires!(self.layout, N => self.with_wires::<V, N>())
     }
 }
 

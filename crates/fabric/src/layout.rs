@@ -8,6 +8,23 @@ use multiplus_rtl::{Lanes, Wide};
 
 use crate::vector::Vector;
 
+/// Evaluates `$work` with the constant `$wires` set to a layout's [`Layout::packet_wires`].
+macro_rules! with_packet_wires {
+    ($layout:expr, $wires:ident => $work:expr) => {
+        with_packet_wires!($layout, $wires => $work, 9 11 16)
+    };
+    ($layout:expr, $wires:ident => $work:expr, $($count:literal)+) => {
+        match $layout.packet_wires() {
+            $($count => {
+                const $wires: usize = $count;
+                $work
+            })+
+            count => unreachable!("no fabric has {count} packet wires"),
+        }
+    };
+}
+pub(crate) use with_packet_wires;
+
 /// The place of a link.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) struct Place {
@@ -35,6 +52,7 @@ impl Layout {
 
     /// Data and parity wires. Three counts serve all eight widths, with spare wires held low, to
     /// keep the binary small.
+    #[inline]
     pub fn packet_wires(self) -> usize {
         match self.cube.packet_width() {
             8 => 9,

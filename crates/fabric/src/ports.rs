@@ -3,6 +3,7 @@
 use multiplus_message::Packet;
 use multiplus_rtl::{Wide, latch};
 
+use crate::layout::with_packet_wires;
 use crate::wires::{READY, VALID};
 use crate::{Fabric, PortBits, PortValues, edge};
 
@@ -13,6 +14,8 @@ pub(crate) struct Group {
     arriving: PortValues,
     valid: PortBits,
     refusing: PortBits,
+    /// Whether those have changes that are not yet on the wires.
+    is_unsettled: bool,
     /// The sources' `ready` and the sinks' `valid` when the stirred ports were last taken.
     taken: (PortBits, PortBits),
 }
@@ -24,6 +27,13 @@ pub enum Seen {
     Ready(bool),
     /// The packet that the sink is offered.
     Offered(Option<Packet>),
+}
+
+impl Group {
+    /// With no source valid and every sink ready, none of which is on the wires yet.
+    pub fn at_reset() -> Self {
+        Self { is_unsettled: true, ..Self::default() }
+    }
 }
 
 fn combined(a: PortBits, b: PortBits, combine: impl Fn(u64, u64) -> u64) -> PortBits {
@@ -68,8 +78,8 @@ impl Fabric {
     pub fn offer(&mut self, port: usize, packet: Option<Packet>) {
         let (index, lane) = self.source_lane(port);
         let (group, raw) = (&mut self.groups[index], packet.unwrap_or_default().raw());
-        self.unsettled
-            .wake_if(index, (group.valid.get(lane) != packet.is_some()) | (group.offered.get(lane) != raw));
+        group.is_unsettled |= (group.valid.get(lane) != packet.is_some()) | (group.offered.get(lane) != raw);
+        self.stirred |= group.is_unsettled;
         group.valid.set(lane, packet.is_some());
         group.offered.set(lane, raw);
     }
@@ -77,17 +87,19 @@ impl Fabric {
     /// The same for a whole group. The packets of sources that are not `valid` must be zero.
     #[inline]
     pub fn offer_group(&mut self, group: usize, packets: &PortValues, valid: PortBits) {
-        (self.groups[group].offered, self.groups[group].valid) = (*packets, valid);
-        self.unsettled.wake(group);
+        let group = &mut self.groups[group];
+        group.offered = *packets;
+        (group.valid, group.is_unsettled, self.stirred) = (valid, true, true);
     }
 
     /// Sets whether the sink of `port` is ready, from the next [`settle`](Self::settle) on.
     #[inline]
     pub fn accept(&mut self, port: usize, ready: bool) {
         let (group, lane) = self.sink_lane(port);
-        let refusing = &mut self.groups[group].refusing;
-        self.unsettled.wake_if(group, refusing.get(lane) == ready);
-        refusing.set(lane, !ready);
+        let group = &mut self.groups[group];
+        group.is_unsettled |= group.refusing.get(lane) == ready;
+        self.stirred |= group.is_unsettled;
+        group.refusing.set(lane, !ready);
     }
 
     /// The `ready` that the source of `port` sees.
@@ -165,12 +177,13 @@ impl Fabric {
     #[inline]
     pub(crate) fn drive_ports(&mut self) {
         let vectors = self.vectors();
-        self.unsettled.evaluate(|index| {
-            let (group, last_row) = (&self.groups[index], self.layout.switch_rows() + index);
-            vectors.run(
+        for (index, group) in self.groups.iter_mut().enumerate().filter(|(_, group)| group.is_unsettled) {
+            let last_row = self.layout.switch_rows() + index;
+            group.is_unsettled = false;
+            with_packet_wires!(self.layout, N => vectors.run(
                 #[inline(always)]
-                || edge::drive(&group.offered, &mut self.wires, index),
-            );
+                || edge::drive::<N>(&group.offered, &mut self.wires, index),
+            ));
             self.wires.set_ports(VALID, index, group.valid);
             self.schedule.wake(index / Wide::ROWS);
             let (mut ready, driven) =
@@ -179,24 +192,18 @@ impl Fabric {
                 self.wires.set_ports(READY, last_row, ready);
                 self.schedule.wake((last_row - self.layout.rows_per_stage) / Wide::ROWS);
             }
-            false
-        });
+        }
     }
 
     #[inline]
     pub(crate) fn sample_sinks(&mut self) {
         for index in 0..self.groups() {
             if self.sinks_valid(index).any() {
-                self.vectors().run(
+                let (vectors, row) = (self.vectors(), self.layout.switch_rows() + index);
+                with_packet_wires!(self.layout, N => vectors.run(
                     #[inline(always)]
-                    || {
-                        edge::sample(
-                            &mut self.groups[index].arriving,
-                            &self.wires,
-                            self.layout.switch_rows() + index,
-                        )
-                    },
-                );
+                    || edge::sample::<N>(&mut self.groups[index].arriving, &self.wires, row),
+                ));
             }
         }
     }

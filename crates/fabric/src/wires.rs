@@ -52,6 +52,12 @@ fn load<V: Vector>(rows: &[u64]) -> V {
     V::load(word)
 }
 
+/// The bit of [`Packet::raw`] that one of so many data and parity `wires` carries.
+#[inline(always)]
+pub(crate) fn raw_bit(wire: usize, wires: usize) -> usize {
+    if wire + 1 == wires { 15 } else { wire }
+}
+
 impl Wires {
     pub fn new(layout: Layout) -> Self {
         let (rows_per_stage, packet_wires) = (layout.rows_per_stage, layout.packet_wires());
@@ -101,6 +107,28 @@ impl Wires {
         self.rows[index..][..Wide::ROWS].copy_from_slice(&word.store().0);
     }
 
+    /// The place of the first packet wire's `row`, and the distance to the next one's. That is known to
+    /// be small, so that one check of bounds does for all the wires.
+    #[inline(always)]
+    fn packet_places(&self, port: usize, row: usize) -> (usize, usize) {
+        (self.index(DATA, port, row), self.stride as u32 as usize)
+    }
+
+    /// The packet wires of one port of a row.
+    #[inline(always)]
+    pub fn packet_rows<const N: usize>(&self, port: usize, row: usize) -> [u64; N] {
+        let (first, stride) = self.packet_places(port, row);
+        let rows = &self.rows[first..][..=(N - 1) * stride];
+        std::array::from_fn(|wire| rows[wire * stride])
+    }
+
+    #[inline(always)]
+    pub fn set_packet_rows<const N: usize>(&mut self, port: usize, row: usize, lanes: impl Fn(usize) -> u64) {
+        let (first, stride) = self.packet_places(port, row);
+        let rows = &mut self.rows[first..][..=(N - 1) * stride];
+        (0..N).for_each(|wire| rows[wire * stride] = lanes(wire));
+    }
+
     /// The packet wires into one port of a word.
     #[inline(always)]
     pub fn load_packets<V: Vector, const N: usize>(
@@ -109,8 +137,8 @@ impl Wires {
         first_row: usize,
         packets: &mut Bits<V, N>,
     ) {
-        let (rows, stride) = (&self.rows[self.index(DATA, port, first_row)..], self.stride as u32 as usize);
-        let rows = &rows[..(N - 1) * stride + Wide::ROWS];
+        let (first, stride) = self.packet_places(port, first_row);
+        let rows = &self.rows[first..][..(N - 1) * stride + Wide::ROWS];
         for wire in 0..N {
             packets.0[wire] = load(&rows[wire * stride..wire * stride + Wide::ROWS]);
         }
@@ -169,12 +197,6 @@ impl Wires {
         wiring.exchange().of(ready)
     }
 
-    /// The bit of [`Packet::raw`] that a data or parity plane carries.
-    #[inline(always)]
-    fn raw_bit(&self, wire: usize) -> usize {
-        if wire + 1 == self.packet_wires { 15 } else { wire }
-    }
-
     #[inline]
     pub fn level(&self, plane: usize, place: Place) -> bool {
         self.row(plane, place.port, place.row) >> place.lane & 1 == 1
@@ -188,7 +210,7 @@ impl Wires {
 
     #[inline]
     pub fn link(&self, place: Place) -> LinkState {
-        let wire = |wire: usize| u16::from(self.level(DATA + wire, place)) << self.raw_bit(wire);
+        let wire = |wire: usize| u16::from(self.level(DATA + wire, place)) << raw_bit(wire, self.packet_wires);
         let packet = Packet::from_raw((0..self.packet_wires).map(wire).sum());
         LinkState { valid: self.level(VALID, place), packet, ready: self.level(READY, place) }
     }
@@ -197,7 +219,7 @@ impl Wires {
         self.set_level(VALID, place, state.valid);
         self.set_level(READY, place, state.ready);
         for wire in 0..self.packet_wires {
-            self.set_level(DATA + wire, place, state.packet.raw() >> self.raw_bit(wire) & 1 == 1);
+            self.set_level(DATA + wire, place, state.packet.raw() >> raw_bit(wire, self.packet_wires) & 1 == 1);
         }
     }
 }

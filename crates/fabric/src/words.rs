@@ -6,7 +6,7 @@ use multiplus_rtl::{Bits, Format, LaneProbe, Lanes, Probe, Schedule, Wide};
 use multiplus_switch::{Inputs, Switch, Switching};
 
 use crate::LONGEST_MESSAGE;
-use crate::layout::{Layout, Wiring};
+use crate::layout::{Layout, Wiring, with_packet_wires};
 use crate::vector::{Build, Vector};
 use crate::wires::{READY, VALID, Wires};
 
@@ -80,11 +80,7 @@ impl Build for Reset {
     type Built = Box<dyn Words>;
 
     fn build<V: Vector>(self) -> Box<dyn Words> {
-        match self.layout.packet_wires() {
-            9 => self.with_wires::<V, 9>(),
-            11 => self.with_wires::<V, 11>(),
-            _ => self.with_wires::<V, 16>(),
-        }
+        with_packet_wires!(self.layout, N => self.with_wires::<V, N>())
     }
 }
 

@@ -95,31 +95,38 @@ impl Deserialiser {
         })
     }
 
+    /// A clock edge. Returns whether any register changed, as one does for every packet taken.
     #[inline(always)]
-    pub fn next(&self, inputs: &DeserialiserInputs<'_>, ram: &mut Ram, config: &Config) -> Self {
+    pub fn clock(&mut self, inputs: &DeserialiserInputs<'_>, ram: &mut Ram, config: &Config) -> bool {
         use ReceiverState::*;
-        let mut next = Self { arrived: false, ..*self };
-        // The slot's timer may have fired since the tag was matched.
-        count(&mut next.counters.unmatched, self.arrived && !inputs.awaited(self.header));
-        match (self.state, inputs.rx) {
-            (Stalled, _) => next.admit(inputs.served, ram, config),
-            (_, None) => {}
-            (Route, Some(packet)) => {
-                next.header.peer = config.cube().source_of(packet) as u8;
-                next.damaged = !packet.is_intact();
-                next.state = FirstSize;
-            }
-            (FirstSize, Some(packet)) => (next.size_copy, next.state) = (packet, SecondSize),
-            (SecondSize, Some(packet)) => {
-                next.header.size = SizeCode::vote(self.size_copy.byte(), packet.byte());
-                let sound = Packet::new(next.header.size.byte());
-                count(&mut next.counters.outvoted, self.size_copy != sound || packet != sound);
-                next.state = ReceiverState::Tag;
-            }
-            (ReceiverState::Tag, Some(packet)) => next.take_tag(packet, inputs, ram, config),
-            (Transaction | Reply | Discard, Some(packet)) => next.take_body(packet, ram),
+        let had_arrival = self.arrived;
+        if had_arrival {
+            // The slot's timer may have fired since the tag was matched.
+            count(&mut self.counters.unmatched, !inputs.awaited(self.header));
+            self.arrived = false;
         }
-        next
+        match (self.state, inputs.rx) {
+            (Stalled, _) => {
+                self.admit(inputs.served, ram, config);
+                return self.state != Stalled;
+            }
+            (_, None) => return had_arrival,
+            (Route, Some(packet)) => {
+                self.header.peer = config.cube().source_of(packet) as u8;
+                self.damaged = !packet.is_intact();
+                self.state = FirstSize;
+            }
+            (FirstSize, Some(packet)) => (self.size_copy, self.state) = (packet, SecondSize),
+            (SecondSize, Some(packet)) => {
+                self.header.size = SizeCode::vote(self.size_copy.byte(), packet.byte());
+                let sound = Packet::new(self.header.size.byte());
+                count(&mut self.counters.outvoted, self.size_copy != sound || packet != sound);
+                self.state = ReceiverState::Tag;
+            }
+            (ReceiverState::Tag, Some(packet)) => self.take_tag(packet, inputs, ram, config),
+            (Transaction | Reply | Discard, Some(packet)) => self.take_body(packet, ram),
+        }
+        true
     }
 
     fn take_tag(&mut self, packet: Packet, inputs: &DeserialiserInputs<'_>, ram: &mut Ram, config: &Config) {

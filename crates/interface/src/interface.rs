@@ -237,11 +237,11 @@ impl Interface {
             Part::Serialiser => {
                 let (tx_ready, queued) = (inputs.tx_ready, slots.queued);
                 let wires = SerialiserInputs { tx_ready, slots: &slots.slots, queued, served };
-                latch(serialiser, serialiser.next(&wires, ram))
+                serialiser.clock(&wires, ram)
             }
             Part::Deserialiser => {
                 let wires = DeserialiserInputs { rx: inputs.rx, slots: &slots.slots, served };
-                latch(deserialiser, deserialiser.next(&wires, ram, config))
+                deserialiser.clock(&wires, ram, config)
             }
             Part::Slots => slots.clock(now, inner, inputs.done_ack, config.timeout),
         }

@@ -1,7 +1,7 @@
 //! Messages out: one packet in each cycle that the link takes one.
 
 use multiplus_message::{HEADER_PACKETS, Header, Packet};
-use multiplus_rtl::{Probe, bit, named, ones};
+use multiplus_rtl::{Probe, bit, latch, named, ones};
 
 use crate::ram::Ram;
 use crate::{SLOTS, Slot};
@@ -27,11 +27,12 @@ struct SendOrder {
 
 impl SendOrder {
     /// Drops the modules that are no longer `queued`, and appends the new one.
-    #[inline]
+    #[inline(always)]
     fn following(self, queued: u16) -> Self {
-        if queued == self.listed {
-            return self;
-        }
+        if queued == self.listed { self } else { self.reordered(queued) }
+    }
+
+    fn reordered(self, queued: u16) -> Self {
         let listed = (0..self.listed.count_ones()).map(|place| (self.ids >> (4 * place) & 0xf) as usize);
         let order = listed.filter(|&module| bit(queued, module)).chain(ones(queued & !self.listed));
         Self {
@@ -80,38 +81,37 @@ impl Serialiser {
         u16::from(self.state == SenderState::Transaction) << self.header.tag.module
     }
 
+    /// A clock edge. Returns whether any register changed.
     #[inline(always)]
-    pub fn next(&self, inputs: &SerialiserInputs<'_>, ram: &Ram) -> Self {
+    pub fn clock(&mut self, inputs: &SerialiserInputs<'_>, ram: &Ram) -> bool {
         use SenderState::*;
-        let ordered = Self { order: self.order.following(inputs.queued), ..*self };
-        let begin = |state, header: Header| Self {
-            state,
-            header,
-            index: 0,
-            packet: header.packets()[0],
-            transaction_first: state == Reply,
-            ..ordered
-        };
+        let order = self.order.following(inputs.queued);
+        let is_reordered = latch(&mut self.order, order);
         let index = usize::from(self.index) + 1;
         match self.state {
-            Idle => match (ordered.order.oldest(), inputs.served != self.replied) {
+            Idle => match (order.oldest(), inputs.served != self.replied) {
                 (Some(module), has_reply) if self.transaction_first || !has_reply => {
-                    begin(Transaction, inputs.slots[module].header(module))
+                    self.begin(Transaction, inputs.slots[module].header(module));
                 }
-                (_, true) => begin(Reply, ram.outgoing.get(self.replied).header),
-                (_, false) => ordered,
+                (_, true) => self.begin(Reply, ram.outgoing.get(self.replied).header),
+                (_, false) => return is_reordered,
             },
-            _ if !inputs.tx_ready => ordered,
+            _ if !inputs.tx_ready => return is_reordered,
             _ if index < self.header.size.packets() => {
-                Self { index: index as u8, packet: self.packet_at(index, ram), ..ordered }
+                (self.index, self.packet) = (index as u8, self.packet_at(index, ram));
             }
-            _ => Self {
-                state: Idle,
-                packet: Packet::default(),
-                replied: self.replied.wrapping_add((self.state == Reply).into()),
-                ..ordered
-            },
+            _ => {
+                self.replied = self.replied.wrapping_add((self.state == Reply).into());
+                (self.state, self.packet) = (Idle, Packet::default());
+            }
         }
+        true
+    }
+
+    #[inline(always)]
+    fn begin(&mut self, state: SenderState, header: Header) {
+        let (packet, transaction_first) = (header.packets()[0], state == SenderState::Reply);
+        *self = Self { state, header, index: 0, packet, transaction_first, ..*self };
     }
 
     #[inline(always)]

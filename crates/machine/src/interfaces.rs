@@ -7,7 +7,7 @@ use multiplus_interface::{Config, Interface, Part};
 use multiplus_rtl::{Cycle, Schedule};
 
 use crate::machine::Wiring;
-use crate::tick::apart;
+use crate::tick::{apart, evaluate};
 
 #[derive(Debug)]
 pub(crate) struct Interfaces {
@@ -35,21 +35,17 @@ impl Interfaces {
     /// The part is a constant, so that each has a loop with only its own code in it.
     #[inline(always)]
     pub fn evaluate<const PART: usize>(&mut self, now: Cycle, wiring: &Wiring) {
-        let (schedule, blocks) = (&mut self.schedules[PART], &mut self.blocks[..]);
-        if !schedule.awake().is_empty() {
-            apart(|| {
-                schedule.evaluate(|index| {
-                    blocks[index].clock_part(Part::ALL[PART], now, &wiring.interface_inputs(index))
-                })
-            });
-        }
+        let inputs = wiring.interface_inputs();
+        evaluate(&mut self.schedules[PART], &mut self.blocks, move |index, interface| {
+            interface.clock_part(Part::ALL[PART], now, &inputs(index))
+        });
     }
 
     /// `drive` puts a changed part's outputs on the wires, and is told whether it is eventful.
     #[inline(always)]
     pub fn publish<const PART: usize>(&mut self, now: Cycle, mut drive: impl FnMut(usize, &Interface, bool)) {
         let Self { blocks, schedules, eventful } = self;
-        if schedules[PART].changed().is_empty() {
+        if !schedules[PART].has_changed() {
             return;
         }
         apart(|| {

@@ -13,6 +13,7 @@ use multiplus_rtl::{Cycle, Jitter, Schedule};
 use crate::interfaces::Interfaces;
 use crate::memory::{Memory, MemoryInputs};
 use crate::processor::{Processor, ProcessorInputs};
+use crate::receivers::StirredBuses;
 use crate::storage::Storage;
 use crate::{BusId, Config, MasterId, MemoryPort, Side};
 
@@ -46,6 +47,17 @@ pub(crate) struct MasterPort {
     pub access: Option<Word>,
     /// Its `done` line to the processor, as last published.
     pub done: bool,
+    /// Its [`BusId::index`] and module id, which would otherwise take a division.
+    pub bus: u8,
+    pub module: u8,
+}
+
+impl MasterPort {
+    fn new(index: usize) -> Self {
+        let (id, side) = master_at(index);
+        let bus = BusId { cluster: id.cluster(), side }.index();
+        Self { bus: bus as u8, module: id.module() as u8, ..Self::default() }
+    }
 }
 
 /// Every wire that one block drives and another reads.
@@ -78,15 +90,19 @@ impl Wiring {
         }
     }
 
+    /// What each interface sees.
     #[inline(always)]
-    pub fn interface_inputs(&self, index: usize) -> multiplus_interface::Inputs {
-        let (bus, (tx_ready, rx)) = (&self.buses.blocks[index], self.links[index]);
-        multiplus_interface::Inputs {
-            slave: bus.slave_inputs(INTERFACE_SLAVE),
-            master: bus.master_inputs(INTERFACE_MODULE),
-            done_ack: bus.seen_done_acks(),
-            tx_ready,
-            rx,
+    pub fn interface_inputs(&self) -> impl Fn(usize) -> multiplus_interface::Inputs {
+        let (buses, links) = (&self.buses.blocks[..], &self.links[..]);
+        move |index| {
+            let (bus, (tx_ready, rx)) = (&buses[index], links[index]);
+            multiplus_interface::Inputs {
+                slave: bus.slave_inputs(INTERFACE_SLAVE),
+                master: bus.master_inputs(INTERFACE_MODULE),
+                done_ack: bus.seen_done_acks(),
+                tx_ready,
+                rx,
+            }
         }
     }
 
@@ -129,6 +145,7 @@ pub struct Machine {
     pub(crate) storage: Vec<Storage>,
     /// The buses on which a driver was published at the last clock edge.
     pub(crate) driven: Schedule,
+    pub(crate) stirred: StirredBuses,
     /// Which network cycle of the bus cycle this is.
     pub(crate) phase: u8,
 }
@@ -183,7 +200,7 @@ impl Machine {
                 wait_states: vec![WaitStates::None; nodes],
             },
             processors: Bank::new(members, |_| Processor::default()),
-            masters: Bank::new(2 * members, |_| MasterPort::default()),
+            masters: Bank::new(2 * members, MasterPort::new),
             arbiters: Bank::new(buses, |_| Arbiter::default()),
             memories: Bank::new(nodes, |_| Memory::default()),
             interfaces: Interfaces::new(buses, interface),
@@ -191,6 +208,7 @@ impl Machine {
             bursts: vec![[0; MAX_BURST]; members],
             storage: vec![Storage::default(); nodes],
             driven: Schedule::new(buses),
+            stirred: StirredBuses::new(buses),
             phase: 0,
         }
     }

@@ -109,7 +109,7 @@ impl Design for Machine {
             }
             Block::Bus(id) => self.bus(id).probe(probe),
             Block::Arbiter(id) => self.arbiters.blocks[id.index()].probe(self.bus(id).seen_requests(), probe),
-            Block::Interface(id) => self.interface(id).probe(&wiring.interface_inputs(id.index()), probe),
+            Block::Interface(id) => self.interface(id).probe(&wiring.interface_inputs()(id.index()), probe),
             Block::Dma(cluster) => {
                 let (data_bus, instruction_bus) = wiring.dma_inputs(cluster);
                 self.dmas.blocks[cluster].probe(&data_bus, instruction_bus, probe)
@@ -149,6 +149,8 @@ impl Design for Machine {
             each(schedule.awake(), |index| Block::Interface(BusId::from_index(index)));
         }
         each(self.dmas.schedule.awake(), Block::Dma);
+        // A bus sleeps from the cycle in which an edge leaves its synchronisers.
+        self.stirred.all().iter().for_each(|&(bus, _)| visit(self.number(Block::Bus(BusId::from_index(bus)))));
         for side in Side::BOTH {
             self.network(side).visit_active(&mut |switch| visit(self.number(Block::Switch(side, switch))));
         }

@@ -41,19 +41,58 @@ const TARGETS: [Target; Stirred::LINES] = {
     targets
 };
 
+/// The buses on which a receiver sees a line change in this cycle, each with those lines.
+#[derive(Debug)]
+pub(crate) struct StirredBuses {
+    room: Vec<(usize, Stirred)>,
+    count: usize,
+}
+
+impl StirredBuses {
+    pub fn new(buses: usize) -> Self {
+        Self { room: vec![(0, Stirred::default()); buses], count: 0 }
+    }
+
+    /// Clocks the synchronisers and shows their outputs, so it must follow every block that reads them.
+    #[inline(always)]
+    pub fn clock(&mut self, buses: &mut Bank<Backplane>) {
+        self.count = 0;
+        if !buses.schedule.is_asleep() {
+            self.count = clock_synchronisers(&mut buses.schedule, &mut buses.blocks, &mut self.room);
+        }
+    }
+
+    #[inline(always)]
+    pub fn all(&self) -> &[(usize, Stirred)] {
+        &self.room[..self.count]
+    }
+}
+
+/// Half of the buses are stirred, in no pattern, so they are listed without a branch.
+#[inline(never)]
+fn clock_synchronisers(schedule: &mut Schedule, buses: &mut [Backplane], room: &mut [(usize, Stirred)]) -> usize {
+    let mut count = 0;
+    schedule.evaluate(|index| {
+        let bus = &mut buses[index];
+        bus.clock();
+        let (is_moving, stirred) = (bus.is_moving(), bus.publish());
+        room[count] = (index, stirred);
+        count += usize::from(stirred.any());
+        is_moving
+    });
+    count
+}
+
 pub(crate) struct Receivers<'a>([&'a mut Schedule; 7]);
 
 impl<'a> Receivers<'a> {
-    /// A machine's buses, and the schedules of all that is on them.
+    /// The schedules of all that is on a machine's buses.
     #[inline(always)]
-    pub fn of(machine: &'a mut Machine) -> (&'a mut Bank<Backplane>, Self) {
-        let Machine { wiring, arbiters, interfaces, masters, memories, dmas, .. } = machine;
+    pub fn of(machine: &'a mut Machine) -> (Self, &'a StirredBuses) {
+        let Machine { arbiters, interfaces, masters, memories, dmas, stirred, .. } = machine;
         let [acceptors, servers, _, _, slots] = &mut interfaces.schedules;
         let (masters, memories, dmas) = (&mut masters.schedule, &mut memories.schedule, &mut dmas.schedule);
-        (
-            &mut wiring.buses,
-            Self([&mut arbiters.schedule, acceptors, servers, slots, masters, memories, dmas]),
-        )
+        (Self([&mut arbiters.schedule, acceptors, servers, slots, masters, memories, dmas]), stirred)
     }
 
     #[inline(always)]

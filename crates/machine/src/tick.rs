@@ -1,6 +1,6 @@
 //! The clock: every awake block takes its next state from the wires, then publishes its outputs.
 
-use multiplus_bus::{Backplane, DMA_SLAVE, INTERFACE_MODULE, INTERFACE_SLAVE, Response};
+use multiplus_bus::{Backplane, DMA_SLAVE, INTERFACE_MODULE, INTERFACE_SLAVE, MODULES, Response};
 use multiplus_fabric::Seen;
 use multiplus_interface::Part;
 use multiplus_message::NODES_PER_CLUSTER;
@@ -71,7 +71,7 @@ impl Machine {
             &self.arbiters.schedule,
             &self.processors.schedule,
         ];
-        let awake = others.iter().chain(&timed).any(|schedule| !schedule.awake().is_empty());
+        let awake = others.iter().chain(&timed).any(|schedule| !schedule.is_asleep());
         if awake || self.wiring.networks.iter().any(|network| !network.is_asleep()) {
             return self.now;
         }
@@ -112,8 +112,8 @@ impl Machine {
         self.dmas.schedule.ring(self.now);
     }
 
-    /// The first phase. No wire changes here, so the order of the banks is of no account; that of an
-    /// interface's parts is [`Part::ALL`].
+    /// The first phase. The banks before the buses change no wire, so their order is of no account;
+    /// that of an interface's parts is [`Part::ALL`].
     fn evaluate(&mut self) {
         let now = self.now;
         self.evaluate_processors();
@@ -130,8 +130,12 @@ impl Machine {
             let (data_bus, instruction_bus) = self.wiring.dma_inputs(cluster);
             dma.clock(now, &data_bus, instruction_bus)
         });
-        self.wiring.buses.evaluate(|_, bus| bus.clock());
-        // Last, because a network publishes its own wires as it ticks.
+        // Last come the synchronisers and the networks, which show their new outputs as they tick.
+        if self.config.timing.is_synchronous() {
+            self.wiring.buses.schedule.evaluate(|_| false);
+        } else {
+            self.stirred.clock(&mut self.wiring.buses);
+        }
         self.wiring.networks.iter_mut().for_each(|network| network.tick());
     }
 
@@ -151,11 +155,11 @@ impl Machine {
     }
 
     fn evaluate_masters(&mut self) {
-        let Self { now, config, wiring, bursts, .. } = self;
-        self.masters.evaluate(|index, MasterPort { master, access, .. }| {
-            let (id, side) = master_at(index);
-            let bus = wiring.bus(id.cluster(), side).master_inputs(id.module());
-            latch(master, master.next(*now, *access, &bus, &mut bursts[id.index()], &config.timing))
+        let (now, timing) = (self.now, &self.config.timing);
+        let (buses, bursts) = (&self.wiring.buses.blocks[..], &mut self.bursts[..]);
+        self.masters.evaluate(move |index, MasterPort { master, access, bus, module, .. }| {
+            let bus = buses[usize::from(*bus)].master_inputs(usize::from(*module) % MODULES);
+            latch(master, master.next(now, *access, &bus, &mut bursts[index / 2], timing))
         });
     }
 
@@ -170,7 +174,9 @@ impl Machine {
     /// The second phase: blocks that changed drive their wires, and wake those that read them.
     fn publish(&mut self) {
         self.driven.evaluate(|_| false);
-        self.publish_synchronisers();
+        if !self.stirred.all().is_empty() {
+            self.wake_receivers();
+        }
         self.publish_processors();
         self.publish_masters();
         self.publish_arbiters();
@@ -197,19 +203,17 @@ impl Machine {
     }
 
     #[inline(never)]
-    fn publish_synchronisers(&mut self) {
-        let (buses, mut receivers) = Receivers::of(self);
-        for &index in buses.schedule.changed() {
-            receivers.wake(index as usize, buses.blocks[index as usize].publish());
-        }
+    fn wake_receivers(&mut self) {
+        let (mut receivers, stirred) = Receivers::of(self);
+        stirred.all().iter().for_each(|&(bus, lines)| receivers.wake(bus, lines));
     }
 
     #[inline(never)]
     fn publish_synchronous_buses(&mut self) {
         for position in 0..self.driven.awake().len() {
             let index = self.driven.awake()[position] as usize;
-            let (buses, mut receivers) = Receivers::of(self);
-            receivers.wake(index, buses.blocks[index].publish_lines());
+            let lines = self.wiring.buses.blocks[index].publish_lines();
+            Receivers::of(self).0.wake(index, lines);
         }
     }
 
@@ -233,12 +237,13 @@ impl Machine {
     }
 
     fn publish_masters(&mut self) {
-        self.masters.publish(|index, MasterPort { master, done, .. }, schedule| {
-            let (id, side) = master_at(index);
-            schedule.set_alarm(index, master.alarm(&self.config.timing), self.now);
-            drive(&mut self.wiring.buses, &mut self.driven, id.cluster(), side)
-                .drive_master(id.module(), &master.outputs());
-            if latch(done, master.response().done) {
+        self.masters.publish(|index, MasterPort { master, done, bus, module, .. }, schedule| {
+            let (alarm, outputs, response) = (master.alarm(&self.config.timing), master.outputs(), master.response());
+            drive_at(&mut self.wiring.buses, &mut self.driven, usize::from(*bus))
+                .drive_master(usize::from(*module) % MODULES, &outputs);
+            schedule.set_alarm(index, alarm, self.now);
+            if latch(done, response.done) {
+                let (id, side) = master_at(index);
                 let wires = &mut self.wiring.processors[id.index()].inputs.masters[side as usize];
                 respond(wires, master.response(), id, &mut self.processors.schedule);
             }
@@ -341,15 +346,13 @@ impl Machine {
 
 impl<B> Bank<B> {
     #[inline(always)]
-    fn evaluate(&mut self, mut clock: impl FnMut(usize, &mut B) -> bool) {
-        if !self.schedule.awake().is_empty() {
-            apart(|| self.schedule.evaluate(|index| clock(index, &mut self.blocks[index])));
-        }
+    fn evaluate(&mut self, clock: impl FnMut(usize, &mut B) -> bool) {
+        evaluate(&mut self.schedule, &mut self.blocks, clock);
     }
 
     #[inline(always)]
     fn publish(&mut self, mut publish: impl FnMut(usize, &mut B, &mut Schedule)) {
-        if !self.schedule.changed().is_empty() {
+        if self.schedule.has_changed() {
             apart(|| {
                 for position in 0..self.schedule.changed().len() {
                     let index = self.schedule.changed()[position] as usize;
@@ -357,6 +360,18 @@ impl<B> Bank<B> {
                 }
             });
         }
+    }
+}
+
+/// Clocks the `blocks` that are awake.
+#[inline(always)]
+pub(crate) fn evaluate<B>(schedule: &mut Schedule, blocks: &mut [B], clock: impl FnMut(usize, &mut B) -> bool) {
+    #[inline(never)]
+    fn each<B>(schedule: &mut Schedule, blocks: &mut [B], mut clock: impl FnMut(usize, &mut B) -> bool) {
+        schedule.evaluate(|index| clock(index, &mut blocks[index]));
+    }
+    if !schedule.is_asleep() {
+        each(schedule, blocks, clock);
     }
 }
 

@@ -14,7 +14,7 @@ impl Packet {
     #[inline]
     pub fn new(data: impl Into<u16>) -> Self {
         let data = data.into() & !Self::PARITY;
-        Self(data | !odd_ones(data) & Self::PARITY)
+        Self(data | u16::from(!has_odd_ones(data)) << 15)
     }
 
     /// The packet whose data are bits 14:0 of `raw`, and whose parity is bit 15.
@@ -56,7 +56,7 @@ impl Packet {
     /// Whether the parity is right.
     #[inline]
     pub fn is_intact(self) -> bool {
-        odd_ones(self.0) & Self::PARITY != 0
+        has_odd_ones(self.0)
     }
 
     /// The packet with the wires inverted that are high in `flips`.
@@ -66,9 +66,7 @@ impl Packet {
     }
 }
 
-/// Whether an odd number of the bits are set, in bit 15. Unlike a count, this is as quick in
-/// vector registers.
 #[inline(always)]
-fn odd_ones(bits: u16) -> u16 {
-    [8, 4, 2, 1].into_iter().fold(bits, |folded, distance| folded ^ folded << distance)
+fn has_odd_ones(bits: u16) -> bool {
+    bits.count_ones() % 2 == 1
 }

@@ -6,7 +6,9 @@ use crate::{Alarms, Cycle, NEVER};
 #[inline(always)]
 pub fn latch<T: PartialEq>(registers: &mut T, next: T) -> bool {
     let changed = *registers != next;
-    *registers = next;
+    if changed {
+        *registers = next;
+    }
     changed
 }
 
@@ -42,9 +44,10 @@ struct AwakeList {
 impl AwakeList {
     #[inline(always)]
     fn wake_if(&mut self, id: usize, woken: bool) {
-        self.ids[self.len] = id as u32;
-        self.len += usize::from(woken & !self.listed[id]);
-        self.listed[id] |= woken;
+        let (len, listed) = (self.len, &mut self.listed[id]);
+        let (was_listed, next) = (*listed, &mut self.ids[len]);
+        (*next, *listed) = (id as u32, was_listed | woken);
+        self.len = len + usize::from(woken & !was_listed);
     }
 }
 
@@ -93,6 +96,12 @@ impl Schedule {
         &self.awake.ids[..self.awake.len]
     }
 
+    /// Whether there is none of those.
+    #[inline(always)]
+    pub fn is_asleep(&self) -> bool {
+        self.awake.len == 0
+    }
+
     /// Whether a block is one of those.
     #[inline]
     pub fn is_awake(&self, id: usize) -> bool {
@@ -105,21 +114,26 @@ impl Schedule {
         &self.awake.ids[..self.changed]
     }
 
+    /// Whether there is any of those.
+    #[inline(always)]
+    pub fn has_changed(&self) -> bool {
+        self.changed > 0
+    }
+
     /// Clocks each awake block with `clock`, which returns whether its state changed. The
     /// others go to sleep.
     #[inline(always)]
     pub fn evaluate(&mut self, mut clock: impl FnMut(usize) -> bool) {
-        let list = &mut self.awake;
+        let (ids, listed) = (&mut self.awake.ids[..self.awake.len], &mut self.awake.listed[..]);
         let mut kept = 0;
-        for index in 0..list.len {
-            let id = list.ids[index];
+        for index in 0..ids.len() {
+            let id = ids[index];
             let changed = clock(id as usize);
-            list.listed[id as usize] = changed;
-            list.ids[kept] = id;
+            listed[id as usize] = changed;
+            ids[kept] = id;
             kept += usize::from(changed);
         }
-        list.len = kept;
-        self.changed = kept;
+        (self.awake.len, self.changed) = (kept, kept);
     }
 
     /// Sets the alarm of a block that is awake in cycle `now`, and so needs none until later.

@@ -41,6 +41,7 @@ impl Synchroniser {
     }
 
     /// The flip-flops, from the line towards the receiver.
+    #[inline]
     pub fn flops(&self) -> &[u128] {
         &self.flops[..self.stages]
     }
@@ -57,12 +58,20 @@ impl Synchroniser {
         (lines ^ self.flops[0]) & !self.missed
     }
 
+    /// Whether a clock edge would change any register.
+    #[inline(always)]
+    pub fn is_moving(&self, lines: u128) -> bool {
+        let differences = |flops: &[u128]| {
+            flops.iter().fold(vector(self.missed), |any, &flop| any | vector(flop) ^ vector(lines))
+        };
+        let any = if self.stages == 2 { differences(&self.flops[..2]) } else { differences(self.flops()) };
+        any != u64x2::default()
+    }
+
     /// A clock edge. New edges on the `late` lines take a cycle more. Returns whether any
     /// register changed.
     #[inline(always)]
     pub fn clock(&mut self, lines: u128, late: u128) -> bool {
-        // In a vector register, this takes half the instructions that a `u128` does.
-        let vector = |wires: u128| cast::<_, u64x2>(wires);
         let mut incoming = vector(lines);
         let missed = (incoming ^ vector(self.flops[0])) & !vector(self.missed) & vector(late);
         let mut changed = missed ^ vector(std::mem::replace(&mut self.missed, cast(missed)));
@@ -78,6 +87,12 @@ impl Synchroniser {
         }
         changed != u64x2::default()
     }
+}
+
+/// In a vector register, logic takes half the instructions that it does in a `u128`.
+#[inline(always)]
+fn vector(wires: u128) -> u64x2 {
+    cast(wires)
 }
 
 /// Decides which edges resolve late, from the seed, the synchroniser and its count of edges.

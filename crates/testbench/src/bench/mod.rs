@@ -193,7 +193,6 @@ impl Testbench {
         self.report()
     }
 
-    #[inline]
     fn step(&mut self, limit: Option<Cycle>) {
         let last = self.scenario.plan.max_cycles - 1;
         let limit = limit.map(|limit| limit.min(last).min(self.injector.next_turn()));

@@ -2,5 +2,6 @@
 
 pub(crate) mod document;
 pub(crate) mod fields;
+mod plain;
 pub(crate) mod rows;
 pub(crate) mod text;

@@ -7,7 +7,7 @@ use std::path::Path;
 
 use csv::{ByteRecord, Reader, ReaderBuilder};
 
-use super::text;
+use super::{plain, text};
 use crate::Error;
 use crate::error::quoted;
 
@@ -48,15 +48,9 @@ pub(crate) fn read<const N: usize>(
         take(&mut rows)?;
         header = rows.text.split_inclusive('\n').next().unwrap_or_default().into();
         // The header that the next piece gets stands in for this one's last line.
-        earlier_lines += count_lines(&text).saturating_sub(1);
+        earlier_lines += memchr::memchr_iter(b'\n', text.as_bytes()).count().saturating_sub(1);
     }
     Ok(())
-}
-
-/// In bytes that cannot overflow, which the compiler adds many at a time.
-fn count_lines(text: &str) -> usize {
-    let in_piece = |piece: &[u8]| usize::from(piece.iter().map(|&byte| u8::from(byte == b'\n')).sum::<u8>());
-    text.as_bytes().chunks(128).map(in_piece).sum()
 }
 
 fn reader(text: &str, delimiter: u8) -> Reader<Cursor<&[u8]>> {
@@ -65,40 +59,6 @@ fn reader(text: &str, delimiter: u8) -> Reader<Cursor<&[u8]>> {
         .flexible(true)
         .delimiter(delimiter)
         .from_reader(Cursor::new(text.as_bytes()))
-}
-
-/// The number at the start of some text, and its digits, of which it reads eight at most. With no
-/// branch for each digit, it costs the same whether or not lengths vary from row to row.
-#[inline(always)]
-fn leading_digits(text: [u8; 8]) -> (u64, usize) {
-    const EACH_BYTE: u64 = u64::MAX / 0xff;
-    let values = u64::from_le_bytes(text) ^ (EACH_BYTE * u64::from(b'0'));
-    let above_nine = (values.wrapping_add(EACH_BYTE * (0x80 - 10)) | values) & (EACH_BYTE * 0x80);
-    let digits = above_nine.trailing_zeros() / 8;
-    let values = values.unbounded_shl(64 - 8 * digits);
-    let pairs = (values.wrapping_mul(10 << 8 | 1) >> 8) & 0x00ff_00ff_00ff_00ff;
-    let fours = (pairs.wrapping_mul(100 << 16 | 1) >> 16) & 0x0000_ffff_0000_ffff;
-    (fours.wrapping_mul(10_000 << 32 | 1) >> 32, digits as usize)
-}
-
-/// Reads a line that has a number of up to 16 digits in each of `cells`, and nothing else. Returns
-/// its length. It gives up within eight bytes of the end of the text.
-#[inline]
-fn plain_row(text: &[u8], delimiter: u8, cells: &mut [u64]) -> Option<usize> {
-    let (mut end, last) = (0, cells.len() - 1);
-    for (column, cell) in cells.iter_mut().enumerate() {
-        let (mut number, mut digits) = leading_digits(*text.get(end..)?.first_chunk()?);
-        if digits == 8 {
-            let (low, more) = leading_digits(*text.get(end + 8..)?.first_chunk()?);
-            (number, digits) = (number * 10_u64.pow(more as u32) + low, 8 + more);
-        }
-        end += digits;
-        if digits == 0 || *text.get(end)? != if column == last { b'\n' } else { delimiter } {
-            return None;
-        }
-        (*cell, end) = (number, end + 1);
-    }
-    Some(end)
 }
 
 /// A cell without the spaces around it, or the quotes that those spaces hid from the CSV reader.
@@ -184,14 +144,10 @@ impl<'a, const N: usize> Rows<'a, N> {
     /// Before any [`advance`](Self::advance), passes over the leading rows that have nothing but
     /// digits and that `take` accepts. Programs write such rows, and this is five times as fast.
     pub fn take_plain(&mut self, mut take: impl FnMut([u64; N]) -> bool) -> Result<(), Error> {
-        let (bytes, mut end) = (self.text.as_bytes(), self.reader.position().byte() as usize);
-        let mut cells = vec![0; self.width];
-        while let Some(length) = plain_row(&bytes[end..], self.delimiter, &mut cells) {
-            if !take(self.columns.map(|column| cells[column])) {
-                break;
-            }
-            end += length;
-        }
+        let start = self.reader.position().byte() as usize;
+        let end = plain::read_rows(self.text.as_bytes(), start, self.delimiter, self.width, |cells| {
+            take(self.columns.map(|column| cells[column]))
+        });
         let position = self.reader.position().clone().set_byte(end as u64).clone();
         self.reader.seek(position).map_err(|error| Error::new(self.file, error))
     }

@@ -4,6 +4,8 @@ use std::fs::File;
 use std::io::{BufRead, BufReader, Read};
 use std::path::Path;
 
+use memchr::memchr;
+
 use crate::Error;
 
 const PIECE: u64 = 1 << 18;
@@ -36,12 +38,12 @@ pub(crate) fn pieces(
         let is_utf16 = matches!(bytes[..], [0xff, 0xfe, ..] | [0xfe, 0xff, ..]);
         // Checked at once, to spare reading a gigabyte of some other kind of file.
         let is_text = |bytes: &[u8]| {
-            if is_utf16 { !bytes.as_chunks().0.contains(&[0, 0]) } else { !bytes.contains(&0) }
+            if is_utf16 { !bytes.as_chunks().0.contains(&[0, 0]) } else { memchr(0, bytes).is_none() }
         };
         if is_text(&bytes) {
             reader.read_until(b'\n', &mut bytes).map_err(unreadable)?;
             // A quoted cell may hold line ends, and in UTF-16 this byte may be half a letter.
-            if is_utf16 || bytes.contains(&b'"') {
+            if is_utf16 || memchr(b'"', &bytes).is_some() {
                 reader.read_to_end(&mut bytes).map_err(unreadable)?;
             }
         }
@@ -75,7 +77,7 @@ fn decode(bytes: Vec<u8>) -> String {
 pub(crate) fn tidy(mut text: String) -> String {
     text.truncate(text.trim_end_matches('\x1a').len());
     text.drain(..text.len() - text.trim_start_matches('\u{feff}').len());
-    if text.contains('\r') {
+    if memchr(b'\r', text.as_bytes()).is_some() {
         text = text.replace("\r\n", "\n").replace('\r', "\n");
     }
     if !text.is_ascii() {

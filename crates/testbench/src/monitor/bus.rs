@@ -22,6 +22,8 @@ enum Tenure {
 #[derive(Clone, Debug, Default)]
 pub(crate) struct BusWatch {
     last: Wires,
+    /// The [`levels`] of `last`, on an asynchronous bus.
+    levels: u32,
     tenure: Tenure,
     /// On a synchronous bus: the beats of the access, and the `ack`s that it is still to get.
     beats: u8,
@@ -52,6 +54,19 @@ fn out_of_turn([request, ack]: [u16; 2], [new_request, new_ack]: [u16; 2]) -> u1
 #[inline]
 fn strobes(wires: &Wires) -> u16 {
     wires.address_strobe | wires.data_strobe
+}
+
+/// The bits of [`levels`].
+const STROBE: u32 = 1;
+const ACK: u32 = 2;
+/// So far above each of those is the bit for whether its side drives `ad`.
+const DRIVES_WITH: u32 = 2;
+
+/// Which of the handshake's lines are high, whoever drives them.
+#[inline]
+fn levels(wires: &Wires) -> u32 {
+    let lines = [strobes(wires), wires.ack, wires.master_drive, wires.slave_drive];
+    lines.into_iter().rev().fold(0, |levels, line| levels << 1 | u32::from(line != 0))
 }
 
 impl BusWatch {
@@ -87,26 +102,26 @@ impl BusWatch {
 
     #[inline]
     fn observe_transfer(&mut self, id: BusId, wires: &Wires, now: Cycle, timing: &Timing) -> Checked {
-        let last = &self.last;
-        let (was_strobed, strobed) = (strobes(last) != 0, strobes(wires) != 0);
-        let (was_acked, acked) = (last.ack != 0, wires.ack != 0);
-        let address_rose = wires.address_strobe & !last.address_strobe != 0;
-        let data_rose = wires.data_strobe & !last.data_strobe != 0;
+        let (last, is) = (&self.last, levels(wires));
+        let was = std::mem::replace(&mut self.levels, is);
+        let (rose, fell, held) = (is & !was, was & !is, was & is);
 
-        if out_of_turn([was_strobed, was_acked].map(u16::from), [strobed, acked].map(u16::from)) != 0 {
-            let gave_up =
-                was_strobed && !strobed && !acked && !was_acked && now > self.since + timing.watchdog;
+        // The strobe may only leave the level of `ack`, and `ack` only follow the strobe.
+        let must_wait = if matches!(was & (STROBE | ACK), STROBE | ACK) { STROBE } else { ACK };
+        if (was ^ is) & must_wait != 0 {
+            let gave_up = fell & STROBE != 0 && (was | is) & ACK == 0 && now > self.since + timing.watchdog;
             require!(gave_up, FourPhase, id.path(), "a strobe or `ack` moves out of turn");
         }
+        let address_rose = wires.address_strobe & !last.address_strobe != 0;
+        let data_rose = wires.data_strobe & !last.data_strobe != 0;
         if address_rose & (self.tenure != Tenure::Granted) | data_rose & (self.tenure != Tenure::Addressed) {
             require!(self.tenure != Tenure::Dismissed, BusRelease, id.path(), "{KEEPS_THE_BUS}");
             return Err(violation!(FourPhase, id.path(), "a strobe or `ack` moves out of turn"));
         }
 
-        let holds_ad =
-            was_strobed & strobed & (last.master_drive != 0) | was_acked & acked & (last.slave_drive != 0);
+        let bundled = held & was >> DRIVES_WITH;
         require!(
-            !(holds_ad & (wires.ad != last.ad) | was_acked & acked & (wires.status != last.status)),
+            !((bundled != 0) & (wires.ad != last.ad) | (held & ACK != 0) & (wires.status != last.status)),
             BundledStable,
             id.path(),
             "`ad` or `status` changes under its strobe, from {:#x} {:?} to {:#x} {:?}",
@@ -116,9 +131,9 @@ impl BusWatch {
             wires.status
         );
 
-        self.since = if strobed & !was_strobed | was_acked & !acked { now } else { self.since };
+        self.since = if rose & STROBE | fell & ACK != 0 { now } else { self.since };
         self.tenure = if address_rose { Tenure::Addressed } else { self.tenure };
-        if acked & !was_acked & (wires.data_strobe != 0) { self.answered(id, wires) } else { Ok(()) }
+        if (rose & ACK != 0) & (wires.data_strobe != 0) { self.answered(id, wires) } else { Ok(()) }
     }
 
     /// A line that stays high means something new in each cycle, so this must see every cycle

@@ -9,7 +9,10 @@ const LONGEST_EXPECTED: Cycle = 1 << 23;
 
 #[inline]
 fn bucket(cycles: Cycle) -> usize {
-    let dropped = (cycles | 1 << FINENESS).ilog2() - FINENESS;
+    if cycles < 2 << FINENESS {
+        return cycles as usize;
+    }
+    let dropped = cycles.ilog2() - FINENESS;
     ((dropped as usize) << FINENESS) + (cycles >> dropped) as usize
 }
 
@@ -36,12 +39,13 @@ impl Latency {
 
     #[inline]
     pub(crate) fn add(&mut self, cycles: Cycle) {
-        if cycles > self.max || cycles < self.min || self.count == 0 {
+        let bucket = bucket(cycles);
+        if cycles > self.max || cycles < self.min || bucket >= self.buckets.len() {
             self.widen(cycles, cycles);
         }
+        self.buckets[bucket] += 1;
         self.count += 1;
         self.sum += u128::from(cycles);
-        self.buckets[bucket(cycles)] += 1;
     }
 
     #[cold]
