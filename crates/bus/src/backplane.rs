@@ -156,7 +156,7 @@ pub struct Backplane {
     decoder: Decoder,
     synchroniser: Synchroniser,
     /// What each master and each slave drives onto `ad`.
-    driven: Box<([u64; MODULES], [u64; SLAVES])>,
+    driven: ([u64; MODULES], [u64; SLAVES]),
 }
 
 impl Backplane {
@@ -169,7 +169,7 @@ impl Backplane {
             decoder,
             synchroniser: Synchroniser::new(sync_stages),
             wires: Wires::default(),
-            driven: Box::default(),
+            driven: Default::default(),
         }
     }
 
@@ -253,10 +253,21 @@ impl Backplane {
         self.synchroniser.clock(self.lines.bits(), late)
     }
 
-    /// Whether a clock edge would change any synchroniser.
+    /// A [`clock`](Self::clock) edge and then [`publish`](Self::publish). Also returns whether
+    /// another edge would change any synchroniser.
     #[inline(always)]
-    pub fn is_moving(&self) -> bool {
-        self.synchroniser.is_moving(self.lines.bits())
+    pub fn tick(&mut self) -> (Stirred, bool) {
+        #[inline(always)]
+        fn tick(bus: &mut Backplane) -> (Stirred, bool) {
+            bus.clock();
+            (bus.publish(), bus.synchroniser.is_moving(bus.lines.bits()))
+        }
+        #[inline(never)]
+        fn tick_unusual(bus: &mut Backplane) -> (Stirred, bool) {
+            tick(bus)
+        }
+        // The usual bus gets a copy in which the compiler knows its shape.
+        if self.jitter.is_none() && self.synchroniser.stages() == 2 { tick(self) } else { tick_unusual(self) }
     }
 
     /// Shows the receivers their synchronisers' new outputs.
@@ -300,10 +311,12 @@ impl Backplane {
         set_bit(&mut wires.address_strobe, module, outputs.address_strobe);
         set_bit(&mut wires.data_strobe, module, outputs.data_strobe);
         set_bit(&mut wires.done_ack, module, outputs.done_ack);
-        set_bit(&mut wires.master_drive, module, outputs.drive);
         (self.lines[Group::Request], self.lines[Group::DoneAck]) = (wires.request, wires.done_ack);
-        self.driven.0[module] = outputs.ad;
-        self.resolve_ad();
+        if outputs.drive || bit(wires.master_drive, module) {
+            set_bit(&mut wires.master_drive, module, outputs.drive);
+            self.driven.0[module] = outputs.ad;
+            self.resolve_ad();
+        }
         self.gate();
     }
 
@@ -317,9 +330,11 @@ impl Backplane {
         }
         set_bit(&mut wires.selected, slave, outputs.selected);
         set_bit(&mut wires.ack, slave, outputs.ack);
-        set_bit(&mut wires.slave_drive, slave, outputs.drive);
-        self.driven.1[slave] = outputs.ad;
-        self.resolve_ad();
+        if outputs.drive || bit(wires.slave_drive, slave) {
+            set_bit(&mut wires.slave_drive, slave, outputs.drive);
+            self.driven.1[slave] = outputs.ad;
+            self.resolve_ad();
+        }
         self.gate();
     }
 

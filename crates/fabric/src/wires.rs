@@ -126,7 +126,9 @@ impl Wires {
     pub fn set_packet_rows<const N: usize>(&mut self, port: usize, row: usize, lanes: impl Fn(usize) -> u64) {
         let (first, stride) = self.packet_places(port, row);
         let rows = &mut self.rows[first..][..=(N - 1) * stride];
-        (0..N).for_each(|wire| rows[wire * stride] = lanes(wire));
+        for wire in 0..N {
+            rows[wire * stride] = lanes(wire);
+        }
     }
 
     /// The packet wires into one port of a word.
@@ -210,7 +212,8 @@ impl Wires {
 
     #[inline]
     pub fn link(&self, place: Place) -> LinkState {
-        let wire = |wire: usize| u16::from(self.level(DATA + wire, place)) << raw_bit(wire, self.packet_wires);
+        let wire =
+            |wire: usize| u16::from(self.level(DATA + wire, place)) << raw_bit(wire, self.packet_wires);
         let packet = Packet::from_raw((0..self.packet_wires).map(wire).sum());
         LinkState { valid: self.level(VALID, place), packet, ready: self.level(READY, place) }
     }
@@ -219,7 +222,11 @@ impl Wires {
         self.set_level(VALID, place, state.valid);
         self.set_level(READY, place, state.ready);
         for wire in 0..self.packet_wires {
-            self.set_level(DATA + wire, place, state.packet.raw() >> raw_bit(wire, self.packet_wires) & 1 == 1);
+            self.set_level(
+                DATA + wire,
+                place,
+                state.packet.raw() >> raw_bit(wire, self.packet_wires) & 1 == 1,
+            );
         }
     }
 }

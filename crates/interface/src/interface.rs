@@ -80,15 +80,16 @@ impl Part {
 
 /// The network interface of one bus.
 #[derive(Clone, Debug)]
+#[repr(C, align(64))] // Each part's registers then lie in one cache line, beside what it reads most.
 pub struct Interface {
     inner: Inner,
-    acceptor: Acceptor,
-    server: Server,
     serialiser: Serialiser,
+    acceptor: Acceptor,
     deserialiser: Deserialiser,
-    slots: Slots,
+    server: Server,
     config: Config,
     ram: Ram,
+    slots: Slots,
 }
 
 impl Interface {

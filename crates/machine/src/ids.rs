@@ -20,6 +20,12 @@ impl Side {
     /// Both, in the order of their indices.
     pub const BOTH: [Self; 2] = [Self::Data, Self::Instruction];
 
+    /// That of a bus or master, which are numbered in pairs.
+    #[inline(always)]
+    pub(crate) fn of_number(number: usize) -> Self {
+        if number.is_multiple_of(2) { Self::Data } else { Self::Instruction }
+    }
+
     /// `data` or `instruction`.
     pub fn name(self) -> &'static str {
         match self {
@@ -53,7 +59,7 @@ impl BusId {
     /// The bus with that number.
     #[inline]
     pub fn from_index(index: usize) -> Self {
-        Self { cluster: index / 2, side: Side::BOTH[index % 2] }
+        Self { cluster: index / 2, side: Side::of_number(index) }
     }
 
     /// The bus's place in a waveform's hierarchy.

@@ -125,7 +125,7 @@ pub(crate) fn master_index(id: MasterId, side: Side) -> usize {
 /// The processor and the bus of the master with that number.
 #[inline(always)]
 pub(crate) fn master_at(index: usize) -> (MasterId, Side) {
-    (MasterId::from_index(index / 2), Side::BOTH[index % 2])
+    (MasterId::from_index(index / 2), Side::of_number(index))
 }
 
 /// A whole machine. In each cycle, set its inputs, read any wires, and [`tick`](Self::tick).

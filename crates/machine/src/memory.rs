@@ -86,6 +86,7 @@ impl NodePort {
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[repr(C, align(64))] // What a bus's handshake reads comes first.
 pub(crate) struct Memory {
     node: NodePort,
     pub slaves: [Slave; 2],

@@ -150,7 +150,10 @@ impl Design for Machine {
         }
         each(self.dmas.schedule.awake(), Block::Dma);
         // A bus sleeps from the cycle in which an edge leaves its synchronisers.
-        self.stirred.all().iter().for_each(|&(bus, _)| visit(self.number(Block::Bus(BusId::from_index(bus)))));
+        self.stirred
+            .all()
+            .iter()
+            .for_each(|&(bus, _)| visit(self.number(Block::Bus(BusId::from_index(bus)))));
         for side in Side::BOTH {
             self.network(side).visit_active(&mut |switch| visit(self.number(Block::Switch(side, switch))));
         }

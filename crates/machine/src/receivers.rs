@@ -70,12 +70,14 @@ impl StirredBuses {
 
 /// Half of the buses are stirred, in no pattern, so they are listed without a branch.
 #[inline(never)]
-fn clock_synchronisers(schedule: &mut Schedule, buses: &mut [Backplane], room: &mut [(usize, Stirred)]) -> usize {
+fn clock_synchronisers(
+    schedule: &mut Schedule,
+    buses: &mut [Backplane],
+    room: &mut [(usize, Stirred)],
+) -> usize {
     let mut count = 0;
     schedule.evaluate(|index| {
-        let bus = &mut buses[index];
-        bus.clock();
-        let (is_moving, stirred) = (bus.is_moving(), bus.publish());
+        let (stirred, is_moving) = buses[index].tick();
         room[count] = (index, stirred);
         count += usize::from(stirred.any());
         is_moving

@@ -5,6 +5,7 @@ use multiplus_fabric::Seen;
 use multiplus_interface::Part;
 use multiplus_message::NODES_PER_CLUSTER;
 use multiplus_rtl::{Cycle, NEVER, Schedule, bit, latch};
+use prefetch_index::prefetch_index;
 
 use crate::machine::{Bank, Machine, MasterPort, master_at, master_index};
 use crate::receivers::Receivers;
@@ -238,7 +239,8 @@ impl Machine {
 
     fn publish_masters(&mut self) {
         self.masters.publish(|index, MasterPort { master, done, bus, module, .. }, schedule| {
-            let (alarm, outputs, response) = (master.alarm(&self.config.timing), master.outputs(), master.response());
+            let (alarm, outputs, response) =
+                (master.alarm(&self.config.timing), master.outputs(), master.response());
             drive_at(&mut self.wiring.buses, &mut self.driven, usize::from(*bus))
                 .drive_master(usize::from(*module) % MODULES, &outputs);
             schedule.set_alarm(index, alarm, self.now);
@@ -365,10 +367,17 @@ impl<B> Bank<B> {
 
 /// Clocks the `blocks` that are awake.
 #[inline(always)]
-pub(crate) fn evaluate<B>(schedule: &mut Schedule, blocks: &mut [B], clock: impl FnMut(usize, &mut B) -> bool) {
+pub(crate) fn evaluate<B>(
+    schedule: &mut Schedule,
+    blocks: &mut [B],
+    clock: impl FnMut(usize, &mut B) -> bool,
+) {
     #[inline(never)]
     fn each<B>(schedule: &mut Schedule, blocks: &mut [B], mut clock: impl FnMut(usize, &mut B) -> bool) {
-        schedule.evaluate(|index| clock(index, &mut blocks[index]));
+        schedule.evaluate_looking_ahead(|index, soon| {
+            prefetch_index(&*blocks, soon);
+            clock(index, &mut blocks[index])
+        });
     }
     if !schedule.is_asleep() {
         each(schedule, blocks, clock);

@@ -124,11 +124,21 @@ impl Schedule {
     /// others go to sleep.
     #[inline(always)]
     pub fn evaluate(&mut self, mut clock: impl FnMut(usize) -> bool) {
+        self.evaluate_looking_ahead(
+            #[inline(always)]
+            |id, _| clock(id),
+        );
+    }
+
+    /// The same, but `clock` is also given a block whose turn is near, to fetch into the cache.
+    #[inline(always)]
+    pub fn evaluate_looking_ahead(&mut self, mut clock: impl FnMut(usize, usize) -> bool) {
+        const AHEAD: usize = 3;
         let (ids, listed) = (&mut self.awake.ids[..self.awake.len], &mut self.awake.listed[..]);
         let mut kept = 0;
         for index in 0..ids.len() {
             let id = ids[index];
-            let changed = clock(id as usize);
+            let changed = clock(id as usize, ids[(index + AHEAD).min(ids.len() - 1)] as usize);
             listed[id as usize] = changed;
             ids[kept] = id;
             kept += usize::from(changed);

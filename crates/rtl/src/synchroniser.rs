@@ -40,6 +40,12 @@ impl Synchroniser {
         Self { stages, missed: 0, flops: [0; MAX_SYNC_STAGES] }
     }
 
+    /// The flip-flops in each chain.
+    #[inline]
+    pub fn stages(&self) -> usize {
+        self.stages
+    }
+
     /// The flip-flops, from the line towards the receiver.
     #[inline]
     pub fn flops(&self) -> &[u128] {

@@ -128,11 +128,11 @@ impl<W: Write> Log<W> {
     /// Writes the rows that were held back, and flushes.
     pub fn finish(mut self, bench: &Testbench) -> io::Result<()> {
         if let Some(Load::Listed(messages)) = bench.load() {
-            for Message { at, from, to, size, .. } in messages.in_rows(self.written..usize::MAX) {
+            for message @ Message { from, to, .. } in messages.starting_at(self.written) {
                 match self.waiting.pop_front().flatten() {
                     Some(row) => self.write_row(row)?,
                     // It was never delivered, so it has no times.
-                    None => writeln!(self.out, "{at},{from},{to},{},,", size.packets())?,
+                    None => writeln!(self.out, "{},{from},{to},{},,", message.at(), message.packets())?,
                 }
             }
         }

@@ -184,12 +184,12 @@ impl Story {
 
     fn tell_fabric(&mut self, plan: &FabricPlan, seed: u64) {
         let messages: Vec<Message> = match &plan.load {
-            Load::Listed(messages) => messages.in_rows(0..64),
+            Load::Listed(messages) => messages.starting_at(0).take(64).collect(),
             Load::Random(traffic) => (0..plan.cube.ports())
                 .filter_map(|port| traffic.next(port, 0, None, &mut Random::new(seed, port)))
                 // Not one of the first, which find the fabric empty.
                 .take(16)
-                .max_by_key(|message| message.at)
+                .max_by_key(|message| message.at())
                 .into_iter()
                 .collect(),
         };

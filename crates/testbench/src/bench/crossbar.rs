@@ -50,7 +50,7 @@ impl CrossbarBench {
     }
 
     fn begin(&mut self, message: Message) {
-        let Message { from, to, size, .. } = message;
+        let (Message { from, to, .. }, size) = (message, message.size());
         self.crossbar.start(from.into(), multiplus_crossbar::Message { to, size, tag: message.tag() });
         self.watch.announce(message, self.now);
     }
@@ -73,7 +73,7 @@ impl CrossbarBench {
 
     /// No message that is still to be delivered has an earlier `at`.
     pub fn earliest_undelivered(&self) -> Cycle {
-        self.watch.in_flight().map(|message| message.at).fold(self.supplies.earliest_unsent(), Cycle::min)
+        self.watch.in_flight().map(|message| message.at()).fold(self.supplies.earliest_unsent(), Cycle::min)
     }
 }
 

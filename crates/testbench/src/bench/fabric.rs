@@ -74,7 +74,7 @@ impl FabricBench {
     }
 
     /// Gives a source its next message, to begin in this cycle or wait with.
-    #[inline]
+    #[inline(always)]
     fn load(&mut self, port: usize) {
         if let Some(message) = self.supplies.load(&self.plan.load, port, self.now) {
             self.begin(message);
@@ -89,7 +89,7 @@ impl FabricBench {
 
     /// No message that is still to be delivered has an earlier `at`.
     pub fn earliest_undelivered(&self) -> Cycle {
-        self.watch.in_flight().map(|message| message.at).fold(self.supplies.earliest_unsent(), Cycle::min)
+        self.watch.in_flight().map(|message| message.at()).fold(self.supplies.earliest_unsent(), Cycle::min)
     }
 
     pub(super) fn results(&self) -> FabricResults {

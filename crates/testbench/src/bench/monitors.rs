@@ -35,6 +35,14 @@ fn latency_bound(config: &Config, has_slow_memory: bool) -> Cycle {
     config.interface().timeout + 3 * ((config.interface().slots() as Cycle + 1) * tenure + timing.retry_wait)
 }
 
+#[inline(never)]
+fn observe_buses(watches: &mut [BusWatch], machine: &Machine) -> Checked {
+    let (now, timing) = (machine.now(), &machine.config().timing);
+    machine
+        .driven_buses()
+        .try_for_each(|id| watches[id.index()].observe(id, machine.bus(id).wires(), now, timing))
+}
+
 impl Monitors {
     pub fn new(config: &Config, every_link: bool, injector: &Injector) -> Self {
         let network = |side: Side| {
@@ -83,9 +91,8 @@ impl Monitors {
 
     #[inline]
     pub fn observe(&mut self, machine: &Machine, injector: &mut Injector) -> Checked {
-        let (now, timing) = (machine.now(), &machine.config().timing);
-        for id in machine.driven_buses() {
-            self.buses[id.index()].observe(id, machine.bus(id).wires(), now, timing)?;
+        if machine.driven_buses().next().is_some() {
+            observe_buses(&mut self.buses, machine)?;
         }
         injector.note_memories(machine);
         self.observe_commits(machine)?;
@@ -93,7 +100,7 @@ impl Monitors {
         self.observe_processors(machine)?;
         self.observe_dmas(machine)?;
         self.observe_networks(machine, injector)?;
-        self.scoreboard.observe(now)
+        self.scoreboard.observe(machine.now())
     }
 
     /// For a network cycle that is not the first of its bus cycle.

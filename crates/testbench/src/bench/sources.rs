@@ -50,14 +50,14 @@ impl Sources {
     }
 
     /// Has an idle source offer a message.
-    #[inline]
+    #[inline(always)]
     pub fn begin(&mut self, fabric: &Fabric, message: Message) {
         let (group, lane) = fabric.source_lane(message.from.into());
         let group = &mut self.groups[group];
         group.offered.set(lane, Packet::new(message.to).raw());
         group.index.set(lane, 0);
-        group.length.set(lane, message.size.packets() as u16);
-        group.size.set(lane, Packet::new(message.size.byte()).raw());
+        group.length.set(lane, message.packets() as u16);
+        group.size.set(lane, Packet::new(message.size().byte()).raw());
         group.tag.set(lane, message.tag().into());
         group.valid.set(lane, true);
         group.changed = true;

@@ -14,20 +14,23 @@ use crate::traffic::random::Random;
 struct Supply {
     /// The one that it offers or waits with.
     message: Option<Message>,
-    /// How many it has had.
+    /// How many random ones it has had.
     count: u64,
     random: Random,
 }
 
 impl Supply {
-    #[inline]
+    #[inline(always)]
     fn advance(&mut self, load: &Load, port: usize) -> Option<Message> {
-        self.message = match load {
-            Load::Listed(messages) => messages.of_source(port, self.count as usize),
-            Load::Random(traffic) => traffic.next(port, self.count, self.message, &mut self.random),
+        let next = match load {
+            Load::Listed(messages) => messages.after(port, self.message),
+            Load::Random(traffic) => {
+                self.count += 1;
+                traffic.next(port, self.count - 1, self.message, &mut self.random)
+            }
         };
-        self.count += 1;
-        self.message
+        self.message = next;
+        next
     }
 }
 
@@ -61,12 +64,12 @@ impl Supplies {
 
     /// Gives an idle source its next message. Returns it if it begins in this cycle; otherwise the
     /// source's alarm rings when it does.
-    #[inline]
+    #[inline(always)]
     pub fn load(&mut self, load: &Load, port: usize, now: Cycle) -> Option<Message> {
         match self.all[port].advance(load, port) {
             Some(_) if self.period.is_some_and(|period| now >= period.cut_off) => self.abandon(load, port),
-            Some(next) if next.at <= now => return Some(next),
-            Some(next) => self.alarms.set(port, next.at),
+            Some(next) if next.at() <= now => return Some(next),
+            Some(next) => self.alarms.set(port, next.at()),
             None => self.busy -= 1,
         }
         None
@@ -75,7 +78,7 @@ impl Supplies {
     #[cold]
     fn abandon(&mut self, load: &Load, port: usize) {
         while let Some(message) = self.all[port].message {
-            self.meter.abandon(port, message.size.packets() as u64, message.at);
+            self.meter.abandon(port, message.packets() as u64, message.at());
             self.all[port].advance(load, port);
         }
         self.busy -= 1;
@@ -88,10 +91,10 @@ impl Supplies {
     }
 
     /// Notes that a message's last packet leaves the network in this cycle.
-    #[inline]
+    #[inline(always)]
     pub fn deliver(&mut self, message: Message, injected: Cycle, now: Cycle) {
-        let Message { at, from, to, size, number } = message;
-        let (number, from, to, packets) = (number as usize, from.into(), to.into(), size.packets());
+        let (number, from, to) = (message.number as usize, message.from.into(), message.to.into());
+        let (at, packets) = (message.at(), message.packets());
         self.deliveries.push(Delivery { number, at, from, to, packets, injected, delivered: now });
         self.meter.add(Item {
             source: from,
@@ -104,7 +107,7 @@ impl Supplies {
 
     /// No message that has yet to leave its source has an earlier `at`.
     pub fn earliest_unsent(&self) -> Cycle {
-        self.all.iter().flat_map(|supply| &supply.message).map(|message| message.at).min().unwrap_or(NEVER)
+        self.all.iter().flat_map(|supply| &supply.message).map(|message| message.at()).min().unwrap_or(NEVER)
     }
 
     /// Whether every message has left its source, and no more can be made.

@@ -170,7 +170,7 @@ impl MessageFollower {
             return Part::new(Delay::Serialisation, "crossbar".into(), "its packets go straight through");
         }
         let watch = &bench.crossbar_bench().expect("a bare fabric is an n-cube or a crossbar").watch;
-        let is_it = |other: &Message| (other.number as usize, other.at) == (number, at);
+        let is_it = |other: &Message| (other.number as usize, other.at()) == (number, at);
         let queued = |what: &str, earlier: Option<&Message>| {
             Part::new(Delay::SourceQueue, format!("port {from}"), what).behind(earlier.map(describe))
         };
@@ -190,7 +190,7 @@ impl MessageFollower {
 }
 
 fn describe(message: &Message) -> String {
-    format!("the message from {} to {} of cycle {}", message.from, message.to, message.at)
+    format!("the message from {} to {} of cycle {}", message.from, message.to, message.at())
 }
 
 impl Follower for MessageFollower {
@@ -199,7 +199,7 @@ impl Follower for MessageFollower {
         let Some(rig) = bench.fabric_bench() else { return self.look_at_crossbar(bench) };
         let (scene, (id, offered)) =
             (Scene { fabric: &rig.fabric, watch: &rig.watch, describe }, rig.watch.entering(from));
-        if self.flight.is_none() && (offered.number as usize, offered.at) == (number, at) {
+        if self.flight.is_none() && (offered.number as usize, offered.at()) == (number, at) {
             self.flight = Some(Flight::new(id, to));
         }
         match &mut self.flight {

@@ -1,5 +1,7 @@
 //! The lines of one bus, from one change to the next.
 
+use std::hint::select_unpredictable;
+
 use multiplus_bus::{DMA_SLAVE, MEMBERS, MODULES, Status, Timing, Wires};
 use multiplus_machine::BusId;
 use multiplus_message::Word;
@@ -17,6 +19,26 @@ enum Tenure {
     Addressed,
     /// It has been told to leave.
     Dismissed,
+}
+
+impl Tenure {
+    /// Those of [`both_strobes`] that may not rise.
+    #[inline]
+    fn forbidden(self) -> u32 {
+        match self {
+            Self::Granted => !ADDRESS_STROBES,
+            Self::Addressed => ADDRESS_STROBES,
+            Self::Dismissed => u32::MAX,
+        }
+    }
+}
+
+const ADDRESS_STROBES: u32 = 0xffff;
+
+/// The address strobes, and the data strobes above them.
+#[inline]
+fn both_strobes(wires: &Wires) -> u32 {
+    u32::from(wires.data_strobe) << 16 | u32::from(wires.address_strobe)
 }
 
 #[derive(Clone, Debug, Default)]
@@ -112,9 +134,8 @@ impl BusWatch {
             let gave_up = fell & STROBE != 0 && (was | is) & ACK == 0 && now > self.since + timing.watchdog;
             require!(gave_up, FourPhase, id.path(), "a strobe or `ack` moves out of turn");
         }
-        let address_rose = wires.address_strobe & !last.address_strobe != 0;
-        let data_rose = wires.data_strobe & !last.data_strobe != 0;
-        if address_rose & (self.tenure != Tenure::Granted) | data_rose & (self.tenure != Tenure::Addressed) {
+        let strobes_rose = both_strobes(wires) & !both_strobes(last);
+        if strobes_rose & self.tenure.forbidden() != 0 {
             require!(self.tenure != Tenure::Dismissed, BusRelease, id.path(), "{KEEPS_THE_BUS}");
             return Err(violation!(FourPhase, id.path(), "a strobe or `ack` moves out of turn"));
         }
@@ -131,8 +152,8 @@ impl BusWatch {
             wires.status
         );
 
-        self.since = if rose & STROBE | fell & ACK != 0 { now } else { self.since };
-        self.tenure = if address_rose { Tenure::Addressed } else { self.tenure };
+        self.since = select_unpredictable(rose & STROBE | fell & ACK != 0, now, self.since);
+        self.tenure = if strobes_rose & ADDRESS_STROBES != 0 { Tenure::Addressed } else { self.tenure };
         if (rose & ACK != 0) & (wires.data_strobe != 0) { self.answered(id, wires) } else { Ok(()) }
     }
 

@@ -227,7 +227,7 @@ impl CircuitWatch {
         let unsent = || violation!(DeliveredOnce, block(), "{channel} gets a packet that no node sends it");
         let source = source.ok_or_else(unsent)?;
         let flight = self.sending(source).as_mut().ok_or_else(unsent)?;
-        let Message { size, .. } = flight.message;
+        let size = flight.message.size();
         let is_sized = !matches!(flight.arrived, 1 | 2) || packet == Packet::new(size.byte());
         require!(
             flight.crossing.take().ok_or_else(unsent)? == packet && is_sized,

@@ -58,7 +58,7 @@ pub(super) struct Frames {
 #[inline(always)]
 fn clock(frames: &mut Frames, taken: PortBits, packets: &PortValues) -> [PortBits; 2] {
     let Frames { index, route, first_size, size, length, tag, digest, .. } = frames;
-    let (own, [mut resized, mut last]) = (taken.spread(), [PortValues::default(); 2]);
+    let (own, mut resized, mut last) = (taken.spread(), taken.spread(), taken.spread());
     for place in 0..GROUP {
         let (packet, count, taken) = (packets.0[place], index.0[place], u16::splat(own.0[place] != 0));
         let is_known = (packet == size.0[place]) & (packet == first_size.0[place]);

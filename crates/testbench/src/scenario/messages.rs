@@ -1,6 +1,5 @@
 //! The messages that a scenario lists for a bare fabric.
 
-use std::ops::Range;
 use std::path::Path;
 
 use multiplus_message::SizeCode;
@@ -15,25 +14,43 @@ use crate::input::fields::Field;
 use crate::input::rows::{self, Rows};
 
 const FILE_LIMIT_MIB: u64 = 1024;
-/// The sources' lists are too many for the processor to fetch ahead by itself. This is a cache line.
-const AHEAD: usize = 4;
-/// About the shortest that the rows of a large file are, in bytes.
-const SHORT_ROW: u64 = 12;
-const ROOM_LIMIT: u64 = 32 << 20;
 const COLUMNS: [&str; 4] = ["at", "from", "to", "packets"];
 
-/// A message for a source to offer.
+/// A message for a source to offer, in 16 bytes: about what its row of text takes.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub(crate) struct Message {
-    pub at: Cycle,
-    pub from: u16,
-    pub to: u16,
-    pub size: SizeCode,
+    /// The length is the low byte.
+    at_and_packets: u64,
     /// Its row in the list, from 0; for random traffic, its place among its source's.
     pub number: u32,
+    pub from: u16,
+    pub to: u16,
 }
 
+const _: () = assert!(MAX_CYCLE < 1 << 56);
+
 impl Message {
+    #[inline]
+    pub fn new(number: u32, at: Cycle, from: usize, to: usize, size: SizeCode) -> Self {
+        Self { at_and_packets: at << 8 | size.packets() as u64, number, from: from as u16, to: to as u16 }
+    }
+
+    /// The cycle from which its source can offer it.
+    #[inline]
+    pub fn at(self) -> Cycle {
+        self.at_and_packets >> 8
+    }
+
+    #[inline]
+    pub fn packets(self) -> usize {
+        usize::from(self.at_and_packets as u8)
+    }
+
+    #[inline]
+    pub fn size(self) -> SizeCode {
+        SizeCode::of(self.packets()).unwrap_or_default()
+    }
+
     /// It comes from the number, so that waveforms tell messages apart.
     #[inline]
     pub fn tag(self) -> u8 {
@@ -41,24 +58,20 @@ impl Message {
     }
 }
 
-/// A message of a source that is known, in 16 bytes: about what its row of text takes.
-#[derive(Clone, Copy, Debug)]
-struct Stored {
-    at: Cycle,
-    number: u32,
-    to: u16,
-    size: SizeCode,
-}
+/// The row after a source's last.
+const NO_ROW: u32 = u32::MAX;
 
 #[derive(Debug)]
 pub(crate) struct Messages {
-    /// Each source's, in the order that it offers them.
-    by_source: Vec<Vec<Stored>>,
-    count: u32,
+    /// As listed, but the `number` of each is the row of its source's next. A list in order of
+    /// time is then written and read nearly from end to end, which suits the caches.
+    rows: Vec<Message>,
+    /// The rows of each source's first and last.
+    ends: Vec<(u32, u32)>,
     /// The packets of the longest, or zero if there is none.
     pub longest: usize,
-    /// The last `at`, as long as the list is in that order, and so needs no sorting.
-    ordered_up_to: Option<Cycle>,
+    /// Whether each source's are listed in order of time, and so need no sorting.
+    is_ordered: bool,
 }
 
 impl Messages {
@@ -77,39 +90,47 @@ impl Messages {
     /// `unreadable` words an error that is about the file as a whole.
     pub fn from_file(path: &Path, cube: Cube, unreadable: impl Fn(Error) -> Error) -> Result<Self, Error> {
         Self::gather(cube, |messages| {
-            // Room that is never used costs nothing, and growing would copy each list several times.
-            let bytes = path.metadata().map_or(0, |file| file.len()).min(ROOM_LIMIT);
-            let share = (bytes / SHORT_ROW) as usize / cube.ports();
-            messages.by_source.iter_mut().for_each(|own| own.reserve(share));
             rows::read(path, FILE_LIMIT_MIB, COLUMNS, unreadable, |rows| messages.push_rows(rows))
         })
     }
 
     fn gather(cube: Cube, fill: impl FnOnce(&mut Self) -> Result<(), Error>) -> Result<Self, Error> {
-        let mut messages =
-            Self { by_source: vec![Vec::new(); cube.ports()], count: 0, longest: 0, ordered_up_to: Some(0) };
+        let ends = vec![(NO_ROW, NO_ROW); cube.ports()];
+        let mut messages = Self { rows: Vec::new(), ends, longest: 0, is_ordered: true };
         fill(&mut messages)?;
-        if messages.ordered_up_to.is_none() {
-            messages
-                .by_source
-                .iter_mut()
-                .for_each(|own| own.sort_unstable_by_key(|stored| (stored.at, stored.number)));
+        if !messages.is_ordered {
+            (0..cube.ports()).for_each(|port| messages.sort(port));
         }
         Ok(messages)
     }
 
-    #[inline]
+    #[inline(always)]
     fn push(&mut self, [at, from, to]: [u64; 3], size: SizeCode) {
-        let own = &mut self.by_source[from as usize];
-        prefetch_index(&own, own.len() + AHEAD);
-        own.push(Stored { at, number: self.count, to: to as u16, size });
-        self.count += 1;
+        let (row, (first, last)) = (self.rows.len() as u32, &mut self.ends[from as usize]);
+        match self.rows.get_mut(std::mem::replace(last, row) as usize) {
+            Some(earlier) => {
+                (earlier.number, self.is_ordered) = (row, self.is_ordered & (earlier.at() <= at))
+            }
+            None => *first = row,
+        }
+        self.rows.push(Message::new(NO_ROW, at, from as usize, to as usize, size));
         self.longest = self.longest.max(size.packets());
-        self.ordered_up_to = self.ordered_up_to.filter(|&last| last <= at).and(Some(at));
+    }
+
+    /// Links a source's rows in order of time.
+    fn sort(&mut self, port: usize) {
+        let own = std::iter::successors(self.after(port, None), |&last| self.after(port, Some(last)));
+        let mut order: Vec<u32> = own.map(|message| message.number).collect();
+        order.sort_unstable_by_key(|&row| (self.rows[row as usize].at(), row));
+        let link = |next, &row: &u32| {
+            self.rows[row as usize].number = next;
+            row
+        };
+        self.ends[port].0 = order.iter().rfold(NO_ROW, link);
     }
 
     fn push_rows(&mut self, rows: &mut Rows<'_, 4>) -> Result<(), Error> {
-        let last_port = self.by_source.len() as u64 - 1;
+        let last_port = self.ends.len() as u64 - 1;
         rows.take_plain(|[at, from, to, packets]| {
             let size =
                 SizeCode::of(packets as usize).filter(|_| at <= MAX_CYCLE && from.max(to) <= last_port);
@@ -130,24 +151,24 @@ impl Messages {
     }
 
     pub fn count(&self) -> usize {
-        self.count as usize
+        self.rows.len()
     }
 
-    /// The message that the source of `port` offers after `earlier` others.
-    #[inline]
-    pub fn of_source(&self, port: usize, earlier: usize) -> Option<Message> {
-        prefetch_index(&self.by_source[port], earlier + AHEAD);
-        let &Stored { at, number, to, size } = self.by_source[port].get(earlier)?;
-        Some(Message { at, from: port as u16, to, size, number })
+    /// The message that the source of `port` offers after its `last`, or else first.
+    #[inline(always)]
+    pub fn after(&self, port: usize, last: Option<Message>) -> Option<Message> {
+        let row = last.map_or_else(|| self.ends[port].0, |last| self.rows[last.number as usize].number);
+        let stored = *self.rows.get(row as usize)?;
+        prefetch_index(&self.rows, stored.number as usize);
+        Some(Message { number: row, ..stored })
     }
 
-    /// Those in some rows of the list, in its order.
-    pub fn in_rows(&self, rows: Range<usize>) -> Vec<Message> {
-        let all = (0..self.by_source.len())
-            .flat_map(|port| (0..).map_while(move |earlier| self.of_source(port, earlier)));
-        let mut found: Vec<Message> =
-            all.filter(|message| rows.contains(&(message.number as usize))).collect();
-        found.sort_unstable_by_key(|message| message.number);
-        found
+    /// Those from a row of the list on, in its order.
+    pub fn starting_at(&self, first: usize) -> impl Iterator<Item = Message> {
+        self.rows
+            .iter()
+            .enumerate()
+            .skip(first)
+            .map(|(row, &stored)| Message { number: row as u32, ..stored })
     }
 }

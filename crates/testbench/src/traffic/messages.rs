@@ -53,17 +53,14 @@ impl MessageTraffic {
     ) -> Option<Message> {
         let at = match &self.injection {
             Injection::Open(arrivals) => {
-                arrivals.next(last.map(|last| (last.at, last.size.packets() as u64)), random)
+                arrivals.next(last.map(|last| (last.at(), last.packets() as u64)), random)
             }
             Injection::Batch(count) if earlier < *count => 0,
             Injection::Batch(_) => NEVER,
         };
-        (at != NEVER).then(|| Message {
-            at,
-            from: port as u16,
-            to: self.pattern.destination(port, 0, random) as u16,
-            size: random.pick(&self.sizes),
-            number: earlier as u32,
+        (at != NEVER).then(|| {
+            let to = self.pattern.destination(port, 0, random);
+            Message::new(earlier as u32, at, port, to, random.pick(&self.sizes))
         })
     }
 }

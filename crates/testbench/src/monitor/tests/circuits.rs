@@ -23,7 +23,7 @@ fn channel(node: usize, path: usize) -> Channel {
 /// A watch that expects a message from node 0 to node 1.
 fn watch() -> CircuitWatch {
     let mut watch = CircuitWatch::new(config());
-    watch.announce(Message { to: 1, ..Message::default() }, 0);
+    watch.announce(Message::new(0, 0, 0, 1, Default::default()), 0);
     watch
 }
 
@@ -88,7 +88,7 @@ fn a_circuit_that_changes_a_packet_breaks_message_intact() {
 fn a_second_circuit_between_the_same_nodes_breaks_pair_order() {
     let (mut sample, mut watch) = (record().swap_remove(FIRST), watch());
     watch.observe(&Sample::default(), 0).unwrap();
-    watch.announce(Message { to: 1, ..Message::default() }, 1);
+    watch.announce(Message::new(0, 0, 0, 1, Default::default()), 1);
     watch.observe(&sample, 1).unwrap();
     sample.offers[0].channel.path = 1;
     fires(watch.observe(&sample, 2), Rule::PairOrder, "fabric.node_0", "could overtake");
