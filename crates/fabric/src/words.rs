@@ -16,6 +16,13 @@ struct Word<V: Vector, const N: usize> {
     wiring: Wiring,
 }
 
+#[derive(Debug)]
+struct WormholeWords<V: Vector, const N: usize> {
+    words: Vec<Word<V, N>>,
+    /// Room for the inputs of the word that is being clocked, which would otherwise be cleared each time.
+    inputs: Inputs<V, N>,
+}
+
 /// All the switches of a fabric, whatever their packet width and instruction set.
 pub(crate) trait Words: std::fmt::Debug + Send {
     /// Clocks the awake words, and drives the wires of those that changed.
@@ -72,7 +79,7 @@ impl Reset {
             switches: Switch::new(self.depth, self.layout.cube.packet_width() as usize),
             wiring: self.layout.wiring(word),
         };
-        Box::new((0..self.layout.words()).map(word).collect::<Vec<_>>())
+        Box::new(WormholeWords { words: (0..self.layout.words()).map(word).collect(), inputs: Inputs::LOW })
     }
 }
 
@@ -84,38 +91,38 @@ impl Build for Reset {
     }
 }
 
-impl<V: Vector, const N: usize> Words for Vec<Word<V, N>> {
+impl<V: Vector, const N: usize> Words for WormholeWords<V, N> {
     fn clock(&mut self, schedule: &mut Schedule, wires: &mut Wires) {
         V::enabled(
             #[inline(always)]
             || {
                 schedule.evaluate(
                     #[inline(always)]
-                    |index| self[index].clock(index * Wide::ROWS, wires),
+                    |index| self.words[index].clock(index * Wide::ROWS, wires, &mut self.inputs),
                 );
                 for &index in schedule.changed() {
-                    self[index as usize].publish(index as usize * Wide::ROWS, wires);
+                    self.words[index as usize].publish(index as usize * Wide::ROWS, wires);
                 }
             },
         );
     }
 
     fn full(&self, word: usize, output: usize) -> Wide {
-        self[word].switches.full(output).store()
+        self.words[word].switches.full(output).store()
     }
 
     fn owns(&self, word: usize, input: usize, output: usize) -> Wide {
-        self[word].switches.owns(input, output).store()
+        self.words[word].switches.owns(input, output).store()
     }
 
     fn probe(&self, word: usize, lane: usize, _: &Wires, probe: &mut Probe) {
-        self[word].switches.probe(lane, probe);
+        self.words[word].switches.probe(lane, probe);
     }
 
     fn probe_word(&self, word: usize, wires: &Wires, visit: &mut dyn FnMut(&[Wide]) -> bool) {
-        let (switches, probe) = (&self[word].switches, &mut Visiting { visit, is_wanted: true });
+        let (switches, probe) = (&self.words[word].switches, &mut Visiting { visit, is_wanted: true });
         let mut inputs = Inputs::LOW;
-        read(&self[word].wiring, word * Wide::ROWS, wires, &mut inputs);
+        read(&self.words[word].wiring, word * Wide::ROWS, wires, &mut inputs);
         switches.probe_ports(&inputs, probe);
         switches.probe_lanes(probe);
     }
@@ -123,10 +130,9 @@ impl<V: Vector, const N: usize> Words for Vec<Word<V, N>> {
 
 impl<V: Vector, const N: usize> Word<V, N> {
     #[inline(always)]
-    fn clock(&mut self, first_row: usize, wires: &Wires) -> bool {
-        let mut inputs = Inputs::LOW;
-        read(&self.wiring, first_row, wires, &mut inputs);
-        self.switches.clock(&inputs).any()
+    fn clock(&mut self, first_row: usize, wires: &Wires, inputs: &mut Inputs<V, N>) -> bool {
+        read(&self.wiring, first_row, wires, inputs);
+        self.switches.clock(inputs).any()
     }
 
     #[inline(always)]

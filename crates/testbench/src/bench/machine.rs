@@ -52,6 +52,7 @@ impl MachineBench {
         }
     }
 
+    #[inline(always)]
     fn inject(&mut self, injector: &mut Injector) {
         let now = self.machine.now();
         if injector.take_turn(now) {
@@ -78,19 +79,21 @@ impl MachineBench {
         self.monitors.observe_links(&self.machine, injector)
     }
 
-    #[inline]
+    #[inline(always)]
     fn disturb_links(&mut self, injector: &mut Injector) {
-        let now = self.machine.now();
         for side in Side::BOTH {
-            if let Some(links) =
-                self.monitors.networks[side as usize].links.as_ref().filter(|_| injector.touches(side))
-            {
-                injector.disturbances(side, self.machine.network(side), links, now, &mut self.disturbances);
-                self.disturbances
-                    .drain(..)
-                    .for_each(|(link, disturbance)| self.machine.disturb(side, link, disturbance));
+            if injector.touches(side) {
+                self.disturb_network(side, injector);
             }
         }
+    }
+
+    fn disturb_network(&mut self, side: Side, injector: &mut Injector) {
+        let (now, Some(links)) = (self.now(), &self.monitors.networks[side as usize].links) else { return };
+        injector.disturbances(side, self.machine.network(side), links, now, &mut self.disturbances);
+        self.disturbances
+            .drain(..)
+            .for_each(|(link, disturbance)| self.machine.disturb(side, link, disturbance));
     }
 
     fn buses(&self) -> impl Iterator<Item = BusId> {
