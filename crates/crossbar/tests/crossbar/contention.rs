@@ -1,6 +1,6 @@
 //! Many messages at once.
 
-use multiplus_crossbar::Config;
+use multiplus_crossbar::{Config, Member};
 
 use crate::rig::{Row, config, deliver, watch};
 use crate::rigs::{Dice, Watcher};
@@ -86,4 +86,17 @@ fn sleeping_changes_no_signal_and_hides_no_change() {
         });
         assert!(asleep == awake);
     }
+}
+
+#[test]
+fn every_crossbar_whose_crosspoints_change_is_listed() {
+    let mut last: [Vec<_>; 4] = Default::default();
+    watch(config(16, 4), &random(&mut Dice(3), 16, 30), |crossbar| {
+        for (index, last) in last.iter_mut().enumerate() {
+            let (member, mut closed) = (Member { level: 1, index }, Vec::new());
+            crossbar.visit_crosspoints(member, |input, output| closed.push((input, output)));
+            assert!(closed == *last || crossbar.changed().any(|changed| changed == member));
+            *last = closed;
+        }
+    });
 }

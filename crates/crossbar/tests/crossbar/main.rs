@@ -1,5 +1,6 @@
 //! The crossbars alone.
 
+mod circuits;
 mod contention;
 mod rig;
 #[path = "../../../rtl/tests/rigs/mod.rs"]

@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet, VecDeque};
 
-use multiplus_crossbar::{Config, Crossbar, Member, Message};
+use multiplus_crossbar::{Channel, Config, Crossbar, Member, Message};
 use multiplus_message::SizeCode;
 
 /// A message's `at`, `from`, `to` and `packets`.
@@ -36,7 +36,7 @@ pub fn watch(config: Config, rows: &[Row], mut look: impl FnMut(&mut Crossbar)) 
                 crossbar.start(node, Message { to, size, tag: number as u8 });
             }
         }
-        check_channels(&crossbar);
+        crosspoints(&crossbar);
         for &(channel, packet) in crossbar.arrivals() {
             let sink = sinks.entry(channel).or_default();
             sink.push(packet.data());
@@ -57,22 +57,24 @@ pub fn watch(config: Config, rows: &[Row], mut look: impl FnMut(&mut Crossbar)) 
         look(&mut crossbar);
         crossbar.tick();
     }
-    assert_eq!((left, check_channels(&crossbar)), (0, 0), "messages are left, or crosspoints closed");
+    assert_eq!((left, crosspoints(&crossbar).len()), (0, 0), "messages are left, or crosspoints closed");
     times
 }
 
-/// No channel has two drivers or two readers, or is in two crosspoints of one crossbar. Returns how
-/// many crosspoints are closed.
-fn check_channels(crossbar: &Crossbar) -> usize {
+/// The closed crosspoints of every crossbar, level by level. Checks that no channel has two drivers or
+/// two readers, or is in two crosspoints of one crossbar.
+pub fn crosspoints(crossbar: &Crossbar) -> Vec<(Channel, Channel)> {
     let (config, mut read, mut driven) = (crossbar.config(), BTreeSet::new(), BTreeSet::new());
+    let mut closed = Vec::new();
     for level in 1..=config.levels() {
         for index in 0..config.nodes() / config.span(level) {
             let mut used = BTreeSet::new();
             crossbar.visit_crosspoints(Member { level, index }, |input, output| {
                 assert!(read.insert(input) && driven.insert(output));
                 assert!(used.insert(input) && (used.insert(output) || input == output));
+                closed.push((input, output));
             });
         }
     }
-    read.len()
+    closed
 }
