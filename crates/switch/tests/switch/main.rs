@@ -7,6 +7,7 @@ mod reference;
 mod rigs;
 mod rules;
 mod search;
+mod strategies;
 mod sweep;
 
 use multiplus_rtl::Bits;
