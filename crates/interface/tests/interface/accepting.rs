@@ -118,3 +118,19 @@ fn a_module_with_an_access_pending_cannot_store_another() {
     rig.receive(from(PEER, Kind::ReadReply, 0, 1, &data(8)));
     assert_eq!(rig.attempt(pending, &[]), (Status::Ok, data(8)));
 }
+
+#[test]
+fn each_dma_channel_has_a_slot_and_its_writes_are_dma_messages() {
+    let mut rig = Rig::with(|config| config.dma_blocks = 5);
+    for word in (10..15).map(|module| remote_write(module, 8)) {
+        assert_eq!(rig.send(word), message(PEER, Kind::Dma, 0, word.module(), &body(word)));
+    }
+    for module in (10..15).rev() {
+        rig.receive(from(PEER, Kind::DmaReply, 0, module, &[]));
+        assert_eq!(rig.show(&format!("slot_{module}.state done")), format!("DONE {:b}", 1 << module));
+        assert_eq!(rig.complete(module), Some(Status::Ok));
+    }
+    let mut rig = Rig::with(|config| config.dma_blocks = 2);
+    let statuses = [11, 12].map(|module| rig.attempt(remote_write(module, 8), &data(8)).0);
+    assert_eq!(statuses, [Status::ViaNetwork, Status::BusError]);
+}

@@ -9,8 +9,8 @@ use crate::rigs::Signals;
 
 const NODE: u64 = 1 << 26;
 /// The first address of the controller's cluster, and one in another.
-const HERE: u64 = 8 * NODE;
-const THERE: u64 = 1000 * NODE;
+pub const HERE: u64 = 8 * NODE;
+pub const THERE: u64 = 1000 * NODE;
 
 struct Rig {
     dma: Dma,

@@ -1,6 +1,8 @@
 //! The network interface and the DMA controller, each alone.
 
 mod accepting;
+mod channels;
+mod clocks;
 mod config;
 mod dma;
 mod pins;

@@ -3,7 +3,7 @@
 use std::collections::VecDeque;
 
 use multiplus_bus::{SlaveInputs, SlaveOutputs, Status};
-use multiplus_interface::{Config, Inputs, Interface, SlotState};
+use multiplus_interface::{Config, Inputs, Interface, Part, SlotState};
 use multiplus_message::{Address, Kind, LENGTHS, Packet, Word};
 use multiplus_rtl::Cycle;
 
@@ -73,8 +73,7 @@ impl SlavePort for Rig {
         self.sent.extend(self.interface.tx().filter(|_| tx_ready));
         self.incoming.drain(..usize::from(rx.is_some() && self.interface.rx_ready()));
         self.target.clock(self.now, master);
-        let is_ringing =
-            multiplus_interface::Part::ALL.iter().any(|&part| self.interface.alarm(part) == self.now);
+        let is_ringing = Part::ALL.iter().any(|&part| self.interface.alarm(part) == self.now);
         if !self.is_asleep || inputs != self.inputs || is_ringing {
             self.is_asleep = !self.interface.clock(self.now, &inputs);
         }
@@ -106,6 +105,18 @@ impl Rig {
 
     pub fn run(&mut self, cycles: Cycle) {
         (0..cycles).for_each(|_| _ = self.cycle(SlaveInputs::default()));
+    }
+
+    /// A clock edge for the links alone. Returns whether a reply is held for the bus's next.
+    pub fn link_edge(&mut self) -> bool {
+        let inputs = Inputs { tx_ready: self.tx_ready, rx: self.incoming.front().copied(), ..self.inputs };
+        self.sent.extend(self.interface.tx().filter(|_| inputs.tx_ready));
+        self.incoming.drain(..usize::from(inputs.rx.is_some() && self.interface.rx_ready()));
+        let (is_held, parts) = (self.interface.hold_reply(), [Part::Serialiser, Part::Deserialiser]);
+        parts.into_iter().for_each(|part| _ = self.interface.clock_part(part, self.now, &inputs));
+        parts.into_iter().for_each(|part| _ = self.interface.publish(part, |_, _| {}));
+        self.is_asleep = false;
+        is_held
     }
 
     /// Runs until nothing moves, and takes what has been sent.
@@ -149,8 +160,12 @@ impl Rig {
         self.interface.slots()[module].state()
     }
 
+    pub fn signals(&self) -> Signals {
+        Signals::of(|probe| self.interface.probe(&self.inputs, probe))
+    }
+
     pub fn show(&self, names: &str) -> String {
-        Signals::of(|probe| self.interface.probe(&self.inputs, probe)).show(names)
+        self.signals().show(names)
     }
 
     /// Outvoted, damaged, unmatched and overflowed.
