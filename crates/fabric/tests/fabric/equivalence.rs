@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeSet, VecDeque};
 
-use multiplus_fabric::{Disturbance, Fabric, LinkState, Seen, Vectors};
+use multiplus_fabric::{Disturbance, Fabric, LinkState, RequestState, Seen, Switching, Vectors};
 use multiplus_message::Packet;
 use multiplus_route::{Cube, Link};
 use multiplus_rtl::Design;
@@ -19,6 +19,8 @@ struct Stimulus {
     /// The ports in use, with what each has yet to send. Few leave most of a large fabric asleep.
     sources: Vec<(usize, VecDeque<Packet>)>,
     disturbed: Vec<Link>,
+    /// Links only stall or flip parity, since a FIFO of whole messages jams once framing is lost.
+    keeps_framing: bool,
     /// The packets that sinks have taken.
     delivered: usize,
 }
@@ -31,11 +33,12 @@ enum Change {
 }
 
 impl Stimulus {
-    fn new(cube: Cube, busy_ports: usize) -> Self {
+    fn new(fabric: &Fabric, busy_ports: usize) -> Self {
+        let (cube, keeps_framing) = (fabric.cube(), fabric.switching() != Switching::Wormhole);
         let mut dice = Dice((cube.ports() + busy_ports) as u64);
         let spacing = cube.ports() / busy_ports;
         let sources = (0..busy_ports).map(|n| (n * spacing + dice.below(spacing), VecDeque::new())).collect();
-        Self { dice, cube, sources, disturbed: Vec::new(), delivered: 0 }
+        Self { dice, cube, sources, disturbed: Vec::new(), keeps_framing, delivered: 0 }
     }
 
     /// Changes are rare in the second half of every 64 cycles, so that words fall asleep.
@@ -68,6 +71,14 @@ impl Stimulus {
         }
         let hop = cube.path(dice.pick(ports), dice.pick(ports)).nth(dice.below(cube.stages())).unwrap();
         disturbed.push(dice.pick(&[hop.switch.input(hop.input), hop.switch.output(hop.output)]));
+        if self.keeps_framing {
+            let level = dice.pick(&[None, Some(false)]);
+            let flips = Packet::from_wires(1 << cube.packet_width(), cube.packet_width());
+            return Change::Disturb(
+                disturbed[disturbed.len() - 1],
+                Disturbance { flips, valid: level, ready: level },
+            );
+        }
         let flips = dice.pick(&[0, 1]) << dice.below(cube.packet_width() as usize + 1);
         let [valid, ready] =
             [(); 2].map(|()| dice.pick(&[None, None, None, Some(false), Some(false), Some(true)]));
@@ -102,16 +113,32 @@ fn apply(fabric: &mut Fabric, changes: &[Change], now: u64) {
 }
 
 fn check_links(fabric: &Fabric, wires: &[[LinkState; 2]], now: u64) {
-    let (cube, mut valid) = (fabric.cube(), Vec::new());
+    let (cube, mut valid, mut handshakes) = (fabric.cube(), Vec::new(), Vec::new());
     for (number, ends) in wires.iter().enumerate() {
         let link = Link { level: number / cube.ports(), line: number % cube.ports() };
         assert_eq!([fabric.sent(link), fabric.received(link)], *ends, "{link} of {cube:?} in cycle {now}");
         valid.extend((ends[0].valid || ends[1].valid).then_some(link));
+        handshakes.extend(ends[1].valid.then_some((link, ends[0].ready)));
     }
     let mut visited = Vec::new();
     fabric.visit_valid_links(|link| visited.push(link));
     visited.sort();
     assert_eq!(visited, valid);
+    let mut visited = Vec::new();
+    fabric.visit_handshakes(|link, ready| visited.push((link, ready)));
+    visited.sort();
+    assert_eq!(visited, handshakes);
+}
+
+fn check_reservations(fabric: &Fabric, reservations: &[RequestState], now: u64) {
+    let (cube, mut visited) = (fabric.cube(), vec![None; reservations.len()]);
+    fabric
+        .visit_reservations(|link, state| assert!(visited[cube.link_number(link)].replace(state).is_none()));
+    for (number, &state) in reservations.iter().enumerate() {
+        let link = Link { level: number / cube.ports(), line: number % cube.ports() };
+        let due = (state, (state.request.is_some() || state.ack).then_some(state));
+        assert_eq!((fabric.reservation(link), visited[number]), due, "{link} in cycle {now}");
+    }
 }
 
 /// Returns what the source and the sink of each port see.
@@ -131,24 +158,29 @@ fn check_ports(fabric: &Fabric, wires: &[[LinkState; 2]]) -> Vec<(bool, Option<P
     (0..ports).map(check).collect()
 }
 
-fn check_switches(fabric: &Fabric, plain: &Plain, now: u64) {
+fn check_switches(fabric: &Fabric, plain: &Plain, reservations: &[RequestState], now: u64) {
     for (block, (id, switch)) in plain.switches.iter().enumerate() {
         for port in 0..2 {
             assert_eq!(fabric.is_full(*id, port), switch.full(port));
             assert_eq!(fabric.owned_output(*id, port), (0..2).find(|&output| switch.owns(port, output)));
         }
         if (block as u64 + now).is_multiple_of(16) {
-            assert!(
-                values(|probe| fabric.probe(block, probe)).ends_with(&values(|probe| switch.probe(0, probe)))
-            );
+            assert!(values(|probe| fabric.probe(block, probe)).ends_with(&values(|probe| plain.probe(
+                block,
+                reservations,
+                probe
+            ))));
         }
     }
 }
 
 pub fn check_against_plain(ports: usize, depth: usize, busy_ports: usize, cycles: u64) {
-    let mut fabric = fabric(ports, depth);
-    let cube = fabric.cube();
-    let (mut plain, mut stimulus) = (Plain::new(cube, depth), Stimulus::new(cube, busy_ports));
+    check_fabric_against_plain(fabric(ports, depth), busy_ports, cycles);
+}
+
+pub fn check_fabric_against_plain(mut fabric: Fabric, busy_ports: usize, cycles: u64) {
+    let (cube, ports) = (fabric.cube(), fabric.cube().ports());
+    let (mut plain, mut stimulus) = (Plain::like(&fabric), Stimulus::new(&fabric, busy_ports));
     let mut last_seen = vec![(false, None); ports];
     for now in 0..cycles {
         let changes = stimulus.changes(now);
@@ -163,8 +195,10 @@ pub fn check_against_plain(ports: usize, depth: usize, busy_ports: usize, cycles
             }
         }
         let wires = plain.wires();
+        let reservations = plain.reservations(&wires);
         check_links(&fabric, &wires, now);
-        check_switches(&fabric, &plain, now);
+        check_reservations(&fabric, &reservations, now);
+        check_switches(&fabric, &plain, &reservations, now);
         let (seen, mut stirred) = (check_ports(&fabric, &wires), Vec::new());
         fabric.take_stirred_ports(|port, seen| stirred.push((port, seen)));
         for &(port, seen) in &stirred {
@@ -177,7 +211,7 @@ pub fn check_against_plain(ports: usize, depth: usize, busy_ports: usize, cycles
         assert!((0..ports).all(|port| seen[port] == last_seen[port] || stirred.contains(&port)));
         last_seen = seen;
         stimulus.observe(&fabric);
-        plain.tick(&wires);
+        plain.tick(&wires, &reservations);
         fabric.tick();
     }
     assert!(stimulus.delivered > busy_ports, "only {} packets arrived", stimulus.delivered);
@@ -185,10 +219,19 @@ pub fn check_against_plain(ports: usize, depth: usize, busy_ports: usize, cycles
 
 /// Compares every probed signal with that of a twin that never sleeps, and uses `vectors`.
 pub fn check_against_twin(ports: usize, busy_ports: usize, cycles: u64, vectors: Vectors) {
-    let mut fabrics = [(); 2].map(|()| fabric(ports, 2));
+    check_fabrics_against_each_other([(); 2].map(|()| fabric(ports, 2)), busy_ports, cycles, vectors);
+}
+
+pub fn check_fabrics_against_each_other(
+    mut fabrics: [Fabric; 2],
+    busy_ports: usize,
+    cycles: u64,
+    vectors: Vectors,
+) {
+    let ports = fabrics[0].cube().ports();
     fabrics[1].use_vectors(vectors);
     let mut watchers = <[Watcher; 2]>::default();
-    let mut stimulus = Stimulus::new(fabrics[0].cube(), busy_ports);
+    let mut stimulus = Stimulus::new(&fabrics[0], busy_ports);
     for now in 0..cycles {
         let changes = stimulus.changes(now);
         for (fabric, watcher) in fabrics.iter_mut().zip(&mut watchers) {

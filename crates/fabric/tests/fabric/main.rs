@@ -6,9 +6,11 @@ mod groups;
 mod plain;
 #[path = "../../../rtl/tests/rigs/mod.rs"]
 mod rigs;
+mod strategies;
 mod sweep;
 mod traffic;
 mod wires;
+mod words;
 
 use multiplus_fabric::Fabric;
 use multiplus_route::Cube;

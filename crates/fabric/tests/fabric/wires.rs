@@ -11,7 +11,7 @@ use crate::fabric;
 use crate::rigs::Signals;
 use crate::traffic::{Message, deliver};
 
-fn run(fabric: &mut Fabric, cycles: usize) {
+pub fn run(fabric: &mut Fabric, cycles: usize) {
     for _ in 0..cycles {
         fabric.settle();
         fabric.tick();
