@@ -85,3 +85,63 @@ fn the_watchdog_ends_a_synchronous_access_and_leaves_the_bus_sound() {
         assert_eq!(rig.run(write(0, 8), None, |_| Answer::data(0)).status, Status::Ok);
     }
 }
+
+#[test]
+fn a_synchronous_access_is_repeated_from_its_first_beat_after_the_pause() {
+    for refused in [0, 1] {
+        let (mut rig, mut beats) = (rig(), Vec::new());
+        let response = rig.run(read(0, 16), None, |transfer| {
+            beats.push(transfer.beat);
+            if beats.len() == refused + 1 { Answer::status(Status::Retry) } else { Answer::data(7) }
+        });
+        assert_eq!((response.status, response.retries), (Status::Ok, 1));
+        assert_eq!(beats, [&[0, 1][..=refused], &[0, 1]].concat());
+        // The first tenure, the pause, and a whole access but for its cycle in `IDLE`.
+        assert_eq!(rig.now, (6 + refused as u64) + 32 + 6);
+    }
+}
+
+#[test]
+fn after_access_via_network_one_cycle_of_done_ends_the_access_and_stands_for_its_own_answer() {
+    for status in [Status::Ok, Status::Timeout] {
+        let mut rig = rig();
+        rig.clients[0].access = Some(write(0, 8));
+        (0..100).for_each(|_| rig.tick(None, |_| Answer::status(Status::ViaNetwork)));
+        assert_eq!((rig.clients[0].master.state(), rig.bus.wires().request), (MasterState::AwaitReply, 0));
+        rig.completions.set(0, Some(status));
+        rig.tick(None, |_| unreachable!());
+        assert_eq!((rig.bus.seen_done_acks(), rig.bus.wires().done_ack), (1, 0));
+        rig.completions.set(0, None);
+        rig.tick(None, |_| unreachable!());
+        assert_eq!(rig.clients[0].master.response(), Response { done: true, status, retries: 0 });
+        assert_eq!((rig.bus.seen_done_acks(), rig.bus.wires().done_ack), (0, 0));
+    }
+}
+
+#[test]
+fn a_synchronous_master_has_an_alarm_while_it_waits_for_its_last_answer() {
+    let mut rig = rig();
+    (rig.wait, rig.clients[0].access) = (WaitStates::Endless, Some(write(0, 8)));
+    (0..10).for_each(|_| rig.tick(None, |_| unreachable!()));
+    let master = rig.clients[0].master;
+    assert_eq!((master.state(), master.alarm(&rig.timing)), (MasterState::DataEnd, 5 + 40));
+}
+
+#[test]
+fn a_synchronous_bus_stirs_the_receivers_of_the_lines_that_change_and_no_others() {
+    let mut bus = Backplane::new(Decoder::new(0, 2, false), 0);
+    let stirred =
+        |bus: &mut Backplane| bus.publish_lines().lines().map(Receiver::of_line).collect::<Vec<_>>();
+    let mut completions = Completions::default();
+    for is_high in [true, false] {
+        bus.drive_master(3, &MasterOutputs { request: is_high, ..MasterOutputs::default() });
+        assert_eq!(
+            (stirred(&mut bus), bus.seen_requests()),
+            (vec![Receiver::Arbiter], u16::from(is_high) << 3)
+        );
+        completions.set(5, is_high.then_some(Status::Ok));
+        bus.drive_completions(completions);
+        assert_eq!(stirred(&mut bus), [Receiver::Master(5), Receiver::DoneAck]);
+        assert_eq!(stirred(&mut bus), []);
+    }
+}
