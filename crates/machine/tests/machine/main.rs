@@ -4,6 +4,7 @@ mod accesses;
 mod faults;
 mod memory;
 mod names;
+mod proposals;
 mod rig;
 #[path = "../../../rtl/tests/rigs/mod.rs"]
 mod rigs;

@@ -5,9 +5,9 @@ use std::panic::catch_unwind;
 
 use multiplus_interface::WhenFull;
 use multiplus_machine::{BusId, Config, MasterId, Side};
-use multiplus_rtl::Design;
+use multiplus_rtl::{Design, Lanes, Wide};
 
-use crate::rig::{machine, read};
+use crate::rig::{machine, read, watch, write};
 use crate::rigs::{Signals, values};
 
 #[test]
@@ -129,4 +129,29 @@ fn an_access_shows_under_the_paths_of_its_own_side() {
     }
     let processor = Signals::at(&machine, "cluster_1.io_0.processor");
     assert_eq!(processor.show("state word"), "INSTRUCTION_BUS 0x8000031000000000");
+}
+
+#[test]
+fn each_switch_of_each_network_is_a_lane_of_a_word_that_is_active_while_it_works() {
+    for side in Side::BOTH {
+        let (mut machine, mut active) = (machine(3, |_| {}), BTreeSet::new());
+        watch(&mut machine, (MasterId::node(0), side), (write(16, 0, 1), &[1]), |machine| {
+            for block in 0..machine.blocks() {
+                let Some((word, lane)) = machine.lane_of(block) else { continue };
+                let mut in_lane = Vec::new();
+                machine.probe_word(word, &mut |wires: &[Wide]| {
+                    in_lane.push(
+                        (0..).zip(wires).map(|(bit, wire)| u64::from(wire.lane(lane)) << bit).sum::<u64>(),
+                    );
+                    true
+                });
+                assert_eq!(in_lane, values(|probe| machine.probe(block, probe)));
+                if machine.now() > 2 && machine.is_word_active(word) {
+                    active.insert(machine.path(block));
+                }
+            }
+        });
+        let switches = (0..4).map(|n| format!("{}.stage_{}.switch_{}", side.network_path(), n / 2, n % 2));
+        assert_eq!(active, switches.collect());
+    }
 }
