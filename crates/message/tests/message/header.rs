@@ -3,7 +3,8 @@
 use std::collections::BTreeSet;
 
 use multiplus_message::Kind::*;
-use multiplus_message::{Header, Kind, SizeCode, Tag};
+use multiplus_message::{Header, Kind, SizeCode, Tag, vote};
+use multiplus_rtl::Bits;
 use multiplus_rtl::Named;
 
 use crate::rigs::Signals;
@@ -54,6 +55,8 @@ fn a_voted_bit_is_1_where_at_least_three_copies_are() {
         let expected: u8 =
             (0..4).map(|bit| u8::from((copies >> bit & 0x1111).count_ones() >= 3) << bit).sum();
         assert_eq!(SizeCode::vote(first, second).code(), expected, "{copies:#06x}");
+        let [first, second] = [first, second].map(|packet| Bits::<bool, 8>::splat(packet.into()));
+        assert_eq!(vote(&first, &second).lane(0), expected.into(), "{copies:#06x}, as wires");
     }
 }
 
