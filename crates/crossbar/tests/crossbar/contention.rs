@@ -1,6 +1,7 @@
 //! Many messages at once.
 
-use multiplus_crossbar::{Config, Member};
+use multiplus_crossbar::{Config, Crossbar, Member};
+use multiplus_rtl::Design;
 
 use crate::rig::{Row, config, deliver, watch};
 use crate::rigs::{Dice, Watcher};
@@ -99,4 +100,14 @@ fn every_crossbar_whose_crosspoints_change_is_listed() {
             *last = closed;
         }
     });
+}
+
+#[test]
+fn an_idle_system_that_is_woken_has_every_node_bus_and_manager_awake_for_one_cycle() {
+    let (mut crossbar, mut active) = (Crossbar::new(config(8, 4)), 0);
+    crossbar.wake_all();
+    crossbar.visit_active(&mut |_| active += 1);
+    assert_eq!((crossbar.is_asleep(), active), (false, 8 + 2 * 3));
+    crossbar.tick();
+    assert!(crossbar.is_asleep());
 }
