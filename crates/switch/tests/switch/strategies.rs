@@ -141,3 +141,14 @@ fn a_strategy_shows_the_signals_of_its_own_gates() {
         );
     }
 }
+
+#[test]
+fn a_longer_message_is_whole_only_with_the_packet_that_its_size_makes_the_last() {
+    let mut switch = GatedSwitch::<bool, 9>::new(StoreAndForward, 6, 6, 8);
+    // The route packet is offered twice, as the first cycle grants the output.
+    for packet in [0x001, 0x001, 0x122, 0x122, 0x003, 0x004, 0x005] {
+        assert!(!switch.valid(1));
+        switch.clock(&inputs([Some(packet), None], [true; 2]), &Inputs::LOW);
+    }
+    assert!(switch.valid(1));
+}
