@@ -1,6 +1,6 @@
 //! Defaults.
 
-use multiplus_interface::{Config, WhenFull};
+use multiplus_interface::{Config, MAX_DMA_BLOCKS, WhenFull};
 
 #[test]
 fn by_default_there_is_a_port_for_each_cluster_and_a_receive_slot_for_each_sender() {
@@ -25,7 +25,7 @@ fn the_default_time_out_lets_every_other_sender_be_served_first() {
 #[test]
 fn each_dma_block_in_flight_is_one_more_sender_and_one_more_master_on_the_bus() {
     let mut config = Config::new(128);
-    config.dma_blocks = 5;
+    config.dma_blocks = MAX_DMA_BLOCKS;
     assert_eq!((config.slots(), config.senders()), (15, 1920));
     assert_eq!(config.safe_timeout(), 1920 * (16 * 540 + (2 + 32) * 284));
 }

@@ -23,8 +23,12 @@ fn random_inputs(dice: &mut Dice) -> Inputs {
 
 #[test]
 fn sleeping_parts_equal_awake_ones_and_clock_tells_whether_a_register_changed() {
+    [2, 0].into_iter().for_each(check_against_awake);
+}
+
+fn check_against_awake(sync_stages: usize) {
     let (mut dice, mut config, mut incoming, mut accepted) = (Dice(11), Config::new(6), Vec::new(), 0);
-    (config.timeout, config.receive_slots) = (60, 1);
+    (config.timeout, config.receive_slots, config.timing.sync_stages) = (60, 1, sync_stages);
     let [mut sleeper, mut awake] = [(); 2].map(|()| Interface::new(config));
     let registers = |interface: &Interface| values(|probe| interface.probe(&Inputs::default(), probe));
     let (mut before, mut last_inputs, mut is_awake, mut slept) =

@@ -107,3 +107,26 @@ fn a_reply_that_ends_in_the_timers_own_cycle_wins_and_a_later_one_is_counted() {
         assert_eq!((rig.attempt(remote_read(0, 8), &[]).0, rig.counters()), (status, [0, 0, unmatched, 0]));
     }
 }
+
+#[test]
+fn a_late_reply_that_ends_as_the_next_message_begins_does_not_delay_its_slot() {
+    for delay in 0..16 {
+        let (mut rig, word) = (impatient(), remote_read(4, 1));
+        let late = from(PEER, Kind::ReadReply, 0, 4, &data(1));
+        rig.send(word);
+        rig.receive(late[..4].to_vec());
+        rig.run(100);
+        assert_eq!(rig.attempt(word, &[]).0, Status::Timeout);
+        // Another module's 12 packets and a gap come first.
+        rig.tx_ready = false;
+        rig.send(remote_read(0, 1));
+        rig.send(word);
+        rig.tx_ready = true;
+        for cycle in 0..16 {
+            rig.incoming.extend((cycle == delay).then_some(late[4]));
+            let due = if cycle < 14 { SlotState::Queued } else { SlotState::Sent };
+            assert_eq!(rig.state(4), due, "cycle {cycle}, delay {delay}");
+            rig.run(1);
+        }
+    }
+}
