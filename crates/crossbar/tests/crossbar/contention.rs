@@ -105,6 +105,8 @@ fn every_crossbar_whose_crosspoints_change_is_listed() {
 #[test]
 fn an_idle_system_that_is_woken_has_every_node_bus_and_manager_awake_for_one_cycle() {
     let (mut crossbar, mut active) = (Crossbar::new(config(8, 4)), 0);
+    crossbar.tick();
+    assert!(crossbar.is_asleep());
     crossbar.wake_all();
     crossbar.visit_active(&mut |_| active += 1);
     assert_eq!((crossbar.is_asleep(), active), (false, 8 + 2 * 3));
