@@ -45,3 +45,15 @@ fn a_group_offers_each_packet_at_the_port_of_its_lane() {
     let sent = (0..512).map(|line| fabric.sent(Link { level: 0, line }));
     assert!(sent.map(|link| link.valid.then_some(link.packet)).eq(offers));
 }
+
+#[test]
+fn the_wires_of_two_groups_combine_lane_by_lane() {
+    let multiples = |of: usize| {
+        let mut bits = PortBits::default();
+        (0..128).step_by(of).for_each(|lane| bits.set(lane, true));
+        bits
+    };
+    let (twos, threes) = (multiples(2), multiples(3));
+    assert!((twos | threes).lanes().eq((0..128).filter(|lane| lane % 2 == 0 || lane % 3 == 0)));
+    assert!(twos.without(threes).lanes().eq((0..128).filter(|lane| lane % 2 == 0 && lane % 3 != 0)));
+}
