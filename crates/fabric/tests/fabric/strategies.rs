@@ -150,3 +150,14 @@ fn a_request_waits_for_its_own_acknowledgement_or_for_its_rivals_message_to_leav
         assert_eq!(trace, ["", &both, &both, "", "", &rival]);
     }
 }
+
+#[test]
+fn a_valid_that_is_stuck_high_is_a_request_only_at_level_0() {
+    for level in 0..8 {
+        let (mut fabric, mut requests) = (fabric(Circuit, 256, 1), 0);
+        fabric.disturb(Link { level, line: 0 }, Disturbance { valid: Some(true), ..Disturbance::default() });
+        run(&mut fabric, 2);
+        fabric.visit_reservations(|_, _| requests += 1);
+        assert_eq!(requests, if level == 0 { 3 } else { 0 }, "level {level}");
+    }
+}
