@@ -161,3 +161,13 @@ fn a_valid_that_is_stuck_high_is_a_request_only_at_level_0() {
         assert_eq!(requests, if level == 0 { 3 } else { 0 }, "level {level}");
     }
 }
+
+#[test]
+fn a_link_into_a_sink_waits_for_no_other() {
+    let mut fabric = fabric(Wormhole, 256, 1);
+    fabric.offer(0, Some(Packet::new(0_u8)));
+    fabric.accept(0, false);
+    run(&mut fabric, 20);
+    let exit = fabric.cube().exit(0);
+    assert_eq!((fabric.awaited(Link { level: 7, line: 0 }), fabric.awaited(exit)), (Some(exit), None));
+}
