@@ -89,6 +89,7 @@ impl IndexMut<Group> for Levels {
 }
 
 /// The block behind a synchroniser.
+#[doc(hidden)]
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Receiver {
     /// The arbiter, for a request.
@@ -119,6 +120,7 @@ pub struct Stirred(u128);
 
 impl Stirred {
     /// Their numbers are below this.
+    #[doc(hidden)]
     pub const LINES: usize = 128;
 
     /// Whether there is one.
@@ -128,6 +130,7 @@ impl Stirred {
     }
 
     /// Their numbers.
+    #[doc(hidden)]
     #[inline(always)]
     pub fn lines(self) -> impl Iterator<Item = usize> {
         let mut left = self.0;
@@ -255,6 +258,7 @@ impl Backplane {
 
     /// A [`clock`](Self::clock) edge and then [`publish`](Self::publish). Also returns whether
     /// another edge would change any synchroniser.
+    #[doc(hidden)]
     #[inline(always)]
     pub fn tick(&mut self) -> (Stirred, bool) {
         #[inline(always)]

@@ -3,7 +3,6 @@
 use std::num::NonZero;
 
 use multiplus_message::Packet;
-use multiplus_rtl::Lanes;
 use wide::bytemuck::{cast, cast_ref};
 use wide::u64x2;
 
@@ -13,9 +12,11 @@ use crate::wires::{Wires, raw_bit};
 compile_error!("the fabric's lanes are laid out for little-endian processors");
 
 /// Ports in a group.
+#[doc(hidden)]
 pub const GROUP: usize = 128;
 
 /// One wire of each port of a group. The ports' order is the fabric's own.
+#[doc(hidden)]
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct PortBits(pub(crate) [u64; 2]);
 
@@ -91,6 +92,7 @@ const OWN_BITS: [u16; GROUP] = {
 /// In such a loop, choose with masks of all ones, never with `if`: only AVX-512 can store 16 bits
 /// conditionally. And a value that is replaced must feed nothing but its replacement, because for
 /// AVX-512 Rust 1.95 may read the old value after the masked store.
+#[doc(hidden)]
 #[derive(Clone, Copy, Debug)]
 #[repr(align(64))]
 pub struct PortValues(pub [u16; GROUP]);
@@ -119,13 +121,6 @@ impl PortValues {
     #[inline(always)]
     pub fn set(&mut self, lane: usize, value: u16) {
         self.0[lane % 16 * 8 + lane / 16 % 8] = value;
-    }
-
-    /// All ones in place of each value that is not zero.
-    #[inline(always)]
-    pub fn masks(mut self) -> Self {
-        self.0.iter_mut().for_each(|value| *value = u16::splat(*value != 0));
-        self
     }
 
     /// The wires back from [`PortBits::spread`], once some of its values have been made zero.

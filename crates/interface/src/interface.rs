@@ -58,6 +58,7 @@ struct Inner {
 }
 
 /// A state machine of an interface. Each can sleep by itself.
+#[doc(hidden)]
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Part {
     /// Its bus slave, which reads the strobes.
@@ -196,6 +197,7 @@ impl Interface {
     }
 
     /// The cycle in which a part acts though no input changes.
+    #[doc(hidden)]
     #[inline(always)]
     pub fn alarm(&self, part: Part) -> Cycle {
         match part {
@@ -222,6 +224,7 @@ impl Interface {
     ///
     /// An edge of a faster [link clock](Config::clock_ratio) within a bus cycle is for the
     /// serialiser and deserialiser alone, after [`hold_reply`](Self::hold_reply).
+    #[doc(hidden)]
     #[inline(always)]
     pub fn clock_part(&mut self, part: Part, now: Cycle, inputs: &Inputs) -> bool {
         let Self { inner, acceptor, server, serialiser, deserialiser, slots, config, ram } = self;
@@ -253,6 +256,7 @@ impl Interface {
     ///
     /// Returns whether [`sending`](Self::sending), [`progress`](Self::progress),
     /// [`accepted_reply`](Self::accepted_reply) or [`rx_ready`](Self::rx_ready) may have changed.
+    #[doc(hidden)]
     #[inline(always)]
     pub fn publish(&mut self, part: Part, mut wake: impl FnMut(Part, bool)) -> bool {
         let Self { inner, acceptor, server, serialiser, deserialiser, .. } = self;
@@ -299,6 +303,7 @@ impl Interface {
     }
 
     /// Keeps a reply that ends within a bus cycle until the slots' clock edge. Returns whether there is one.
+    #[doc(hidden)]
     pub fn hold_reply(&mut self) -> bool {
         self.accepted_reply().inspect(|&arrival| self.slots.held = Some(arrival)).is_some()
     }

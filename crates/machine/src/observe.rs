@@ -68,6 +68,7 @@ impl Machine {
     }
 
     /// At least the buses whose lines differ from the last cycle's.
+    #[doc(hidden)]
     #[inline]
     pub fn driven_buses(&self) -> impl Iterator<Item = BusId> {
         self.driven.awake().iter().map(|&index| BusId::from_index(index as usize))
@@ -82,12 +83,14 @@ impl Machine {
     /// At least the interfaces whose [`sending`](Interface::sending) state, [`progress`](Interface::progress),
     /// [`accepted_reply`](Interface::accepted_reply) or [`rx_ready`](Interface::rx_ready) differs
     /// from the last network cycle's.
+    #[doc(hidden)]
     #[inline]
     pub fn eventful_interfaces(&self) -> impl Iterator<Item = BusId> {
         self.interfaces.eventful.awake().iter().map(|&index| BusId::from_index(index as usize))
     }
 
     /// The DMA controllers whose registers differ from the last cycle's, with their clusters.
+    #[doc(hidden)]
     #[inline]
     pub fn changed_dmas(&self) -> impl Iterator<Item = (usize, &Dma)> {
         self.dmas

@@ -13,6 +13,7 @@ pub fn latch<T: PartialEq>(registers: &mut T, next: T) -> bool {
 }
 
 /// The sleep of one block inside a larger one.
+#[doc(hidden)]
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Sleeper {
     /// The control inputs with which it last did not change, inverted; or zero while it is awake.
@@ -131,6 +132,7 @@ impl Schedule {
     }
 
     /// The same, but `clock` is also given a block whose turn is near, to fetch into the cache.
+    #[doc(hidden)]
     #[inline(always)]
     pub fn evaluate_looking_ahead(&mut self, mut clock: impl FnMut(usize, usize) -> bool) {
         const AHEAD: usize = 3;

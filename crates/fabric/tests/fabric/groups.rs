@@ -16,7 +16,6 @@ fn a_lane_is_the_same_port_in_bits_and_values() {
         assert!(bits.lanes().take(129).eq(lanes.iter().copied()) && bits.any() != lanes.is_empty());
         let mut values = bits.spread();
         assert!((0..128).all(|lane| (values.get(lane) != 0) == lanes.contains(&lane)));
-        assert!((0..128).all(|lane| values.masks().get(lane) == u16::MAX * u16::from(lanes.contains(&lane))));
         assert_eq!(values.gather(), bits);
         for &lane in &lanes {
             values.set(lane, 0);

@@ -61,6 +61,7 @@ fn clock(frames: &mut Frames, taken: PortBits, packets: &PortValues) -> [PortBit
     let (own, mut resized, mut last) = (taken.spread(), taken.spread(), taken.spread());
     for place in 0..GROUP {
         let (packet, count, taken) = (packets.0[place], index.0[place], u16::splat(own.0[place] != 0));
+        // It counts only where `first_size` is not being replaced, so the old and the new value both do.
         let is_known = (packet == size.0[place]) & (packet == first_size.0[place]);
         resized.0[place] = own.0[place] & u16::splat((count == SECOND_SIZE) & !is_known);
         // Until a packet is taken, the next cycle's replaces it.
