@@ -4,6 +4,7 @@
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
+use multiplus::study::{Sweep, merge};
 use multiplus::wave::{Selection, View};
 use multiplus::{Builtin, Coverage, CoverageWatch, Error, Log, Options, Scenario, Story, Testbench};
 
@@ -149,14 +150,92 @@ fn message_files() {
     let folder = Folder::new();
     let plain =
         "Title\nat,from,to,packets,note\n0,0,7,12,\"é\nb\"\n\n3,1,7,4,\n\n# x\n1.0,5,2,36,c\n2e1,6,0,6\n";
-    let digits = "at,from,to,packets\n0,0,7,12\n3,1,7,4\n20,6,0,6\n";
-    let texts = [digits.into(), plain.into(), plain.replace(',', ";"), plain.replace(',', " ")];
+    let digits = "at,from,to,packets\n0,0,7,12\n3,1,7,4\n20,6,0,6\n".to_owned() + &"15,2,3,140\n".repeat(3);
+    let texts = [digits, plain.into(), plain.replace(',', ";"), plain.replace(',', " ")];
     folder.write("a.toml", "[fabric]\nports = 16\nmessages = 'm.csv'");
     let make = |dice: &mut Dice| {
         let text = &texts[dice.below(texts.len())];
         dice.mutate(text, &texts)
     };
     fuzz(1000, make, |bytes| runs(Scenario::open(folder.write("m.csv", bytes).path("a.toml"), &[])));
+}
+
+/// Rows of nothing but digits have a faster reader, which a blank row after the header turns off.
+#[test]
+fn message_files_of_digits_mean_the_same_to_both_readers() {
+    let folder = Folder::new();
+    folder.write("a.toml", "[fabric]\nports = 16\nmessages = 'm.csv'");
+    let rows = (0..12_u64).map(|row| format!("{},{},{},12\n", 13_u64.pow(row as u32 * 5 % 12), row % 3, row));
+    let texts = [rows.collect::<String>()];
+    let log = |between: &str, rows: &[u8]| {
+        folder.write("m.csv", [b"at,from,to,packets\n", between.as_bytes(), rows].concat());
+        let mut bench = Testbench::new(&Scenario::open(folder.path("a.toml"), &[]).ok()?);
+        let mut text = Vec::new();
+        // The log of a run that has not begun lists every message.
+        Log::new(&mut text, &bench).unwrap().finish(&bench).unwrap();
+        Some((text, bench.run().to_json()))
+    };
+    let agree = |rows: &[u8]| {
+        let fast = log("", rows);
+        assert_eq!(fast, log("\n", rows));
+        fast.is_some()
+    };
+    fuzz(400, |dice| dice.mutate(&texts[0], &texts), agree);
+}
+
+#[test]
+fn replayed_logs() {
+    let log = "master,op,address,size,start,end,status,retries,data,to\n\
+        0,write,0x020000100,4,0,90,ok,0,cafef00d,\n\
+        io1.0,read,0x000000008,8,3,200,ok,2,0000000000000000,\n\n\
+        9,dma,0x024000000,200,7,900,ok,0,,0x004000040\n\
+        0,poll,0x020000100,2,91,300,ok,1,cafe,\n\
+        8,fetch,0x1fc000000,128,10,40,bus-error,0,,\n";
+    let (folder, texts) = (Folder::new(), [log.into(), log.replace(',', ";")]);
+    folder.write("a.toml", "[machine]\nclusters = 2\n[traffic]\nreplay = 'log.csv'");
+    let make = |dice: &mut Dice| {
+        let text = &texts[dice.below(texts.len())];
+        dice.mutate(text, &texts)
+    };
+    fuzz(600, make, |bytes| runs(Scenario::open(folder.write("log.csv", bytes).path("a.toml"), &[])));
+}
+
+#[test]
+fn varied_keys() {
+    let axes = [
+        "fabric.fifo_depth=1:16:x2",
+        "seed=1:9:4",
+        "max_cycles=100,2000",
+        "fabric.switching=wormhole,circuit",
+    ];
+    let axes = axes.map(String::from);
+    let make = |dice: &mut Dice| {
+        let axis = &axes[dice.below(axes.len())];
+        dice.mutate(axis, &axes)
+    };
+    fuzz(200, make, |bytes| {
+        let sweep = Sweep::open("backpressure", &[], &[String::from_utf8_lossy(bytes).into()], 1, false);
+        sweep.inspect_err(|error| assert!(is_plain(error))).is_ok()
+    });
+}
+
+#[test]
+fn stored_sweeps() {
+    let texts = [include_str!("stored/sweep-1/sweep.json"), include_str!("stored/sweep-1/runs.jsonl")];
+    let (folder, texts) = (Folder::new(), texts.map(String::from));
+    let make = |dice: &mut Dice| {
+        let file = dice.below(2);
+        [vec![b'0' + file as u8], dice.mutate(&texts[file], &texts)].concat()
+    };
+    fuzz(200, make, |bytes| {
+        for (file, name) in ["sweep.json", "runs.jsonl"].into_iter().enumerate() {
+            folder.write(
+                name,
+                if bytes[0] == b'0' + file as u8 { &bytes[1..] } else { texts[file].as_bytes() },
+            );
+        }
+        merge(&[folder.path("")], &folder.path("")).inspect_err(|error| assert!(is_plain(error))).is_ok()
+    });
 }
 
 #[test]
