@@ -103,7 +103,7 @@ impl Bench for FabricBench {
         self.now
     }
 
-    #[inline]
+    #[inline(never)]
     fn observe(&mut self, injector: &mut Injector) -> Checked {
         injector.take_turn(self.now);
         let has_faults = injector.touches(Side::Data);
@@ -119,15 +119,11 @@ impl Bench for FabricBench {
             .inspect_err(|_| injector.note_undetected(Side::Data, self.watch.suspect()))?;
         for arrival in &self.watch.arrivals {
             self.supplies.deliver(arrival.origin, arrival.injected, self.now);
+        }
+        for arrival in self.watch.arrivals.iter().take_while(|_| has_faults) {
             self.damaged += u64::from(arrival.condition == Condition::Damaged);
-            if has_faults {
-                injector.note_arrival(
-                    BusId { cluster: arrival.port, side: Side::Data },
-                    arrival.id,
-                    arrival.condition,
-                    false,
-                );
-            }
+            let sink = BusId { cluster: arrival.port, side: Side::Data };
+            injector.note_arrival(sink, arrival.id, arrival.condition, false);
         }
         Ok(())
     }
@@ -143,7 +139,7 @@ impl Bench for FabricBench {
         Ok(self.watch.outstanding == 0 && self.supplies.is_exhausted(self.now))
     }
 
-    #[inline]
+    #[inline(never)]
     fn advance(&mut self, limit: Cycle, all_awake: bool) {
         // The cycle in which all is still is not passed over: `is_complete` must see it.
         let was_asleep = self.fabric.is_asleep();

@@ -72,17 +72,12 @@ impl Sources {
                 continue;
             }
             group.changed = true;
-            for lane in fabric
-                .vectors()
-                .run(
-                    #[inline(always)]
-                    || clock(group, taken),
-                )
-                .lanes()
-            {
-                group.valid.set(lane, false);
-                idle.push(fabric.source_at(index, lane));
-            }
+            let ended = fabric.vectors().run(
+                #[inline(always)]
+                || clock(group, taken),
+            );
+            group.valid = group.valid.without(ended);
+            ended.lanes().for_each(|lane| idle.push(fabric.source_at(index, lane)));
         }
     }
 

@@ -5,15 +5,17 @@ use multiplus_rtl::{Alarms, Cycle, NEVER};
 use super::Delivery;
 use crate::report::{Item, Meter};
 use crate::scenario::fabric::Load;
-use crate::scenario::messages::Message;
+use crate::scenario::messages::{Cursor, Message};
 use crate::traffic::injection::{Injection, Period};
 use crate::traffic::random::Random;
 
 /// Where one source's messages come from.
 #[derive(Clone, Debug)]
+#[repr(C)] // What a listed message needs comes first.
 struct Supply {
     /// The one that it offers or waits with.
     message: Option<Message>,
+    listed: Cursor,
     /// How many random ones it has had.
     count: u64,
     random: Random,
@@ -23,7 +25,7 @@ impl Supply {
     #[inline(always)]
     fn advance(&mut self, load: &Load, port: usize) -> Option<Message> {
         let next = match load {
-            Load::Listed(messages) => messages.after(port, self.message),
+            Load::Listed(messages) => messages.take(&mut self.listed),
             Load::Random(traffic) => {
                 self.count += 1;
                 traffic.next(port, self.count - 1, self.message, &mut self.random)
@@ -50,7 +52,11 @@ pub(crate) struct Supplies {
 
 impl Supplies {
     pub fn new(load: &Load, ports: usize, seed: u64) -> Self {
-        let supply = |port| Supply { message: None, count: 0, random: Random::new(seed, port) };
+        let first = |port| {
+            if let Load::Listed(messages) = load { messages.first_of(port) } else { Cursor::default() }
+        };
+        let supply =
+            |port| Supply { message: None, listed: first(port), count: 0, random: Random::new(seed, port) };
         let period = load.period();
         Self {
             all: (0..ports).map(supply).collect(),

@@ -27,6 +27,15 @@ fn last_digits(text: &[u8], digits: usize) -> u64 {
     fours.wrapping_mul(10_000 << 32 | 1) >> 32
 }
 
+/// The same for 1 to 4 digits, in two thirds of the instructions.
+#[inline(always)]
+fn last_four_digits(text: &[u8], digits: usize) -> u64 {
+    const KEPT: [u32; 4] = [0x0f00_0000, 0x0f0f_0000, 0x0f0f_0f00, 0x0f0f_0f0f];
+    let values = text.last_chunk().map_or(0, |&word| u32::from_le_bytes(word)) & KEPT[(digits - 1) % 4];
+    let pairs = (values.wrapping_mul(10 << 8 | 1) >> 8) & 0x00ff_00ff;
+    (pairs.wrapping_mul(100 << 16 | 1) >> 16).into()
+}
+
 /// A bit for each byte of `row` that passes `test`.
 #[inline(always)]
 fn marks(row: [u8x16; 2], test: impl Fn(u8x16) -> u8x16) -> u32 {
@@ -49,6 +58,7 @@ fn read_row(window: &[u8; BEFORE + LONGEST], delimiter: u8, cells: &mut [u64]) -
         let end = std::num::NonZero::new(ends)?.trailing_zeros() as usize;
         let text = &window[..BEFORE + end];
         *cell = match end - start {
+            digits @ 1..=4 => last_four_digits(text, digits),
             digits @ 1..=WORD => last_digits(text, digits),
             digits @ 1..=BEFORE => {
                 last_digits(&text[..text.len() - WORD], digits - WORD) * 100_000_000 + last_digits(text, WORD)
@@ -60,20 +70,19 @@ fn read_row(window: &[u8; BEFORE + LONGEST], delimiter: u8, cells: &mut [u64]) -
     (ends == 0).then_some(length)
 }
 
-/// Gives `take` the rows of `width` cells from `start` on, for as long as they are plain and it
+/// Gives `take` the rows that fill `cells`, from `start` on, for as long as they are plain and it
 /// accepts them. Returns the start of the first that is left, as those near either end of `text` are.
-#[inline]
+#[inline(always)]
 pub(super) fn read_rows(
     text: &[u8],
     mut start: usize,
     delimiter: u8,
-    width: usize,
+    cells: &mut [u64],
     mut take: impl FnMut(&[u64]) -> bool,
 ) -> usize {
-    let mut cells = vec![0; width];
     while let Some(window) = start.checked_sub(BEFORE).and_then(|first| text.get(first..)?.first_chunk())
-        && let Some(length) = read_row(window, delimiter, &mut cells)
-        && take(&cells)
+        && let Some(length) = read_row(window, delimiter, cells)
+        && take(cells)
     {
         start += length;
     }
@@ -89,7 +98,7 @@ mod tests {
     /// The rows that are read of `body`, and how much of it they are.
     fn read(body: &str, width: usize) -> (Vec<Vec<u64>>, usize) {
         let (text, mut rows) = (format!("{}{body}{}", "9".repeat(BEFORE), "#".repeat(LONGEST)), Vec::new());
-        let end = read_rows(text.as_bytes(), BEFORE, b',', width, |cells| {
+        let end = read_rows(text.as_bytes(), BEFORE, b',', &mut vec![0; width], |cells| {
             rows.push(cells.to_vec());
             true
         });

@@ -143,11 +143,18 @@ impl<'a, const N: usize> Rows<'a, N> {
 
     /// Before any [`advance`](Self::advance), passes over the leading rows that have nothing but
     /// digits and that `take` accepts. Programs write such rows, and this is five times as fast.
+    #[inline(never)]
     pub fn take_plain(&mut self, mut take: impl FnMut([u64; N]) -> bool) -> Result<(), Error> {
-        let start = self.reader.position().byte() as usize;
-        let end = plain::read_rows(self.text.as_bytes(), start, self.delimiter, self.width, |cells| {
-            take(self.columns.map(|column| cells[column]))
-        });
+        let (text, start) = (self.text.as_bytes(), self.reader.position().byte() as usize);
+        // The usual file has the wanted columns and no others, and so its cells can stay in registers.
+        let end = if self.width == N && self.columns.is_sorted() {
+            plain::read_rows(text, start, self.delimiter, &mut [0; N], |cells| {
+                take(std::array::from_fn(|at| cells[at]))
+            })
+        } else {
+            let take = |cells: &[u64]| take(self.columns.map(|column| cells[column]));
+            plain::read_rows(text, start, self.delimiter, &mut vec![0; self.width], take)
+        };
         let position = self.reader.position().clone().set_byte(end as u64).clone();
         self.reader.seek(position).map_err(|error| Error::new(self.file, error))
     }

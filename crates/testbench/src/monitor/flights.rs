@@ -1,11 +1,13 @@
 //! Many short queues in one pool, which reuses the places that are still in the cache.
 
 const NONE: u32 = u32::MAX;
+/// In place of the key of a node that is free. No item has it.
+const FREE: u64 = u64::MAX;
 
 #[derive(Debug)]
 struct Node<T> {
     key: u64,
-    item: Option<T>,
+    item: T,
     next: u32,
 }
 
@@ -35,7 +37,7 @@ impl<T> Flights<T> {
 
     #[inline]
     pub fn push(&mut self, key: u64, item: T) {
-        let (node, mut place) = (Node { key, item: Some(item), next: NONE }, self.free);
+        let (node, mut place) = (Node { key, item, next: NONE }, self.free);
         match self.nodes.get_mut(place as usize) {
             Some(free) => self.free = std::mem::replace(free, node).next,
             None => {
@@ -50,8 +52,8 @@ impl<T> Flights<T> {
     }
 
     /// Takes the oldest item of `key`.
-    #[inline]
-    pub fn pop(&mut self, key: u64) -> Option<T> {
+    #[inline(always)]
+    pub fn pop(&mut self, key: u64) -> Option<&T> {
         let bucket = self.bucket(key);
         let (first, last) = &mut self.buckets[bucket];
         let (mut previous, mut place) = (NONE, *first);
@@ -59,22 +61,22 @@ impl<T> Flights<T> {
             (previous, place) = (place, self.nodes[place as usize].next);
         }
         let node = &mut self.nodes[place as usize];
-        let (item, next) = (node.item.take(), std::mem::replace(&mut node.next, self.free));
-        self.free = place;
+        let next = std::mem::replace(&mut node.next, self.free);
+        (node.key, self.free) = (FREE, place);
         *self.nodes.get_mut(previous as usize).map_or(first, |previous| &mut previous.next) = next;
         *last = if next == NONE { previous } else { *last };
-        item
+        Some(&self.nodes[place as usize].item)
     }
 
     /// The oldest item of `key`.
     pub fn front(&self, key: u64) -> Option<&T> {
         let first = self.nodes.get(self.buckets[self.bucket(key)].0 as usize);
         let mut chain = std::iter::successors(first, |node| self.nodes.get(node.next as usize));
-        chain.find(|node| node.key == key)?.item.as_ref()
+        chain.find(|node| node.key == key).map(|node| &node.item)
     }
 
     /// Every item with its key, in no set order.
     pub fn iter(&self) -> impl Iterator<Item = (u64, &T)> {
-        self.nodes.iter().filter_map(|node| Some((node.key, node.item.as_ref()?)))
+        self.nodes.iter().filter(|node| node.key != FREE).map(|node| (node.key, &node.item))
     }
 }

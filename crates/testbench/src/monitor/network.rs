@@ -12,6 +12,7 @@ use multiplus_rtl::Cycle;
 use super::flights::Flights;
 use super::frames::{Frame, Frames};
 use super::link::LinkWatch;
+use super::rule::Violation;
 use super::{Checked, require, violation};
 
 /// The wires that monitors read. Their own tests tamper with a [`Fabric`]'s through this.
@@ -206,84 +207,97 @@ impl<T: Copy + Default> NetworkWatch<T> {
         self.flights.iter().map(|(_, flight)| &flight.origin)
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn observe(&mut self, network: &impl Network, now: Cycle) -> Checked {
         self.arrivals.clear();
         if let Some(links) = &mut self.links {
             links.observe(network)?;
         }
         let fabric = network.fabric();
-        for (group, [entering, _]) in self.frames.iter_mut().enumerate() {
+        for group in 0..self.frames.len() {
             let (taken, packets) = fabric.entering(group);
-            let (first, last) = entering.take(taken, packets, fabric.vectors());
-            first.lanes().for_each(|lane| self.ports[fabric.source_at(group, lane)].injected = now);
-            for lane in last.lanes() {
-                let (source, frame) = (fabric.source_at(group, lane), entering.end(lane));
-                let Port { injected, serial, origin } = &mut self.ports[source];
-                let key =
-                    key(source, if self.links.is_some() { *serial } else { frame.destination() as u32 });
-                self.flights
-                    .push(key, Flight { serial: *serial, frame, injected: *injected, origin: *origin });
-                *serial = serial.wrapping_add(1);
+            let (first, last) = self.frames[group][0].take(taken, packets, fabric.vectors());
+            if (first | last).any() {
+                self.enter(fabric, group, [first, last], now);
             }
         }
         for group in 0..self.frames.len() {
             let (taken, packets) = network.leaving(group);
-            for lane in self.frames[group][1].take(taken, packets.borrow(), fabric.vectors()).1.lanes() {
-                let frame = self.frames[group][1].end(lane);
-                self.arrive(fabric.sink_at(group, lane), frame)?;
+            let (_, last) = self.frames[group][1].take(taken, packets.borrow(), fabric.vectors());
+            if last.any() {
+                self.leave(fabric, group, last)?;
             }
         }
         Ok(())
     }
 
-    #[inline]
-    fn arrive(&mut self, port: usize, seen: Frame) -> Checked {
-        let names = self.names;
-        let block = || names.receiver(names.cube.exit(port));
-        let followed = self.links.as_mut().map(|links| links.delivered(port));
-        let claimed_source = names.cube.source_of(seen.route);
-        let source = followed.map_or(claimed_source, |id| id.source.into());
-        let key = key(source, followed.map_or(port as u32, |id| id.serial));
-        let flight = self.flights.pop(key);
-        let flight = flight.ok_or_else(|| {
-            violation!(
-                DeliveredOnce,
-                block(),
-                "port {port} gets a message that port {source} has not sent it"
-            )
-        })?;
-        let sent = &flight.frame;
+    /// Notes the sources of a group whose messages' `first` and `last` packets enter.
+    #[inline(never)]
+    fn enter(&mut self, fabric: &Fabric, group: usize, [first, last]: [PortBits; 2], now: Cycle) {
+        let (ports, frames) = (&mut self.ports[..], &mut self.frames[group][0]);
+        first.lanes().for_each(|lane| ports[fabric.source_at(group, lane)].injected = now);
+        for lane in last.lanes() {
+            let (source, frame) = (fabric.source_at(group, lane), frames.end(lane));
+            let Port { injected, serial, origin } = &mut ports[source];
+            let key = key(source, if self.links.is_some() { *serial } else { frame.destination() as u32 });
+            self.flights.push(key, Flight { serial: *serial, frame, injected: *injected, origin: *origin });
+            *serial = serial.wrapping_add(1);
+        }
+    }
 
-        let header_shows = !seen.route.is_intact() || !seen.tag.is_intact();
-        let header_is_true = claimed_source == source && sent.destination() == port && seen.tag == sent.tag;
-        let shows = followed.is_some() && (header_shows || header_is_true && seen.damaged);
-        if !shows && (header_shows || !header_is_true || !seen.is_like(sent)) {
-            let is_later = |(other, later): (u64, &Flight<T>)| other == key && seen.is_like(&later.frame);
-            require!(
-                followed.is_some() || !self.flights.iter().any(is_later),
+    /// Checks the messages whose `last` packets the sinks of a group take.
+    #[inline(never)]
+    fn leave(&mut self, fabric: &Fabric, group: usize, last: PortBits) -> Checked {
+        let frames = &mut self.frames[group][1];
+        for lane in last.lanes() {
+            let (port, seen) = (fabric.sink_at(group, lane), frames.end(lane));
+            let followed = self.links.as_mut().map(|links| links.delivered(port));
+            let claimed_source = self.names.cube.source_of(seen.route);
+            let source = followed.map_or(claimed_source, |id| id.source.into());
+            let key = key(source, followed.map_or(port as u32, |id| id.serial));
+            let Some(&Flight { serial, frame: sent, injected, origin }) = self.flights.pop(key) else {
+                return Err(self.never_sent(source, port));
+            };
+
+            let header_shows = !seen.route.is_intact() || !seen.tag.is_intact();
+            let header_is_true =
+                claimed_source == source && sent.destination() == port && seen.tag == sent.tag;
+            let shows = followed.is_some() && (header_shows || header_is_true && seen.damaged);
+            if !shows && (header_shows || !header_is_true || !seen.is_like(&sent)) {
+                return Err(self.changed([source, sent.destination()], injected, port, seen));
+            }
+            self.outstanding -= 1;
+            let condition = if shows { Condition::Damaged } else { Condition::Sound };
+            let id = MessageId { source: source as u16, serial };
+            self.arrivals.push(Arrival { id, port, injected, condition, origin });
+        }
+        Ok(())
+    }
+
+    #[cold]
+    fn never_sent(&self, source: usize, port: usize) -> Box<Violation> {
+        let block = self.names.receiver(self.names.cube.exit(port));
+        violation!(DeliveredOnce, block, "port {port} gets a message that port {source} has not sent it")
+    }
+
+    /// What is wrong when `port` has `seen` something else than the message that was due.
+    #[cold]
+    fn changed(&self, [source, to]: [usize; 2], injected: Cycle, port: usize, seen: Frame) -> Box<Violation> {
+        let (block, pair) = (self.names.receiver(self.names.cube.exit(port)), key(source, port as u32));
+        let is_later = |(other, later): (u64, &Flight<T>)| other == pair && seen.is_like(&later.frame);
+        if self.links.is_none() && self.flights.iter().any(is_later) {
+            return violation!(
                 PairOrder,
-                block(),
+                block,
                 "a message from port {source} overtakes an earlier one to port {port}"
             );
-            let unseen = if followed.is_some() { ", and parity does not show it" } else { "" };
-            return Err(violation!(
-                MessageIntact,
-                block(),
-                "the message from port {source} to port {} that entered in cycle {} arrives changed{unseen}",
-                sent.destination(),
-                flight.injected
-            ));
         }
-        self.outstanding -= 1;
-        self.arrivals.push(Arrival {
-            id: MessageId { source: source as u16, serial: flight.serial },
-            port,
-            injected: flight.injected,
-            condition: if shows { Condition::Damaged } else { Condition::Sound },
-            origin: flight.origin,
-        });
-        Ok(())
+        let unseen = if self.links.is_some() { ", and parity does not show it" } else { "" };
+        violation!(
+            MessageIntact,
+            block,
+            "the message from port {source} to port {to} that entered in cycle {injected} arrives changed{unseen}"
+        )
     }
 
     /// The message that a violation is about, if every link is watched.

@@ -61,6 +61,10 @@ impl Message {
 /// The row after a source's last.
 const NO_ROW: u32 = u32::MAX;
 
+/// How far a source has come through a list.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Cursor(u32);
+
 #[derive(Debug)]
 pub(crate) struct Messages {
     /// As listed, but the `number` of each is the row of its source's next. A list in order of
@@ -119,7 +123,8 @@ impl Messages {
 
     /// Links a source's rows in order of time.
     fn sort(&mut self, port: usize) {
-        let own = std::iter::successors(self.after(port, None), |&last| self.after(port, Some(last)));
+        let mut cursor = self.first_of(port);
+        let own = std::iter::from_fn(|| self.take(&mut cursor));
         let mut order: Vec<u32> = own.map(|message| message.number).collect();
         order.sort_unstable_by_key(|&row| (self.rows[row as usize].at(), row));
         let link = |next, &row: &u32| {
@@ -131,11 +136,14 @@ impl Messages {
 
     fn push_rows(&mut self, rows: &mut Rows<'_, 4>) -> Result<(), Error> {
         let last_port = self.ends.len() as u64 - 1;
-        rows.take_plain(|[at, from, to, packets]| {
-            let size =
-                SizeCode::of(packets as usize).filter(|_| at <= MAX_CYCLE && from.max(to) <= last_port);
-            size.map(|size| self.push([at, from, to], size)).is_some()
-        })?;
+        rows.take_plain(
+            #[inline(always)]
+            |[at, from, to, packets]| {
+                let size =
+                    SizeCode::of(packets as usize).filter(|_| at <= MAX_CYCLE && from.max(to) <= last_port);
+                size.map(|size| self.push([at, from, to], size)).is_some()
+            },
+        )?;
         while rows.advance()? {
             let cells = [
                 rows.number(0, 0..=MAX_CYCLE)?,
@@ -154,13 +162,17 @@ impl Messages {
         self.rows.len()
     }
 
-    /// The message that the source of `port` offers after its `last`, or else first.
+    /// The place of the first message of the source of `port`.
+    pub fn first_of(&self, port: usize) -> Cursor {
+        Cursor(self.ends[port].0)
+    }
+
+    /// The message at a `cursor`, which moves on to its source's next.
     #[inline(always)]
-    pub fn after(&self, port: usize, last: Option<Message>) -> Option<Message> {
-        let row = last.map_or_else(|| self.ends[port].0, |last| self.rows[last.number as usize].number);
-        let stored = *self.rows.get(row as usize)?;
+    pub fn take(&self, Cursor(row): &mut Cursor) -> Option<Message> {
+        let stored = *self.rows.get(*row as usize)?;
         prefetch_index(&self.rows, stored.number as usize);
-        Some(Message { number: row, ..stored })
+        Some(Message { number: std::mem::replace(row, stored.number), ..stored })
     }
 
     /// Those from a row of the list on, in its order.
