@@ -2,8 +2,8 @@
 
 use std::num::NonZero;
 
+use bytemuck::{cast, cast_ref};
 use multiplus_message::Packet;
-use wide::bytemuck::{cast, cast_ref};
 use wide::u64x2;
 
 use crate::wires::{Wires, raw_bit};

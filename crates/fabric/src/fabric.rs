@@ -1,11 +1,14 @@
 //! One network, seen from its ports and links.
 
+use std::cell::RefCell;
+
 use multiplus_message::LENGTHS;
 use multiplus_route::{Cube, Link, SwitchId};
-use multiplus_rtl::{Lanes, Schedule, Wide, ones};
+use multiplus_rtl::{Schedule, ones};
 use multiplus_switch::Switching;
 
 use crate::gated::GatedReset;
+use crate::joined::Joined;
 use crate::layout::{Layout, Place};
 use crate::ports::Group;
 use crate::wires::{VALID, Wires};
@@ -43,6 +46,7 @@ pub struct Fabric {
     /// Whether a wire, source or sink may have changed since the last `settle`.
     pub(crate) stirred: bool,
     disturbed: Vec<Disturbed>,
+    pub(crate) joined: RefCell<Joined>,
     depth: usize,
     vectors: Vectors,
 }
@@ -62,10 +66,11 @@ impl Fabric {
     /// Also if `depth` is less than [`Switching::depth_needed`].
     pub fn with_switching(cube: Cube, depth: usize, switching: Switching, longest: usize) -> Self {
         assert!(depth <= MAX_DEPTH.min(MAX_PORTS_TIMES_DEPTH / cube.ports()), "depth {depth} is too great");
-        Self::build(Layout::new(cube), depth, (switching, longest), Vectors::default())
+        Self::build(cube, depth, (switching, longest), Vectors::default())
     }
 
-    fn build(layout: Layout, depth: usize, strategy: (Switching, usize), vectors: Vectors) -> Self {
+    fn build(cube: Cube, depth: usize, strategy: (Switching, usize), vectors: Vectors) -> Self {
+        let layout = Layout::new(cube, vectors);
         let mut fabric = Self {
             layout,
             words: match strategy {
@@ -78,6 +83,7 @@ impl Fabric {
             groups: vec![Group::at_reset(); layout.rows_per_stage],
             stirred: true,
             disturbed: Vec::new(),
+            joined: RefCell::default(),
             depth,
             vectors,
         };
@@ -115,7 +121,7 @@ impl Fabric {
     /// Chooses the instructions that it uses. A change resets it.
     pub fn use_vectors(&mut self, vectors: Vectors) {
         if vectors != self.vectors {
-            *self = Self::build(self.layout, self.depth, self.words.switching(), vectors);
+            *self = Self::build(self.cube(), self.depth, self.words.switching(), vectors);
         }
     }
 
@@ -261,21 +267,21 @@ impl Fabric {
     /// Whether the FIFO of a switch's `output` is full, or lacks room for the message that waits to begin.
     pub fn is_full(&self, switch: SwitchId, output: usize) -> bool {
         let (word, lane) = self.layout.lane_of(switch);
-        self.words.full(word, output).lane(lane)
+        self.words.is_full(word, lane, output)
     }
 
     /// The output that a switch's `input` owns.
     pub fn owned_output(&self, switch: SwitchId, input: usize) -> Option<usize> {
         let (word, lane) = self.layout.lane_of(switch);
-        (0..2).find(|&output| self.words.owns(word, input, output).lane(lane))
+        (0..2).find(|&output| self.words.owns(word, lane, input, output))
     }
 }
 
 fn neighbours(layout: Layout) -> Vec<Vec<usize>> {
     let mut neighbours = vec![Vec::new(); layout.words()];
     for word in 0..layout.words() {
-        for &(row, _) in layout.wiring(word).targets.as_flattened() {
-            let next = row / Wide::ROWS;
+        for &(row, _) in layout.wiring(word).targets.iter().flatten() {
+            let next = layout.word_of(row);
             if row < layout.switch_rows() && next != word && !neighbours[word].contains(&next) {
                 neighbours[word].push(next);
                 neighbours[next].push(word);

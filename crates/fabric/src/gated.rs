@@ -4,10 +4,11 @@ use multiplus_rtl::{Bits, OneLane, Probe, Schedule, Wide};
 use multiplus_switch::{GatedSwitch, Inputs, Switching};
 
 use crate::PortBits;
+use crate::joined::Joined;
 use crate::layout::{Layout, Wiring, with_packet_wires};
 use crate::vector::{Build, Vector};
 use crate::wires::{READY, VALID, Wires};
-use crate::words::{Visiting, Words, drive, read};
+use crate::words::{Words, drive, read};
 
 #[derive(Debug)]
 struct Word<V: Vector, const N: usize> {
@@ -43,7 +44,7 @@ impl GatedReset {
         let word = |word: usize| Word::<V, N> {
             switches: GatedSwitch::new(switching, longest, depth, layout.cube.packet_width() as usize),
             wiring: layout.wiring(word),
-            first_stage: Wide(std::array::from_fn(|row| is_first(word * Wide::ROWS + row))),
+            first_stage: Wide(std::array::from_fn(|row| is_first(word * V::ROWS + row))),
         };
         Box::new(GatedWords {
             words: (0..layout.words()).map(word).collect(),
@@ -89,17 +90,17 @@ impl<V: Vector, const N: usize> Words for GatedWords<V, N> {
         let Some(reservations) = reservations else { return };
         for (row, &acks) in (layout.switch_rows()..).zip(sink_acks.iter()) {
             schedule
-                .wake_if((row - layout.rows_per_stage) / Wide::ROWS, reservations.ports(READY, row) != acks);
+                .wake_if(layout.word_of(row - layout.rows_per_stage), reservations.ports(READY, row) != acks);
             reservations.set_ports(READY, row, acks);
         }
     }
 
-    fn full(&self, word: usize, output: usize) -> Wide {
-        self.words[word].switches.full(output).store()
+    fn is_full(&self, word: usize, lane: usize, output: usize) -> bool {
+        self.words[word].switches.full(output).lane(lane)
     }
 
-    fn owns(&self, word: usize, input: usize, output: usize) -> Wide {
-        self.words[word].switches.owns(input, output).store()
+    fn owns(&self, word: usize, lane: usize, input: usize, output: usize) -> bool {
+        self.words[word].switches.owns(input, output).lane(lane)
     }
 
     fn probe(&self, word: usize, lane: usize, wires: &Wires, probe: &mut Probe) {
@@ -107,11 +108,12 @@ impl<V: Vector, const N: usize> Words for GatedWords<V, N> {
         self.words[word].switches.probe_lanes(&requests, &mut OneLane(lane, probe));
     }
 
-    fn probe_word(&self, word: usize, wires: &Wires, visit: &mut dyn FnMut(&[Wide]) -> bool) {
-        let (switches, probe) = (&self.words[word].switches, &mut Visiting { visit, is_wanted: true });
-        let [inputs, requests] = self.inputs(word, wires);
-        switches.probe_ports(&inputs, probe);
-        switches.probe_lanes(&requests, probe);
+    fn probe_ports(&self, word: usize, wires: &Wires, probe: &mut Joined) {
+        self.words[word].switches.probe_ports(&self.inputs(word, wires)[0], probe);
+    }
+
+    fn probe_registers(&self, word: usize, wires: &Wires, probe: &mut Joined) {
+        self.words[word].switches.probe_lanes(&self.inputs(word, wires)[1], probe);
     }
 
     fn switching(&self) -> (Switching, usize) {
@@ -122,8 +124,8 @@ impl<V: Vector, const N: usize> Words for GatedWords<V, N> {
         self.reservations.as_ref()
     }
 
-    fn acknowledged(&self, word: usize, input: usize) -> Wide {
-        self.words[word].switches.acknowledged()[input].store()
+    fn is_acknowledged(&self, word: usize, lane: usize, input: usize) -> bool {
+        self.words[word].switches.acknowledged()[input].lane(lane)
     }
 }
 
@@ -149,13 +151,13 @@ impl<V: Vector, const N: usize> Word<V, N> {
         inputs: &mut Inputs<V, N>,
         requests: &mut Inputs<V, N>,
     ) {
-        read(&self.wiring, index * Wide::ROWS, wires, inputs);
+        read(&self.wiring, index * V::ROWS, wires, inputs);
         let Some(reservations) = reservations else { return };
-        read(&self.wiring, index * Wide::ROWS, reservations, requests);
+        read(&self.wiring, index * V::ROWS, reservations, requests);
         // A source knows nothing of reservations: the route packet that it offers is its request.
         let acknowledged = self.switches.acknowledged();
         for port in [0, 1] {
-            let asks = V::load(self.first_stage) & inputs.valid[port] & !acknowledged[port];
+            let asks = V::load(&self.first_stage.0) & inputs.valid[port] & !acknowledged[port];
             requests.valid[port] = requests.valid[port] | asks;
             requests.data[port] = Bits::mux(asks, &inputs.data[port], &requests.data[port]);
         }
@@ -163,7 +165,7 @@ impl<V: Vector, const N: usize> Word<V, N> {
 
     #[inline(always)]
     fn publish(&self, index: usize, wires: &mut Wires, reservations: Option<&mut Wires>) {
-        let (Self { switches, wiring, .. }, first_row) = (self, index * Wide::ROWS);
+        let (Self { switches, wiring, .. }, first_row) = (self, index * V::ROWS);
         let (valid, data) = ([switches.valid(0), switches.valid(1)], [&switches.data(0), &switches.data(1)]);
         drive(wiring, first_row, wires, valid, data, switches.ready());
         if let Some(reservations) = reservations {

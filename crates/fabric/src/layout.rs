@@ -1,12 +1,14 @@
 //! Where each switch and link lies among the lanes.
 //!
-//! A *row* is 64 switches of one stage, and a word is eight rows. A link is stored at the
+//! A *row* is 64 switches of one stage, and a word is the rows that one vector holds. A link is stored at the
 //! switch input that it enters. The last level has rows of its own, in its senders' order.
+
+use std::ops::Range;
 
 use multiplus_route::{Cube, Link, SwitchId};
 use multiplus_rtl::{Lanes, Wide};
 
-use crate::vector::Vector;
+use crate::vector::{Vector, Vectors};
 
 /// Evaluates `$work` with the constant `$wires` set to a layout's [`Layout::packet_wires`].
 macro_rules! with_packet_wires {
@@ -37,11 +39,12 @@ pub(crate) struct Place {
 pub(crate) struct Layout {
     pub cube: Cube,
     pub rows_per_stage: usize,
+    pub rows_per_word: usize,
 }
 
 impl Layout {
-    pub fn new(cube: Cube) -> Self {
-        Self { cube, rows_per_stage: cube.ports().div_ceil(128) }
+    pub fn new(cube: Cube, vectors: Vectors) -> Self {
+        Self { cube, rows_per_stage: cube.ports().div_ceil(128), rows_per_word: vectors.rows() }
     }
 
     /// The rows that hold switches, which is also the first row of the last level.
@@ -62,7 +65,18 @@ impl Layout {
     }
 
     pub fn words(self) -> usize {
-        self.switch_rows().div_ceil(Wide::ROWS)
+        self.switch_rows().div_ceil(self.rows_per_word)
+    }
+
+    /// The word that holds a row.
+    #[inline]
+    pub fn word_of(self, row: usize) -> usize {
+        row >> self.rows_per_word.trailing_zeros()
+    }
+
+    /// The rows of a word, with any that are spare.
+    pub fn rows_of(self, word: usize) -> Range<usize> {
+        word * self.rows_per_word..(word + 1) * self.rows_per_word
     }
 
     /// The stage whose switches order the links of `level`.
@@ -90,43 +104,47 @@ impl Layout {
         SwitchId { stage, index: (row - stage * self.rows_per_stage) * 64 + lane }
     }
 
+    /// A switch's place among the lanes of all the rows.
+    #[inline]
+    pub fn number(self, switch: SwitchId) -> usize {
+        switch.stage * self.rows_per_stage * 64 + switch.index
+    }
+
     /// A switch's word, and its lane in the word.
     #[inline]
     pub fn lane_of(self, switch: SwitchId) -> (usize, usize) {
-        let lane = switch.stage * self.rows_per_stage * 64 + switch.index;
-        (lane / Wide::LANES, lane % Wide::LANES)
+        let word = self.word_of(self.number(switch) / 64);
+        (word, self.number(switch) - word * self.rows_per_word * 64)
     }
 
-    /// The row and port that each row of a word drives from one of its output ports.
-    fn targets(self, word: usize, port: usize) -> [(usize, usize); Wide::ROWS] {
-        std::array::from_fn(|row| {
-            let switch = self.switch(word * Wide::ROWS + row, 0);
-            if (6..self.cube.stages() - 1).contains(&switch.stage) {
-                let target = self.place(switch.output(port));
-                (target.row, target.port)
-            } else {
-                (word * Wide::ROWS + row + self.rows_per_stage, port)
-            }
-        })
+    /// The row and port that a row drives from one of its output ports.
+    fn target(self, row: usize, port: usize) -> (usize, usize) {
+        let switch = self.switch(row, 0);
+        if (6..self.cube.stages() - 1).contains(&switch.stage) {
+            let target = self.place(switch.output(port));
+            (target.row, target.port)
+        } else {
+            (row + self.rows_per_stage, port)
+        }
     }
 
     /// How the outputs of a word reach the next stage.
     pub fn wiring(self, word: usize) -> Wiring {
-        let targets = [0, 1].map(|port| self.targets(word, port));
-        let is_run = |targets @ &[(first, to), ..]: &[(usize, usize); Wide::ROWS]| {
-            targets.iter().zip(first..).all(|(&target, row)| target == (row, to))
+        let targets = [0, 1].map(|port| self.rows_of(word).map(|row| self.target(row, port)).collect());
+        let is_run = |targets: &Vec<(usize, usize)>| {
+            targets.iter().zip(targets[0].0..).all(|(&target, row)| target == (row, targets[0].1))
         };
         let runs = targets.iter().all(is_run).then_some([targets[0][0], targets[1][0]]);
         let mut wiring =
             Wiring { present: Wide::LOW, distance: Wide::LOW, exchanged: Wide::LOW, targets, runs };
-        for row in 0..Wide::ROWS.min(self.switch_rows() - word * Wide::ROWS) {
-            let stage = self.switch(word * Wide::ROWS + row, 0).stage;
-            wiring.present.0[row] = u64::MAX;
+        for (own, row) in self.rows_of(word).take_while(|&row| row < self.switch_rows()).enumerate() {
+            let stage = self.switch(row, 0).stage;
+            wiring.present.0[own] = u64::MAX;
             if stage < 6.min(self.cube.stages() - 1) {
                 let distance = 1 << stage;
-                wiring.distance.0[row] = distance;
+                wiring.distance.0[own] = distance;
                 // `distance` ones, then as many zeros, and so on.
-                wiring.exchanged.0[row] = u64::MAX / ((1 << distance) + 1);
+                wiring.exchanged.0[own] = u64::MAX / ((1 << distance) + 1);
             }
         }
         wiring
@@ -143,8 +161,8 @@ pub(crate) struct Wiring {
     pub present: Wide,
     distance: Wide,
     exchanged: Wide,
-    /// See [`Layout::targets`].
-    pub targets: [[(usize, usize); Wide::ROWS]; 2],
+    /// By output port, the row and port that each row drives.
+    pub targets: [Vec<(usize, usize)>; 2],
     /// The first target of each port, if the others follow it in a run.
     pub runs: Option<[(usize, usize); 2]>,
 }
@@ -152,7 +170,7 @@ pub(crate) struct Wiring {
 impl Wiring {
     #[inline(always)]
     pub fn exchange<V: Vector>(&self) -> Exchange<V> {
-        Exchange { distance: V::load(self.distance), exchanged: V::load(self.exchanged) }
+        Exchange { distance: V::load(&self.distance.0), exchanged: V::load(&self.exchanged.0) }
     }
 }
 

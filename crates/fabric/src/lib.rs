@@ -27,6 +27,7 @@ mod disturbance;
 mod edge;
 mod fabric;
 mod gated;
+mod joined;
 mod layout;
 mod ports;
 mod probe;

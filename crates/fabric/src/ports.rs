@@ -1,7 +1,7 @@
 //! A fabric's sources and sinks.
 
 use multiplus_message::Packet;
-use multiplus_rtl::{Wide, latch};
+use multiplus_rtl::latch;
 
 use crate::layout::with_packet_wires;
 use crate::wires::{READY, VALID};
@@ -194,12 +194,12 @@ impl Fabric {
                 || edge::drive::<N>(&group.offered, &mut self.wires, index),
             ));
             self.wires.set_ports(VALID, index, group.valid);
-            self.schedule.wake(index / Wide::ROWS);
+            self.schedule.wake(self.layout.word_of(index));
             let (mut ready, driven) =
                 (self.wires.ports(READY, last_row), PortBits(group.refusing.0.map(|row| !row)));
             if latch(&mut ready, driven) {
                 self.wires.set_ports(READY, last_row, ready);
-                self.schedule.wake((last_row - self.layout.rows_per_stage) / Wide::ROWS);
+                self.schedule.wake(self.layout.word_of(last_row - self.layout.rows_per_stage));
             }
         }
     }

@@ -1,8 +1,11 @@
 //! A fabric's switches, by name.
 
+use std::ops::Range;
+
 use multiplus_route::SwitchId;
 use multiplus_rtl::{Design, Probe, Wide, ones};
 
+use crate::words::Words;
 use crate::{Fabric, LinkState};
 
 impl Fabric {
@@ -10,6 +13,12 @@ impl Fabric {
     fn switch(&self, block: usize) -> SwitchId {
         let per_stage = self.cube().ports() / 2;
         SwitchId { stage: block / per_stage, index: block % per_stage }
+    }
+
+    /// The fabric's own words that make up one of a waveform's.
+    fn words_within(&self, wide: usize) -> Range<usize> {
+        let first = |wide: usize| self.layout.word_of(wide * Wide::ROWS);
+        first(wide)..first(wide + 1).min(self.layout.words())
     }
 
     fn probe_link(&self, side: &str, port: usize, state: LinkState, probe: &mut Probe) {
@@ -42,23 +51,33 @@ impl Design for Fabric {
     }
 
     fn lane_of(&self, block: usize) -> Option<(usize, usize)> {
-        Some(self.layout.lane_of(self.switch(block)))
+        let number = self.layout.number(self.switch(block));
+        Some((number / Wide::LANES, number % Wide::LANES))
     }
 
     fn is_word_active(&self, word: usize) -> bool {
-        self.schedule.is_awake(word)
+        self.words_within(word).any(|word| self.schedule.is_awake(word))
     }
 
     fn probe_word(&self, word: usize, visit: &mut dyn FnMut(&[Wide]) -> bool) {
-        self.words.probe_word(word, &self.wires, visit);
+        let mut joined = self.joined.take();
+        for probe in [<dyn Words>::probe_ports, <dyn Words>::probe_registers] {
+            for own in self.words_within(word) {
+                joined.begin_word(self.layout.rows_of(own).start % Wide::ROWS);
+                probe(&*self.words, own, &self.wires, &mut joined);
+            }
+            if !joined.signals().iter().all(|wires| visit(wires)) {
+                break;
+            }
+        }
+        self.joined.replace(joined);
     }
 
     fn visit_active(&self, visit: &mut dyn FnMut(usize)) {
         let per_stage = self.cube().ports() / 2;
         let in_use = u64::MAX >> 64_usize.saturating_sub(per_stage);
         for &word in self.schedule.awake() {
-            let first_row = word as usize * Wide::ROWS;
-            for row in first_row..self.layout.switch_rows().min(first_row + Wide::ROWS) {
+            for row in self.layout.rows_of(word as usize).filter(|&row| row < self.layout.switch_rows()) {
                 let first = self.layout.switch(row, 0);
                 ones(in_use).for_each(|lane| visit(first.stage * per_stage + first.index + lane));
             }

@@ -2,7 +2,7 @@
 
 use multiplus_message::Packet;
 use multiplus_route::Link;
-use multiplus_rtl::{Lanes, ones};
+use multiplus_rtl::ones;
 
 use crate::layout::Place;
 use crate::wires::{READY, VALID};
@@ -27,7 +27,7 @@ impl Fabric {
             let (switch, input) = link.receiver();
             let (word, lane) = self.layout.lane_of(switch);
             LinkState { valid, packet, .. } = self.received(link);
-            valid = valid && !self.words.acknowledged(word, input).lane(lane);
+            valid = valid && !self.words.is_acknowledged(word, lane, input);
         }
         RequestState { request: valid.then_some(packet), ack }
     }

@@ -1,4 +1,4 @@
-//! A word of 512 lanes, in the registers of each instruction set.
+//! A word of lanes, in the registers of each instruction set.
 
 use multiplus_rtl::{Lanes, Wide};
 
@@ -16,14 +16,22 @@ pub enum Vectors {
 }
 
 pub(crate) trait Vector: Lanes + Send + 'static {
-    fn load(word: Wide) -> Self;
-    fn store(self) -> Wide;
-    fn as_words(vectors: &[Self]) -> &[Wide];
+    /// Its rows of 64 lanes, which divide those of a [`Wide`].
+    const ROWS: usize;
+    /// The first of some `rows`.
+    fn load(rows: &[u64]) -> Self;
+    fn rows(&self) -> &[u64];
     /// Shifts each row by the count in the same row of `by`.
     fn shift_left(self, by: Self) -> Self;
     fn shift_right(self, by: Self) -> Self;
     /// Runs `work`, which must be inlined, with this type's instructions enabled.
     fn enabled<R>(work: impl FnOnce() -> R) -> R;
+
+    /// Replaces the first of some `rows`.
+    #[inline(always)]
+    fn store(self, rows: &mut [u64]) {
+        rows[..Self::ROWS].copy_from_slice(self.rows());
+    }
 }
 
 /// Something to do with whichever [`Vector`] is chosen.
@@ -43,7 +51,22 @@ impl<R, F: FnOnce() -> R> Build for Enabled<F> {
     }
 }
 
+struct Rows;
+
+impl Build for Rows {
+    type Built = usize;
+
+    fn build<V: Vector>(self) -> usize {
+        V::ROWS
+    }
+}
+
 impl Vectors {
+    /// The rows of a word.
+    pub(crate) fn rows(self) -> usize {
+        self.choose(Rows)
+    }
+
     /// Runs `work`, compiled for these instructions as far as it is `#[inline(always)]`.
     #[doc(hidden)]
     #[inline(always)]
@@ -61,18 +84,18 @@ impl Vectors {
 }
 
 impl Vector for Wide {
+    const ROWS: usize = Wide::ROWS;
+
     #[inline(always)]
-    fn load(word: Wide) -> Self {
+    fn load(rows: &[u64]) -> Self {
+        let mut word = Self::LOW;
+        word.0.copy_from_slice(&rows[..Self::ROWS]);
         word
     }
 
     #[inline(always)]
-    fn store(self) -> Wide {
-        self
-    }
-
-    fn as_words(vectors: &[Self]) -> &[Wide] {
-        vectors
+    fn rows(&self) -> &[u64] {
+        &self.0
     }
 
     #[inline(always)]
@@ -92,7 +115,7 @@ impl Vector for Wide {
 }
 
 /// Left to itself, the compiler does not turn a whole switch into wide instructions: naming them
-/// makes a word about twenty times as fast.
+/// makes a word about twenty times as fast. A word is one register, so that a switch's values fit in them.
 ///
 /// Safety: each intrinsic here needs only its instruction set. The two types are private, and
 /// [`choose`](x86::choose) lets one out only once it has detected that set.
@@ -100,9 +123,9 @@ impl Vector for Wide {
 #[expect(unsafe_code)]
 mod x86 {
     use std::arch::x86_64::*;
-    use std::mem::transmute;
     use std::ops::{BitAnd, BitOr, BitXor, Not};
 
+    use bytemuck::{cast, cast_ref};
     use multiplus_rtl::{Lanes, Wide};
 
     use super::{Build, Vector, Vectors};
@@ -121,16 +144,15 @@ mod x86 {
     }
 
     macro_rules! vector {
-        ($name:ident, $feature:literal, $registers:ty, [$($part:literal),+], $left:ident, $right:ident, $mux:expr,
+        ($name:ident, $feature:literal, $register:ty, $rows:literal, $left:ident, $right:ident, $mux:expr,
          $($operator:ident $method:ident $intrinsic:ident),+) => {
             #[derive(Clone, Copy, Debug)]
-            #[repr(C, align(64))]
-            struct $name($registers);
+            struct $name($register);
 
             macro_rules! each {
                 ($instruction:ident, $a:expr, $b:expr) => {
                     // SAFETY: see the module.
-                    unsafe { $name([$($instruction($a.0[$part], $b.0[$part])),+]) }
+                    unsafe { $name($instruction($a.0, $b.0)) }
                 };
             }
 
@@ -154,57 +176,48 @@ mod x86 {
 
             impl PartialEq for $name {
                 fn eq(&self, other: &Self) -> bool {
-                    self.store() == other.store()
+                    self.rows() == other.rows()
                 }
             }
 
             impl Eq for $name {}
 
-            impl $name {
-                #[inline(always)]
-                const fn of(word: Wide) -> Self {
-                    // SAFETY: both are 512 plain bits.
-                    Self(unsafe { transmute::<Wide, $registers>(word) })
-                }
-            }
-
             impl Lanes for $name {
-                const LOW: Self = Self::of(Wide::LOW);
-                const HIGH: Self = Self::of(Wide::HIGH);
+                // SAFETY: a register is plain bits.
+                const LOW: Self = Self(unsafe { std::mem::transmute::<[u64; $rows], $register>([0; $rows]) });
+                // SAFETY: the same.
+                const HIGH: Self = Self(unsafe { std::mem::transmute::<[u64; $rows], $register>([!0; $rows]) });
 
                 #[inline(always)]
                 fn lane(&self, lane: usize) -> bool {
-                    Self::as_words(std::slice::from_ref(self))[0].lane(lane)
+                    self.rows()[lane / 64] >> (lane % 64) & 1 == 1
                 }
 
                 #[inline(always)]
                 fn any(self) -> bool {
-                    self.store().any()
+                    self.rows().iter().fold(0, |any, row| any | row) != 0
                 }
 
                 #[inline(always)]
                 fn mux(self, when_high: Self, when_low: Self) -> Self {
                     // SAFETY: see the module.
-                    unsafe { Self([$($mux(self.0[$part], when_high.0[$part], when_low.0[$part])),+]) }
+                    unsafe { Self($mux(self.0, when_high.0, when_low.0)) }
                 }
             }
 
             impl Vector for $name {
+                const ROWS: usize = $rows;
+
                 #[inline(always)]
-                fn load(word: Wide) -> Self {
-                    Self::of(word)
+                fn load(rows: &[u64]) -> Self {
+                    let mut own = [0; $rows];
+                    own.copy_from_slice(&rows[..$rows]);
+                    Self(cast(own))
                 }
 
                 #[inline(always)]
-                fn store(self) -> Wide {
-                    // SAFETY: both are 512 plain bits.
-                    unsafe { transmute::<$registers, Wide>(self.0) }
-                }
-
-                #[inline(always)]
-                fn as_words(vectors: &[Self]) -> &[Wide] {
-                    // SAFETY: both are 512 plain bits, aligned to 64 bytes.
-                    unsafe { std::slice::from_raw_parts(vectors.as_ptr().cast(), vectors.len()) }
+                fn rows(&self) -> &[u64] {
+                    cast_ref::<_, [u64; $rows]>(&self.0)
                 }
 
                 #[inline(always)]
@@ -236,8 +249,8 @@ mod x86 {
         unsafe { _mm256_or_si256(_mm256_and_si256(select, when_high), _mm256_andnot_si256(select, when_low)) }
     }
 
-    vector!(Avx512, "avx512bw,avx512vl", [__m512i; 1], [0], _mm512_sllv_epi64, _mm512_srlv_epi64, _mm512_ternarylogic_epi64::<0xca>,
+    vector!(Avx512, "avx512bw,avx512vl", __m512i, 8, _mm512_sllv_epi64, _mm512_srlv_epi64, _mm512_ternarylogic_epi64::<0xca>,
         BitAnd bitand _mm512_and_si512, BitOr bitor _mm512_or_si512, BitXor bitxor _mm512_xor_si512);
-    vector!(Avx2, "avx2", [__m256i; 2], [0, 1], _mm256_sllv_epi64, _mm256_srlv_epi64, mux_256,
+    vector!(Avx2, "avx2", __m256i, 4, _mm256_sllv_epi64, _mm256_srlv_epi64, mux_256,
         BitAnd bitand _mm256_and_si256, BitOr bitor _mm256_or_si256, BitXor bitxor _mm256_xor_si256);
 }

@@ -1,7 +1,7 @@
 //! The wires of every link, stored as planes of lanes.
 
 use multiplus_message::Packet;
-use multiplus_rtl::{Bits, Lanes, Wide};
+use multiplus_rtl::{Bits, Wide};
 
 use crate::PortBits;
 use crate::layout::{Layout, Place, Wiring};
@@ -45,13 +45,6 @@ pub(crate) struct Wires {
     pub packet_wires: usize,
 }
 
-#[inline(always)]
-fn load<V: Vector>(rows: &[u64]) -> V {
-    let mut word = Wide::LOW;
-    word.0.copy_from_slice(&rows[..Wide::ROWS]);
-    V::load(word)
-}
-
 /// The bit of [`Packet::raw`] that one of so many data and parity `wires` carries.
 #[inline(always)]
 pub(crate) fn raw_bit(wire: usize, wires: usize) -> usize {
@@ -62,7 +55,8 @@ impl Wires {
     pub fn new(layout: Layout) -> Self {
         let (rows_per_stage, packet_wires) = (layout.rows_per_stage, layout.packet_wires());
         // An odd number of cache lines keeps the planes in different cache sets.
-        let stride = ((layout.words() + rows_per_stage.div_ceil(Wide::ROWS)) | 1) * Wide::ROWS;
+        let lines = layout.switch_rows().div_ceil(Wide::ROWS) + rows_per_stage.div_ceil(Wide::ROWS);
+        let stride = (lines | 1) * Wide::ROWS;
         let rows = vec![0_u64; (DATA + packet_wires) * 2 * stride + Wide::ROWS];
         let first = rows.as_ptr().align_offset(align_of::<Wide>()) % Wide::ROWS;
         Self { rows, first, stride, packet_wires }
@@ -98,13 +92,13 @@ impl Wires {
 
     #[inline(always)]
     pub fn word<V: Vector>(&self, plane: usize, port: usize, first_row: usize) -> V {
-        load(&self.rows[self.index(plane, port, first_row)..])
+        V::load(&self.rows[self.index(plane, port, first_row)..])
     }
 
     #[inline(always)]
     pub fn set_word(&mut self, plane: usize, port: usize, first_row: usize, word: impl Vector) {
         let index = self.index(plane, port, first_row);
-        self.rows[index..][..Wide::ROWS].copy_from_slice(&word.store().0);
+        word.store(&mut self.rows[index..]);
     }
 
     /// The place of the first packet wire's `row`, and the distance to the next one's. That is known to
@@ -140,9 +134,9 @@ impl Wires {
         packets: &mut Bits<V, N>,
     ) {
         let (first, stride) = self.packet_places(port, first_row);
-        let rows = &self.rows[first..][..(N - 1) * stride + Wide::ROWS];
+        let rows = &self.rows[first..][..(N - 1) * stride + V::ROWS];
         for wire in 0..N {
-            packets.0[wire] = load(&rows[wire * stride..wire * stride + Wide::ROWS]);
+            packets.0[wire] = V::load(&rows[wire * stride..wire * stride + V::ROWS]);
         }
     }
 
@@ -160,7 +154,7 @@ impl Wires {
         for wire in 0..N {
             let outputs = exchange.of([packets[0].0[wire], packets[1].0[wire]]);
             for port in [0, 1] {
-                rows[places[port]..places[port] + Wide::ROWS].copy_from_slice(&outputs[port].store().0);
+                outputs[port].store(&mut rows[places[port]..]);
                 places[port] += stride;
             }
         }
@@ -175,15 +169,22 @@ impl Wires {
                 self.set_word(plane, to, row, outputs[0]);
                 self.set_word(plane, other, other_row, outputs[1]);
             }
-            None => self.scatter(plane, wiring, [outputs[0].store(), outputs[1].store()]),
+            None => self.scatter(plane, wiring, [outputs[0].rows(), outputs[1].rows()]),
         }
     }
 
     #[inline(never)]
-    fn scatter(&mut self, plane: usize, wiring: &Wiring, outputs: [Wide; 2]) {
+    fn scatter(&mut self, plane: usize, wiring: &Wiring, outputs: [&[u64]; 2]) {
         for (targets, output) in wiring.targets.iter().zip(outputs) {
-            targets.iter().zip(output.0).for_each(|(&(row, to), lanes)| self.set_row(plane, to, row, lanes));
+            targets.iter().zip(output).for_each(|(&(row, to), &lanes)| self.set_row(plane, to, row, lanes));
         }
+    }
+
+    #[inline(never)]
+    fn gather_ready(&self, targets: &[(usize, usize)]) -> [u64; Wide::ROWS] {
+        let mut rows = [0; Wide::ROWS];
+        rows.iter_mut().zip(targets).for_each(|(lanes, &(row, to))| *lanes = self.row(READY, to, row));
+        rows
     }
 
     /// The `ready` wires of the links after a word, in that word's order.
@@ -193,7 +194,7 @@ impl Wires {
         for port in [0, 1] {
             ready[port] = match wiring.runs {
                 Some(runs) => self.word(READY, runs[port].1, runs[port].0),
-                None => V::load(Wide(wiring.targets[port].map(|(row, to)| self.row(READY, to, row)))),
+                None => V::load(&self.gather_ready(&wiring.targets[port])),
             };
         }
         wiring.exchange().of(ready)

@@ -1,11 +1,10 @@
 //! Clocking words of switches.
 
-use std::fmt::Display;
-
-use multiplus_rtl::{Bits, Format, LaneProbe, Lanes, Probe, Schedule, Wide};
+use multiplus_rtl::{Bits, Probe, Schedule};
 use multiplus_switch::{Inputs, Switch, Switching};
 
 use crate::LONGEST_MESSAGE;
+use crate::joined::Joined;
 use crate::layout::{Layout, Wiring, with_packet_wires};
 use crate::vector::{Build, Vector};
 use crate::wires::{READY, VALID, Wires};
@@ -27,11 +26,11 @@ struct WormholeWords<V: Vector, const N: usize> {
 pub(crate) trait Words: std::fmt::Debug + Send {
     /// Clocks the awake words, and drives the wires of those that changed.
     fn clock(&mut self, schedule: &mut Schedule, wires: &mut Wires);
-    fn full(&self, word: usize, output: usize) -> Wide;
-    fn owns(&self, word: usize, input: usize, output: usize) -> Wide;
+    fn is_full(&self, word: usize, lane: usize, output: usize) -> bool;
+    fn owns(&self, word: usize, lane: usize, input: usize, output: usize) -> bool;
     fn probe(&self, word: usize, lane: usize, wires: &Wires, probe: &mut Probe);
-    /// The ports and then the registers, for [`Design::probe_word`](multiplus_rtl::Design::probe_word).
-    fn probe_word(&self, word: usize, wires: &Wires, visit: &mut dyn FnMut(&[Wide]) -> bool);
+    fn probe_ports(&self, word: usize, wires: &Wires, probe: &mut Joined);
+    fn probe_registers(&self, word: usize, wires: &Wires, probe: &mut Joined);
 
     /// The strategy, and the longest message that it is built for.
     fn switching(&self) -> (Switching, usize) {
@@ -43,27 +42,9 @@ pub(crate) trait Words: std::fmt::Debug + Send {
         None
     }
 
-    /// The lanes whose `input` has had the acknowledgement for its message.
-    fn acknowledged(&self, _word: usize, _input: usize) -> Wide {
-        Wide::LOW
-    }
-}
-
-/// Hands on each signal of a word, for as long as they are wanted.
-pub(crate) struct Visiting<'a> {
-    pub visit: &'a mut dyn FnMut(&[Wide]) -> bool,
-    pub is_wanted: bool,
-}
-
-impl<V: Vector> LaneProbe<V> for Visiting<'_> {
-    fn signal(&mut self, _: impl Display, _: u32, _: Format, wires: &[V]) {
-        self.is_wanted = self.is_wanted && (self.visit)(V::as_words(wires));
-    }
-
-    fn scope(&mut self, _: impl Display, inner: impl FnOnce(&mut Self)) {
-        if self.is_wanted {
-            inner(self);
-        }
+    /// Whether a switch's `input` has had the acknowledgement for its message.
+    fn is_acknowledged(&self, _word: usize, _lane: usize, _input: usize) -> bool {
+        false
     }
 }
 
@@ -98,33 +79,35 @@ impl<V: Vector, const N: usize> Words for WormholeWords<V, N> {
             || {
                 schedule.evaluate(
                     #[inline(always)]
-                    |index| self.words[index].clock(index * Wide::ROWS, wires, &mut self.inputs),
+                    |index| self.words[index].clock(index * V::ROWS, wires, &mut self.inputs),
                 );
                 for &index in schedule.changed() {
-                    self.words[index as usize].publish(index as usize * Wide::ROWS, wires);
+                    self.words[index as usize].publish(index as usize * V::ROWS, wires);
                 }
             },
         );
     }
 
-    fn full(&self, word: usize, output: usize) -> Wide {
-        self.words[word].switches.full(output).store()
+    fn is_full(&self, word: usize, lane: usize, output: usize) -> bool {
+        self.words[word].switches.full(output).lane(lane)
     }
 
-    fn owns(&self, word: usize, input: usize, output: usize) -> Wide {
-        self.words[word].switches.owns(input, output).store()
+    fn owns(&self, word: usize, lane: usize, input: usize, output: usize) -> bool {
+        self.words[word].switches.owns(input, output).lane(lane)
     }
 
     fn probe(&self, word: usize, lane: usize, _: &Wires, probe: &mut Probe) {
         self.words[word].switches.probe(lane, probe);
     }
 
-    fn probe_word(&self, word: usize, wires: &Wires, visit: &mut dyn FnMut(&[Wide]) -> bool) {
-        let (switches, probe) = (&self.words[word].switches, &mut Visiting { visit, is_wanted: true });
+    fn probe_ports(&self, word: usize, wires: &Wires, probe: &mut Joined) {
         let mut inputs = Inputs::LOW;
-        read(&self.words[word].wiring, word * Wide::ROWS, wires, &mut inputs);
-        switches.probe_ports(&inputs, probe);
-        switches.probe_lanes(probe);
+        read(&self.words[word].wiring, word * V::ROWS, wires, &mut inputs);
+        self.words[word].switches.probe_ports(&inputs, probe);
+    }
+
+    fn probe_registers(&self, word: usize, _: &Wires, probe: &mut Joined) {
+        self.words[word].switches.probe_lanes(probe);
     }
 }
 
@@ -153,7 +136,7 @@ pub(crate) fn read<V: Vector, const N: usize>(
 ) {
     for port in [0, 1] {
         // A word's spare rows may hold the last level, which belongs to the sinks.
-        inputs.valid[port] = wires.word::<V>(VALID, port, first_row) & V::load(wiring.present);
+        inputs.valid[port] = wires.word::<V>(VALID, port, first_row) & V::load(&wiring.present.0);
         wires.load_packets(port, first_row, &mut inputs.data[port]);
     }
     inputs.ready = wires.ready_after(wiring);
@@ -173,6 +156,6 @@ pub(crate) fn drive<V: Vector, const N: usize>(
     wires.send_packets(wiring, data);
     for port in [0, 1] {
         let sinks = wires.word(READY, port, first_row);
-        wires.set_word(READY, port, first_row, V::load(wiring.present).mux(ready[port], sinks));
+        wires.set_word(READY, port, first_row, V::load(&wiring.present.0).mux(ready[port], sinks));
     }
 }
