@@ -46,6 +46,9 @@ fn each_lane_computes_with_its_own_number() {
     let table = std::array::from_fn(|address| (address * 37 + 90) as u8);
     let (chosen, less, five, stored) =
         (Bits::mux(select, &a, &b), a.decrement(select), a.equals(5), a.look_up(&table));
+    let mut loaded = b;
+    loaded.load(select, &a);
+    assert_eq!(loaded, chosen);
     for lane in 0..512 {
         let (a, b, select) = (a.lane(lane), b.lane(lane), select.lane(lane));
         assert_eq!(chosen.lane(lane), if select { a } else { b });

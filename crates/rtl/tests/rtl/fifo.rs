@@ -119,3 +119,13 @@ fn fifos_compare_and_hash_by_depth_and_entries() {
 fn depth_zero_is_refused() {
     Fifo::<bool, 9>::new(0);
 }
+
+#[test]
+fn the_slots_in_use_show_each_lanes_entries_from_the_oldest() {
+    let mut fifo = Fifo::<u16, 2>::new(4);
+    fifo.clock(0b11, &Bits::splat(2), 0);
+    fifo.clock(0b10, &Bits::splat(1), 0);
+    let slots: Vec<_> =
+        fifo.slots().map(|(filled, data)| (filled, [0, 1].map(|lane| data.lane(lane)))).collect();
+    assert_eq!(slots, [(0b11, [2, 2]), (0b10, [0, 1])]);
+}

@@ -1,6 +1,6 @@
 //! Probes and named enumerations.
 
-use multiplus_rtl::{Named, Probe, named};
+use multiplus_rtl::{Design, Format, LaneProbe, Named, OneLane, Probe, named};
 
 use crate::rigs::{Signals, values};
 
@@ -53,4 +53,37 @@ fn a_cleared_probe_starts_afresh_and_still_describes() {
     probe.clear();
     probe.bit("only", false);
     assert_eq!((probe.values(), probe.signals().len()), (&[0][..], 1));
+}
+
+#[test]
+fn one_lane_gives_a_probe_its_own_wires_with_the_lowest_first() {
+    for (lane, shown) in [(0, "1 0x3 0"), (1, "0 0x6 1")] {
+        let signals = Signals::of(|probe| {
+            let mut probe = OneLane(lane, probe);
+            LaneProbe::<u16>::scope(&mut probe, "port", |probe| {
+                probe.bit("valid", 0b01_u16);
+                probe.signal("data", 8, Format::Hex, &[0b01_u16, 0b11, 0b10]);
+            });
+            probe.bit("ready", 0b10_u16);
+        });
+        assert_eq!(signals.declared(), "port.valid:1 port.data:8 ready:1");
+        assert_eq!(signals.show("port.valid port.data ready"), shown);
+    }
+}
+
+#[test]
+fn by_default_a_design_has_one_clock_and_no_lanes() {
+    struct Plain;
+    impl Design for Plain {
+        fn blocks(&self) -> usize {
+            1
+        }
+        fn path(&self, _: usize) -> String {
+            "plain".to_owned()
+        }
+        fn probe(&self, _: usize, _: &mut Probe) {}
+        fn visit_active(&self, _: &mut dyn FnMut(usize)) {}
+    }
+    assert_eq!((Plain.clock_phase(), Plain.lane_of(0), Plain.is_word_active(0)), ((0, 1), None, true));
+    Plain.probe_word(0, &mut |_| unreachable!());
 }

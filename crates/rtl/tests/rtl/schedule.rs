@@ -74,3 +74,27 @@ fn a_sleeper_is_clocked_until_it_has_stood_still_on_the_same_inputs() {
         assert_eq!((clocked, changed), (is_awake, is_awake && changes));
     }
 }
+
+#[test]
+fn a_schedule_tells_which_blocks_are_awake_and_whether_any_changed() {
+    let state = |schedule: &Schedule| {
+        ([0, 1].map(|id| schedule.is_awake(id)), schedule.is_asleep(), schedule.has_changed())
+    };
+    let mut schedule = asleep(2);
+    assert_eq!(state(&schedule), ([false, false], true, false));
+    schedule.wake(1);
+    assert_eq!(state(&schedule), ([false, true], false, false));
+    schedule.evaluate(|_| true);
+    assert_eq!(state(&schedule), ([false, true], false, true));
+}
+
+#[test]
+fn the_block_to_fetch_is_three_turns_ahead_or_the_last() {
+    let (mut schedule, mut turns) = (asleep(9), Vec::new());
+    [8, 2, 5, 0, 7].into_iter().for_each(|id| schedule.wake(id));
+    schedule.evaluate_looking_ahead(|id, soon| (turns.push((id, soon)), id != 2).1);
+    assert_eq!(
+        (turns, schedule.changed()),
+        (vec![(8, 0), (2, 7), (5, 7), (0, 7), (7, 7)], &[8, 5, 0, 7][..])
+    );
+}

@@ -2,6 +2,8 @@
 
 use multiplus_rtl::{Jitter, MAX_SYNC_STAGES, Synchroniser, mix};
 
+use crate::rigs::Dice;
+
 const TOP: u128 = 1 << 127;
 
 #[test]
@@ -83,4 +85,16 @@ fn jitter_delays_and_counts_about_half_of_the_edges_and_nothing_else() {
     assert_eq!(late.iter().fold(0, |ever, late| ever | late), edges);
     assert_eq!(jitter.delayed(), late.iter().map(|late| u64::from(late.count_ones())).sum());
     assert!((3000..3400).contains(&jitter.delayed()), "{} of 6400", jitter.delayed());
+}
+
+#[test]
+fn a_chain_is_moving_just_when_an_edge_would_change_it() {
+    for stages in 1..=MAX_SYNC_STAGES {
+        let (mut chain, mut dice, mut lines) = (Synchroniser::new(stages), Dice(6), 0);
+        for _ in 0..300 {
+            lines ^= if dice.one_in(4) { dice.pick(&[1, TOP, TOP | 1]) } else { 0 };
+            let is_moving = chain.is_moving(lines);
+            assert_eq!((chain.stages(), is_moving), (stages, chain.clock(lines, dice.pick(&[0, 1, TOP]))));
+        }
+    }
 }
