@@ -2,10 +2,10 @@
 
 use multiplus_bus::*;
 use multiplus_message::{Address, Word};
-use multiplus_rtl::Named;
+use multiplus_rtl::{Jitter, Named};
 
 use crate::rig::read;
-use crate::rigs::Signals;
+use crate::rigs::{Dice, Signals};
 
 #[test]
 fn statuses_have_their_codes() {
@@ -148,4 +148,24 @@ fn the_probe_shows_each_line_in_each_flip_flop() {
     let stage = |stage| signals.show(&lines.map(|line| format!("sync_{stage}.{line}")).join(" "));
     assert_eq!([stage(0), stage(1)], ["10 100 100 0 10 0 1000", "0 0 0 0 0 0 0"]);
     assert_eq!(bus.synchroniser().flops()[0].count_ones(), 5);
+}
+
+#[test]
+fn a_tick_is_a_clock_edge_and_its_outputs_and_tells_whether_another_is_needed() {
+    for (stages, has_jitter) in [(1, false), (2, false), (2, true), (3, true)] {
+        let (mut bus, mut dice) = (Backplane::new(Decoder::new(0, 8, true), stages), Dice(5));
+        if has_jitter {
+            bus.set_jitter(Jitter::new(1, 0));
+        }
+        for _ in 0..100 {
+            if dice.one_in(4) {
+                bus.drive_grant(1 << dice.below(16));
+            }
+            let mut twin = bus.clone();
+            twin.clock();
+            let (stirred, is_moving) = bus.tick();
+            assert_eq!((stirred, is_moving), (twin.publish(), twin.clock()));
+            assert_eq!(stirred.any(), stirred.lines().next().is_some());
+        }
+    }
 }

@@ -126,3 +126,35 @@ fn a_slave_follows_its_table() {
     let strobe = SlaveInputs { address_strobe: true, ..SlaveInputs::default() };
     assert_eq!(slave.next(99, &strobe, None, &Timing::default(), |_| ok).state(), SlaveState::AddressAck);
 }
+
+#[test]
+fn a_repeat_begins_at_beat_0() {
+    let rest = [
+        ("grant ack", OK, "DATA_END request", NEVER),
+        ("grant", OK, "DATA request data_strobe drive", 24),
+        ("grant ack", Status::Retry, "DATA_END request", NEVER),
+        ("grant", OK, "BACKOFF", 24),
+        ("", OK, "BACKOFF", 24),
+        ("", OK, "ARBITRATE request", NEVER),
+        ("grant", OK, "ADDRESS request address_strobe drive", 29),
+    ];
+    let master = check_master(&[&TO_DATA[..], &rest].concat());
+    assert_eq!(
+        Signals::of(|probe| master.probe(&MasterInputs::default(), probe)).show("beat retries"),
+        "0 1"
+    );
+}
+
+#[test]
+fn a_slave_keeps_a_beat_through_its_wait_states_only_for_a_synchronous_write() {
+    for (stages, word, kept) in [(0, write(1, 8), 0x77), (0, read(1, 8), 0), (2, write(1, 8), 0)] {
+        let cycles = [(true, false, word.0), (false, stages == 0, 0x77), (false, true, 0x77)];
+        let slave =
+            (0..).zip(cycles).fold(Slave::default(), |slave, (now, (address_strobe, data_strobe, ad))| {
+                let bus = SlaveInputs { address_strobe, data_strobe, ad };
+                slave.next(now, &bus, WaitStates::Cycles(5), &timing(stages, 2, 20), |_| unreachable!())
+            });
+        let SlaveOutputs { drive, ad, .. } = slave.outputs();
+        assert_eq!((slave.state(), drive, ad), (SlaveState::Stretch, false, kept));
+    }
+}

@@ -145,3 +145,16 @@ fn a_synchronous_bus_stirs_the_receivers_of_the_lines_that_change_and_no_others(
         assert_eq!(stirred(&mut bus), []);
     }
 }
+
+#[test]
+fn a_synchronous_master_that_has_left_the_bus_shows_the_status_that_sent_it_off() {
+    for (status, shown) in
+        [(Status::Retry, "BACKOFF RELINQUISH_RETRY"), (Status::ViaNetwork, "AWAIT_REPLY VIA_NETWORK")]
+    {
+        let mut rig = rig();
+        rig.clients[0].access = Some(write(0, 8));
+        (0..10).for_each(|_| rig.tick(None, |_| Answer::status(status)));
+        let signals = Signals::of(|probe| rig.clients[0].master.probe(&MasterInputs::default(), probe));
+        assert_eq!(signals.show("state status"), shown);
+    }
+}
