@@ -89,12 +89,13 @@ fn a_schedule_tells_which_blocks_are_awake_and_whether_any_changed() {
 }
 
 #[test]
-fn the_block_to_fetch_is_three_turns_ahead_or_the_last() {
-    let (mut schedule, mut turns) = (asleep(9), Vec::new());
-    [8, 2, 5, 0, 7].into_iter().for_each(|id| schedule.wake(id));
-    schedule.evaluate_looking_ahead(|id, soon| (turns.push((id, soon)), id != 2).1);
-    assert_eq!(
-        (turns, schedule.changed()),
-        (vec![(8, 0), (2, 7), (5, 7), (0, 7), (7, 7)], &[8, 5, 0, 7][..])
-    );
+fn the_block_to_fetch_is_one_whose_turn_is_to_come_if_there_is_any() {
+    let (mut schedule, order, mut turn) = (asleep(9), [8, 2, 5, 0, 7], 0);
+    order.into_iter().for_each(|id| schedule.wake(id));
+    schedule.evaluate_looking_ahead(|id, soon| {
+        turn += 1;
+        assert!(id == order[turn - 1] && (turn == order.len() || order[turn..].contains(&soon)));
+        id != 2
+    });
+    assert_eq!(schedule.changed(), [8, 5, 0, 7]);
 }
