@@ -1,8 +1,9 @@
 //! Parameters, and the names of a machine's parts.
 
 use std::collections::BTreeSet;
-use std::panic::catch_unwind;
+use std::panic::{AssertUnwindSafe, catch_unwind};
 
+use multiplus_fabric::Vectors;
 use multiplus_interface::WhenFull;
 use multiplus_machine::{BusId, Config, MasterId, Side};
 use multiplus_rtl::{Design, Lanes, Wide};
@@ -154,4 +155,13 @@ fn each_switch_of_each_network_is_a_lane_of_a_word_that_is_active_while_it_works
         let switches = (0..4).map(|n| format!("{}.stage_{}.switch_{}", side.network_path(), n / 2, n % 2));
         assert_eq!(active, switches.collect());
     }
+}
+
+#[test]
+fn vectors_are_chosen_for_both_networks_and_only_before_the_first_tick() {
+    let mut machine = machine(2, |_| {});
+    machine.use_vectors(Vectors::Portable);
+    assert_eq!(Side::BOTH.map(|side| machine.network(side).vectors()), [Vectors::Portable; 2]);
+    machine.tick();
+    assert!(catch_unwind(AssertUnwindSafe(|| machine.use_vectors(Vectors::Widest))).is_err());
 }
