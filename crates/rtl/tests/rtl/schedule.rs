@@ -74,3 +74,28 @@ fn a_sleeper_is_clocked_until_it_has_stood_still_on_the_same_inputs() {
         assert_eq!((clocked, changed), (is_awake, is_awake && changes));
     }
 }
+
+#[test]
+fn a_schedule_tells_which_blocks_are_awake_and_whether_any_changed() {
+    let state = |schedule: &Schedule| {
+        ([0, 1].map(|id| schedule.is_awake(id)), schedule.is_asleep(), schedule.has_changed())
+    };
+    let mut schedule = asleep(2);
+    assert_eq!(state(&schedule), ([false, false], true, false));
+    schedule.wake(1);
+    assert_eq!(state(&schedule), ([false, true], false, false));
+    schedule.evaluate(|_| true);
+    assert_eq!(state(&schedule), ([false, true], false, true));
+}
+
+#[test]
+fn the_block_to_fetch_is_one_whose_turn_is_to_come_if_there_is_any() {
+    let (mut schedule, order, mut turn) = (asleep(9), [8, 2, 5, 0, 7], 0);
+    order.into_iter().for_each(|id| schedule.wake(id));
+    schedule.evaluate_looking_ahead(|id, soon| {
+        turn += 1;
+        assert!(id == order[turn - 1] && (turn == order.len() || order[turn..].contains(&soon)));
+        id != 2
+    });
+    assert_eq!(schedule.changed(), [8, 5, 0, 7]);
+}
