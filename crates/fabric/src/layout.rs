@@ -153,7 +153,7 @@ impl Layout {
 
 /// The wiring after one word of switches.
 ///
-/// Between stages `s` and `s + 1`, a line's port number trades places with bit `s` of its
+/// Its masks have the word's rows first. Between stages `s` and `s + 1`, a line's port number trades places with bit `s` of its
 /// switch's index. Below stage 6 that exchanges lanes within a row; from there on, whole rows.
 #[derive(Clone, Debug)]
 pub(crate) struct Wiring {
