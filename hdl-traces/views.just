@@ -22,6 +22,6 @@ views multiplus="":
     fi
     xvfb-run --auto-servernum hdl-traces/check-views.sh "$multiplus"
 
-# Feed the readers mutated input, TIMES as much as `cargo test` does
-fuzz times="100" seed="2":
-    MULTIPLUS_FUZZ={{ times }} MULTIPLUS_FUZZ_SEED={{ seed }} cargo test --package multiplus --test command -- fuzz:: --show-output
+# Feed the readers mutated input, for SECONDS each
+fuzz seconds="120" seed="2":
+    MULTIPLUS_FUZZ_SECONDS={{ seconds }} MULTIPLUS_FUZZ_SEED={{ seed }} cargo test --package multiplus --test command -- fuzz:: --show-output

@@ -1,8 +1,9 @@
 //! Seeded mutations of good input never panic, and what is accepted also runs.
 //!
-//! `MULTIPLUS_FUZZ=N` gives each test N times its usual cases, and `MULTIPLUS_FUZZ_SEED` others.
+//! `MULTIPLUS_FUZZ_SECONDS` keeps each test going past its usual cases, and `MULTIPLUS_FUZZ_SEED` gives others.
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::time::{Duration, Instant};
 
 use multiplus::study::{Sweep, merge};
 use multiplus::wave::{Selection, View};
@@ -60,12 +61,14 @@ impl Dice {
     }
 }
 
-/// Tries `cases` inputs, of which some must be accepted and some refused.
-fn fuzz(cases: u64, mut make: impl FnMut(&mut Dice) -> Vec<u8>, mut accepts: impl FnMut(&[u8]) -> bool) {
-    let variable = |name: &str| std::env::var(name).map_or(1, |value| value.parse::<u64>().unwrap());
-    let (cases, mut dice) = (cases * variable("MULTIPLUS_FUZZ"), Dice(variable("MULTIPLUS_FUZZ_SEED") << 40));
-    let mut accepted = 0;
-    for _ in 0..cases {
+/// Tries at least so many inputs, of which some must be accepted and some refused.
+fn fuzz(least: u64, mut make: impl FnMut(&mut Dice) -> Vec<u8>, mut accepts: impl FnMut(&[u8]) -> bool) {
+    let variable = |name: &str| std::env::var(name).ok().map(|value| value.parse::<u64>().unwrap());
+    let end = Instant::now() + Duration::from_secs(variable("MULTIPLUS_FUZZ_SECONDS").unwrap_or(0));
+    let (mut dice, mut cases, mut accepted) =
+        (Dice(variable("MULTIPLUS_FUZZ_SEED").unwrap_or(1) << 40), 0, 0);
+    while cases < least || Instant::now() < end {
+        cases += 1;
         let input = make(&mut dice);
         let outcome = catch_unwind(AssertUnwindSafe(|| accepts(&input)));
         accepted += u64::from(outcome.unwrap_or_else(|_| panic!("on:\n{}", String::from_utf8_lossy(&input))));
