@@ -3,6 +3,7 @@ mutants *crates="rtl message route switch fabric crossbar bus interface machine"
     #!/usr/bin/env bash
     set -euo pipefail
     ulimit -v 8000000 # A mutant can allocate without end.
+    export RUST_BACKTRACE=0 RUSTC_WORKSPACE_WRAPPER=$PWD/.cargo/no-inlining.sh
     mkdir -p target/mutants
     all_caught=0 all_viable=0
     for crate in {{ crates }}; do
