@@ -83,7 +83,8 @@ impl Selection {
     pub fn matching(design: &dyn Design, globs: &[String]) -> Result<Self, SelectionError> {
         let malformed = |glob: &str, error: globset::Error| SelectionError::Malformed {
             glob: glob.to_owned(),
-            cause: error.kind().to_string(),
+            // It may quote the glob's characters, as the ends of a range.
+            cause: error.kind().to_string().replace(char::is_control, "\u{fffd}"),
         };
         let (mut builder, mut stems) = (GlobSetBuilder::new(), Vec::new());
         for glob in globs {

@@ -176,13 +176,16 @@ fn message_files_of_digits_mean_the_same_to_both_readers() {
         let mut text = Vec::new();
         // The log of a run that has not begun lists every message.
         Log::new(&mut text, &bench).unwrap().finish(&bench).unwrap();
-        Some((text, bench.run().to_json()))
+        Some((String::from_utf8(text).unwrap(), bench.run().to_json()))
     };
     let agree = |rows: &[u8]| {
         let fast = log("", rows);
         assert_eq!(fast, log("\n", rows));
         fast.is_some()
     };
+    let joined = texts[0].replace("\n13,", "\n\u{feff}13,");
+    assert!(joined != texts[0] && agree(joined.as_bytes()));
+    assert_eq!(log("", joined.as_bytes()), log("", texts[0].as_bytes()));
     fuzz(400, |dice| dice.mutate(&texts[0], &texts), agree);
 }
 
@@ -254,6 +257,8 @@ fn globs() {
         let selection = Selection::matching(&bench, &[String::from_utf8_lossy(bytes).into()]);
         selection.inspect_err(|error| assert!(is_plain(error))).is_ok()
     });
+    let error = Selection::matching(&bench, &["stage_[9-\u{1b}]".into()]).unwrap_err().to_string();
+    assert!(error.ends_with("invalid range; '9' > '\u{fffd}'"), "{error:?}");
 }
 
 #[test]

@@ -73,15 +73,15 @@ fn decode(bytes: Vec<u8>) -> String {
     }
 }
 
-/// The text without a byte-order mark or a DOS end mark, and with `\n` and plain spaces.
+/// The text with `\n` and plain spaces, and without a DOS end mark or byte-order marks, of which
+/// files that were joined have several.
 pub(crate) fn tidy(mut text: String) -> String {
     text.truncate(text.trim_end_matches('\x1a').len());
-    text.drain(..text.len() - text.trim_start_matches('\u{feff}').len());
     if memchr(b'\r', text.as_bytes()).is_some() {
         text = text.replace("\r\n", "\n").replace('\r', "\n");
     }
     if !text.is_ascii() {
-        text = text.replace('\u{a0}', " ");
+        text = text.replace('\u{feff}', "").replace('\u{a0}', " ");
     }
     text
 }
