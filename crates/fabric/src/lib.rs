@@ -1,6 +1,6 @@
 //! Multiplus switches, wired into an inverted n-cube of 2 to 32,768 ports.
 //!
-//! Switches are clocked 512 at a time, as the lanes of a word, and a word in which nothing
+//! Switches are clocked 256 or 512 at a time, as the lanes of a word, and a word in which nothing
 //! moves sleeps.
 //!
 //! ```

@@ -153,7 +153,7 @@ fn message_files() {
     let folder = Folder::new();
     let plain =
         "Title\nat,from,to,packets,note\n0,0,7,12,\"é\nb\"\n\n3,1,7,4,\n\n# x\n1.0,5,2,36,c\n2e1,6,0,6\n";
-    let digits = "at,from,to,packets\n0,0,7,12\n3,1,7,4\n20,6,0,6\n".to_owned() + &"15,2,3,140\n".repeat(3);
+    let digits = "at,from,to,packets\n0,0,7,12\n3,1,7,4\n20,6,0,6\n".to_owned() + &"15,2,3,140\n".repeat(6);
     let texts = [digits, plain.into(), plain.replace(',', ";"), plain.replace(',', " ")];
     folder.write("a.toml", "[fabric]\nports = 16\nmessages = 'm.csv'");
     let make = |dice: &mut Dice| {

@@ -1,10 +1,13 @@
 //! Rows of nothing but digits, as programs write them, read with no branch for each digit.
 
-use wide::bytemuck::cast;
+use std::num::NonZero;
+
 use wide::u8x16;
 
 /// A row is plain only if it is no longer than this, with its line end.
-const LONGEST: usize = 32;
+const LONGEST: usize = 64;
+/// The bytes that are compared at once.
+const CHUNK: usize = 16;
 /// The digits that are converted at once.
 const WORD: usize = 8;
 /// A row is read with the bytes before it, because a cell is read back from its end.
@@ -38,16 +41,23 @@ fn last_four_digits(text: &[u8], digits: usize) -> u64 {
 
 /// A bit for each byte of `row` that passes `test`.
 #[inline(always)]
-fn marks(row: [u8x16; 2], test: impl Fn(u8x16) -> u8x16) -> u32 {
-    test(row[0]).to_bitmask() | test(row[1]).to_bitmask() << 16
+fn marks(row: &[[u8; CHUNK]], test: impl Fn(u8x16) -> u8x16) -> u64 {
+    row.iter()
+        .rfold(0, |marks, &chunk| marks << CHUNK | u64::from(test(u8x16::from_array(chunk)).to_bitmask()))
 }
 
-/// Fills `cells` from a line of as many numbers, each of up to 16 digits. Returns its length.
+/// Fills `cells` from a line of at most `MOST` bytes, which has as many numbers of up to 16 digits.
+/// Returns its length.
 #[inline(always)]
-fn read_row(window: &[u8; BEFORE + LONGEST], delimiter: u8, cells: &mut [u64]) -> Option<usize> {
-    let row: [u8x16; 2] = cast(*window.last_chunk::<LONGEST>()?);
-    let length = marks(row, |bytes| bytes.simd_eq(u8x16::splat(b'\n'))).trailing_zeros() as usize + 1;
-    let within = u32::MAX >> LONGEST.checked_sub(length)?;
+fn read_row<const MOST: usize>(
+    window: &[u8; BEFORE + LONGEST],
+    delimiter: u8,
+    cells: &mut [u64],
+) -> Option<usize> {
+    let row = window[BEFORE..][..MOST].as_chunks().0;
+    let line_ends = NonZero::new(marks(row, |bytes| bytes.simd_eq(u8x16::splat(b'\n'))))?;
+    let length = line_ends.trailing_zeros() as usize + 1;
+    let within = u64::MAX >> (LONGEST - length);
     let mut ends = marks(row, |bytes| bytes.simd_eq(u8x16::splat(delimiter))) & within | 1 << (length - 1);
     let digits = marks(row, |bytes| bytes.simd_eq(bytes.max(u8x16::splat(b'0')).min(u8x16::splat(b'9'))));
     if (digits | ends) & within != within {
@@ -55,7 +65,7 @@ fn read_row(window: &[u8; BEFORE + LONGEST], delimiter: u8, cells: &mut [u64]) -
     }
     let mut start = 0;
     for cell in cells {
-        let end = std::num::NonZero::new(ends)?.trailing_zeros() as usize;
+        let end = NonZero::new(ends)?.trailing_zeros() as usize;
         let text = &window[..BEFORE + end];
         *cell = match end - start {
             digits @ 1..=4 => last_four_digits(text, digits),
@@ -81,7 +91,8 @@ pub(super) fn read_rows(
     mut take: impl FnMut(&[u64]) -> bool,
 ) -> usize {
     while let Some(window) = start.checked_sub(BEFORE).and_then(|first| text.get(first..)?.first_chunk())
-        && let Some(length) = read_row(window, delimiter, cells)
+        && let Some(length) = read_row::<{ LONGEST / 2 }>(window, delimiter, cells)
+            .or_else(|| read_row::<LONGEST>(window, delimiter, cells))
         && take(cells)
     {
         start += length;
@@ -118,12 +129,12 @@ mod tests {
     proptest! {
         #[test]
         fn exactly_the_short_rows_of_numbers_are_read(
-            cells in prop::collection::vec(prop_oneof![8 => "[0-9]{1,11}", 1 => "[0-9/:. é]{0,3}"], 2..5),
+            cells in prop::collection::vec(prop_oneof![8 => "[0-9]{1,16}", 1 => "[0-9/:. é]{0,3}"], 4..7),
         ) {
             let row = cells.join(",") + "\n";
             let numbers: Option<Vec<u64>> = cells.iter().map(|cell| cell.parse().ok()).collect();
-            let due = numbers.filter(|numbers| numbers.len() == 3 && row.len() <= LONGEST);
-            prop_assert_eq!(read(&row, 3), due.map_or((vec![], 0), |numbers| (vec![numbers], row.len())));
+            let due = numbers.filter(|numbers| numbers.len() == 5 && row.len() <= LONGEST);
+            prop_assert_eq!(read(&row, 5), due.map_or((vec![], 0), |numbers| (vec![numbers], row.len())));
         }
     }
 }

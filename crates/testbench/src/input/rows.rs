@@ -141,8 +141,8 @@ impl<'a, const N: usize> Rows<'a, N> {
         Ok(more)
     }
 
-    /// Before any [`advance`](Self::advance), passes over the leading rows that have nothing but
-    /// digits and that `take` accepts. Programs write such rows, and this is five times as fast.
+    /// Before any [`advance`](Self::advance), passes over the leading rows that are [`plain`] and
+    /// that `take` accepts. Programs write such rows, and this is several times as fast.
     #[inline(never)]
     pub fn take_plain(&mut self, mut take: impl FnMut([u64; N]) -> bool) -> Result<(), Error> {
         let (text, start) = (self.text.as_bytes(), self.reader.position().byte() as usize);
