@@ -35,6 +35,11 @@ impl Dice {
         words.split(' ').nth(self.below(words.split(' ').count())).unwrap()
     }
 
+    fn mutate_one_of(&mut self, texts: &[String]) -> Vec<u8> {
+        let text = &texts[self.below(texts.len())];
+        self.mutate(text, texts)
+    }
+
     /// A few edits, most of them to numbers so that much of the result is still accepted.
     fn mutate(&mut self, text: &str, donors: &[String]) -> Vec<u8> {
         let mut bytes = text.as_bytes().to_vec();
@@ -121,10 +126,7 @@ fn scenarios() -> Vec<String> {
 #[test]
 fn scenario_files() {
     let (folder, texts) = (Folder::new(), scenarios());
-    let make = |dice: &mut Dice| {
-        let text = &texts[dice.below(texts.len())];
-        dice.mutate(text, &texts)
-    };
+    let make = |dice: &mut Dice| dice.mutate_one_of(&texts);
     fuzz(600, make, |bytes| runs(Scenario::open(folder.write("a.toml", bytes).path("a.toml"), &[])));
 }
 
@@ -156,10 +158,7 @@ fn message_files() {
     let digits = "at,from,to,packets\n0,0,7,12\n3,1,7,4\n20,6,0,6\n".to_owned() + &"15,2,3,140\n".repeat(6);
     let texts = [digits, plain.into(), plain.replace(',', ";"), plain.replace(',', " ")];
     folder.write("a.toml", "[fabric]\nports = 16\nmessages = 'm.csv'");
-    let make = |dice: &mut Dice| {
-        let text = &texts[dice.below(texts.len())];
-        dice.mutate(text, &texts)
-    };
+    let make = |dice: &mut Dice| dice.mutate_one_of(&texts);
     fuzz(1000, make, |bytes| runs(Scenario::open(folder.write("m.csv", bytes).path("a.toml"), &[])));
 }
 
@@ -199,10 +198,7 @@ fn replayed_logs() {
         8,fetch,0x1fc000000,128,10,40,bus-error,0,,\n";
     let (folder, texts) = (Folder::new(), [log.into(), log.replace(',', ";")]);
     folder.write("a.toml", "[machine]\nclusters = 2\n[traffic]\nreplay = 'log.csv'");
-    let make = |dice: &mut Dice| {
-        let text = &texts[dice.below(texts.len())];
-        dice.mutate(text, &texts)
-    };
+    let make = |dice: &mut Dice| dice.mutate_one_of(&texts);
     fuzz(600, make, |bytes| runs(Scenario::open(folder.write("log.csv", bytes).path("a.toml"), &[])));
 }
 
@@ -215,10 +211,7 @@ fn varied_keys() {
         "fabric.switching=wormhole,circuit",
     ];
     let axes = axes.map(String::from);
-    let make = |dice: &mut Dice| {
-        let axis = &axes[dice.below(axes.len())];
-        dice.mutate(axis, &axes)
-    };
+    let make = |dice: &mut Dice| dice.mutate_one_of(&axes);
     fuzz(200, make, |bytes| {
         let sweep = Sweep::open("backpressure", &[], &[String::from_utf8_lossy(bytes).into()], 1, false);
         sweep.inspect_err(|error| assert!(is_plain(error))).is_ok()
@@ -249,10 +242,7 @@ fn globs() {
     let bench = Testbench::new(&Scenario::builtin("backpressure").unwrap());
     let globs =
         ["*.in_0_*", "multiplus.fabric.stage_[01].switch_{0,1}", "*_1.out_?_data[8:0]"].map(String::from);
-    let make = |dice: &mut Dice| {
-        let glob = &globs[dice.below(globs.len())];
-        dice.mutate(glob, &globs)
-    };
+    let make = |dice: &mut Dice| dice.mutate_one_of(&globs);
     fuzz(200, make, |bytes| {
         let selection = Selection::matching(&bench, &[String::from_utf8_lossy(bytes).into()]);
         selection.inspect_err(|error| assert!(is_plain(error))).is_ok()
