@@ -124,6 +124,7 @@ impl Stirred {
     pub const LINES: usize = 128;
 
     /// Whether there is one.
+    #[doc(hidden)]
     #[inline(always)]
     pub fn any(self) -> bool {
         self.0 != 0

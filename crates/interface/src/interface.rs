@@ -81,7 +81,7 @@ impl Part {
 
 /// The network interface of one bus.
 #[derive(Clone, Debug)]
-#[repr(C, align(64))] // Each part's registers then lie in one cache line, beside what it reads most.
+#[repr(C, align(64))] // The registers that change most come first, in few cache lines.
 pub struct Interface {
     inner: Inner,
     serialiser: Serialiser,

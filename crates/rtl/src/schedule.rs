@@ -98,6 +98,7 @@ impl Schedule {
     }
 
     /// Whether there is none of those.
+    #[doc(hidden)]
     #[inline(always)]
     pub fn is_asleep(&self) -> bool {
         self.awake.len == 0
@@ -116,6 +117,7 @@ impl Schedule {
     }
 
     /// Whether there is any of those.
+    #[doc(hidden)]
     #[inline(always)]
     pub fn has_changed(&self) -> bool {
         self.changed > 0
