@@ -1,8 +1,8 @@
 # `just` lists the recipes. `.ci/run` installs the tools that they need.
 
-import 'evidence.just'
-import 'experiments.just'
-import 'mutants.just'
+import 'tests/evidence.just'
+import 'tests/experiments.just'
+import 'tests/mutants.just'
 import 'hdl-traces/compare.just'
 import 'hdl-traces/twin.just'
 import 'hdl-traces/views.just'

@@ -8,7 +8,7 @@ compare-check:
 
 # Renew the simulators' dumps that `cargo test` reads
 compare-fixtures: compare-check
-    for dump in crates/compare/tests/dumps/*.vcd; do \
+    for dump in crates/bench/compare/tests/dumps/*.vcd; do \
         sed '/^\$date/{:a;/\$end/!{N;ba};d}' "${CARGO_TARGET_DIR:-target}/compare/$(basename "$dump")" > "$dump"; \
     done
 
@@ -27,7 +27,7 @@ compare-speed MULTIPLUS="target/release/multiplus":
         { time[NR] = $1; body[NR] = substr($0, length($1) + 1) }
         END { for (round = 0; bytes < 1e9; round++) for (step = 2; step <= NR; step++) {
             printf "#%.0f%s\n", round * 1e7 + time[step], body[step]; bytes += length(body[step]) + 13 } }' \
-        crates/compare/tests/dumps/verilator-twin.vcd >"$dump"
+        crates/bench/compare/tests/dumps/verilator-twin.vcd >"$dump"
     wc -c "$dump"
     env time -f '%U s user, %S s system, %e s elapsed, %M KiB at most' \
         {{ MULTIPLUS }} compare "$dump" --block interface --scope twin_tb.ni

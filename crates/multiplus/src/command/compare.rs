@@ -168,7 +168,7 @@ struct Watched {
 
 impl Watched {
     fn open(path: &Path) -> io::Result<Self> {
-        let (dump, size): (Box<dyn Read>, _) = if path == "-" {
+        let (dump, size): (Box<dyn Read>, _) = if path == Path::new("-") {
             (Box::new(io::stdin()), 0)
         } else {
             let file = File::open(path)?;

@@ -3,6 +3,6 @@
 mod circuits;
 mod contention;
 mod rig;
-#[path = "../../../rtl/tests/rigs/mod.rs"]
+#[path = "../../../../hardware/rtl/tests/rigs/mod.rs"]
 mod rigs;
 mod timing;
