@@ -10,7 +10,8 @@ use crate::serving::{local_write, transaction};
 
 /// Control lines that keep to no protocol, so that any two events can fall in one cycle.
 fn random_inputs(dice: &mut Dice) -> Inputs {
-    let word = dice.pick(&[remote_read, remote_write])(dice.below(2), 1);
+    let accesses = [remote_read, remote_write];
+    let word = dice.pick(&accesses)(dice.below(2), 1);
     let [address_strobe, data_strobe, grant, ack, tx_ready] = [(); 5].map(|()| dice.one_in(2));
     Inputs {
         slave: SlaveInputs { address_strobe, data_strobe, ad: word.0 },
