@@ -1,39 +1,74 @@
 //! GTKWave's compressed format. It has no strings, so states are numbers, and a view names them.
 
+use std::cell::RefCell;
 use std::fs::File;
-use std::io::{self, BufWriter, Write};
+use std::io::{self, BufWriter, Seek, SeekFrom, Write};
+use std::rc::Rc;
 
 use fst_writer::{
     FstBodyWriter, FstFileType, FstHeaderWriter, FstInfo, FstScopeType, FstSignalId, FstSignalType,
     FstVarDirection, FstVarType, FstWriteError,
 };
-use multiplus_rtl::Signal;
+use multiplus_rtl::{Format, Signal};
 
 use crate::sink::{Change, Declaration, Sink, declare, write_binary};
 
 /// Changes are held in memory until there are this many bytes of them.
 const SECTION_BYTES: usize = 16 << 20;
 
+/// Where the header and a section of changes have their first time: after a type and a length.
+const FIRST_TIME: u64 = 9;
+
+/// A signal's width in an FST. GTKWave applies no filter to one bit, so a state has at least two.
+pub(crate) fn width(signal: &Signal) -> u32 {
+    if let Format::Named(_) = signal.format { signal.width.max(2) } else { signal.width }
+}
+
+/// The file, shared with `fst-writer`, which does not tell how far it has come.
+#[derive(Clone)]
+struct Shared(Rc<RefCell<BufWriter<File>>>);
+
+impl Write for Shared {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        self.0.borrow_mut().write(bytes)
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        self.0.borrow_mut().flush()
+    }
+}
+
+impl Seek for Shared {
+    fn seek(&mut self, to: SeekFrom) -> io::Result<u64> {
+        self.0.borrow_mut().seek(to)
+    }
+}
+
 pub(crate) struct FstSink {
-    body: FstBodyWriter<BufWriter<File>>,
+    body: FstBodyWriter<Shared>,
     variables: Vec<(FstSignalId, usize)>,
+    first_time: u64,
+    first_section: u64,
 }
 
 impl FstSink {
-    pub fn new(file: File, signals: &[Signal], start_time: u64) -> io::Result<Self> {
+    pub fn new(file: File, signals: &[Signal], first_time: u64) -> io::Result<Self> {
+        let mut file = Shared(Rc::new(RefCell::new(BufWriter::new(file))));
         let info = FstInfo {
-            start_time,
+            // Despite its name, this is an offset that GTKWave adds to every time.
+            start_time: 0,
             timescale_exponent: -9,
             version: "multiplus".into(),
             date: String::new(),
             file_type: FstFileType::Verilog,
         };
-        let mut header = FstHeaderWriter::new(BufWriter::new(file), &info).map_err(as_io)?;
+        let mut header = FstHeaderWriter::new(file.clone(), &info).map_err(as_io)?;
         let mut variables = Vec::with_capacity(signals.len());
         declare(signals, |step| match step {
             Declaration::Enter(scope) => header.scope(scope, "", FstScopeType::Module),
             Declaration::Leave => header.up_scope(),
-            Declaration::Signal(name, &Signal { width, .. }) => {
+            Declaration::Signal(name, signal) => {
+                let width = width(signal);
                 let name = if width > 1 { format!("{name} [{}:0]", width - 1) } else { name.to_owned() };
                 let id = header.var(
                     name,
@@ -47,7 +82,8 @@ impl FstSink {
             }
         })
         .map_err(as_io)?;
-        Ok(Self { body: header.finish().map_err(as_io)?, variables })
+        let body = header.finish().map_err(as_io)?;
+        Ok(Self { body, variables, first_time, first_section: file.stream_position()? })
     }
 }
 
@@ -70,7 +106,13 @@ impl Sink for FstSink {
     }
 
     fn finish(self: Box<Self>) -> io::Result<()> {
-        self.body.finish().map_err(as_io)?.flush()
+        let mut file = self.body.finish().map_err(as_io)?;
+        // `fst-writer` begins every file at time 0, where viewers would show unknowns that never were.
+        for block in [0, self.first_section] {
+            file.seek(SeekFrom::Start(block + FIRST_TIME))?;
+            file.write_all(&self.first_time.to_be_bytes())?;
+        }
+        file.flush()
     }
 }
 

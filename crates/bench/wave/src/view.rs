@@ -6,7 +6,7 @@ use std::ops::Range;
 
 use multiplus_rtl::{CYCLE_NS, Cycle, Format, Names, Signal};
 
-use crate::{Selection, TOP};
+use crate::{Selection, TOP, fst};
 
 /// The most signals that a view shows besides those of its story.
 const MOST_OTHERS: usize = 200;
@@ -33,6 +33,8 @@ pub struct View {
     groups: Vec<(Group, Vec<Signal>)>,
     clocks: Vec<String>,
     cycles: Range<Cycle>,
+    /// Whether those are all the cycles of the run.
+    is_whole: bool,
     marker: Option<Cycle>,
 }
 
@@ -66,12 +68,14 @@ impl View {
             groups,
             clocks: clocks.iter().map(|clock| clock.name.clone()).collect(),
             cycles: 0..1,
+            is_whole: true,
             marker: None,
         }
     }
 
-    /// Zooms on these cycles, with or without a marker on one.
-    pub fn zoom(&mut self, cycles: Range<Cycle>, marker: Option<Cycle>) {
+    /// Zooms on these cycles of a waveform that ends with cycle `last`, with or without a marker on one.
+    pub fn zoom(&mut self, cycles: Range<Cycle>, last: Cycle, marker: Option<Cycle>) {
+        self.is_whole = cycles == (0..last + 1);
         (self.cycles, self.marker) = (cycles, marker);
     }
 
@@ -113,18 +117,19 @@ impl View {
             text.extend(fold.iter().map(|fold| format!("@c00200\n-{fold}\n")));
             for ((group, signals), colour) in groups.iter().zip(COLOURS.iter().cycle()) {
                 let _ = writeln!(text, "@200\n-{}", one_line(&group.title));
-                for (Signal { name, width, format }, label) in signals.iter().zip(labels(signals)) {
-                    let (flags, is_vector) = match (format, filters) {
+                for (signal, label) in signals.iter().zip(labels(signals)) {
+                    let Signal { name, width, format } = signal;
+                    let (flags, width) = match (format, filters) {
                         (Format::Named(names), Some(path)) => {
                             let number = 1 + enumerations.partition_point(|other| other.of < names.of);
-                            (format!("2024\n^{number} {}", one_line(&path(names))), *width > 1)
+                            (format!("2024\n^{number} {}", one_line(&path(names))), fst::width(signal))
                         }
-                        (Format::Named(_), None) => ("20".into(), false),
-                        (Format::Binary, _) => ("28".into(), *width > 1),
-                        (Format::Hex, _) => ("22".into(), *width > 1),
-                        (Format::Decimal, _) => ("24".into(), *width > 1),
+                        (Format::Named(_), None) => ("20".into(), 1),
+                        (Format::Binary, _) => ("28".into(), *width),
+                        (Format::Hex, _) => ("22".into(), *width),
+                        (Format::Decimal, _) => ("24".into(), *width),
                     };
-                    let range = if is_vector { format!("[{}:0]", width - 1) } else { String::new() };
+                    let range = if width > 1 { format!("[{}:0]", width - 1) } else { String::new() };
                     let _ = writeln!(text, "@{flags}\n[color] {colour}\n+{{{label}}} {name}{range}");
                 }
             }
@@ -146,7 +151,13 @@ impl View {
             let _ = writeln!(text, "divider_add {}", words.join("_"));
             text.extend(signals.iter().map(|signal| format!("variable_add {}\n", signal.name)));
         }
-        text + "zoom_fit\n"
+        // Times have no unit, and so are the dump's. A Surfer that lacks `zoom_to` passes over it.
+        text += "zoom_fit\n";
+        if !self.is_whole {
+            let _ = writeln!(text, "zoom_to {} {}", self.cycles.start * CYCLE_NS, self.cycles.end * CYCLE_NS);
+        }
+        text.extend(self.marker.map(|cycle| format!("cursor_set {}\n", cycle * CYCLE_NS)));
+        text
     }
 }
 

@@ -7,8 +7,9 @@ use clap::Args;
 use multiplus_study::{Document, Stop, Workers};
 
 use crate::args::CheckLevel;
+use crate::companions;
 use crate::console::{self, Failure, Tally, Verdict};
-use crate::outputs::{Outputs, TextOutput};
+use crate::outputs::Outputs;
 
 #[derive(Debug, Args)]
 pub struct BatchArgs {
@@ -66,11 +67,17 @@ pub fn prepare(folder: &Path) -> Result<(), Failure> {
     tried.map(drop).map_err(|error| Failure::writing(folder.display(), &error))
 }
 
-/// Writes all the documents into a folder, or else none.
+/// Writes all the documents into a folder, or else none. The page holds a copy of each plot, so a
+/// plot that is not in the old page is the user's, and stays.
 pub fn publish(folder: &Path, documents: &[Document]) -> Result<(), Failure> {
     let mut outputs = Outputs::new([]);
-    documents
-        .iter()
-        .try_for_each(|(name, text)| TextOutput::create(folder.join(name), &mut outputs)?.write(text))?;
+    let page = std::fs::read_to_string(folder.join("report.html")).unwrap_or_default();
+    for (name, text) in documents {
+        if name.ends_with(".svg") {
+            companions::write(&mut outputs, &folder.join(name), text, |old| page.contains(old))?;
+        } else {
+            outputs.write(&folder.join(name), text)?;
+        }
+    }
     outputs.commit()
 }

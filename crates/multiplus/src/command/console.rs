@@ -98,16 +98,38 @@ static INTERRUPT: AtomicBool = AtomicBool::new(false);
 
 /// From now on the first Ctrl-C asks for a tidy end, and a later one does not wait for it.
 pub fn catch_interrupts() {
-    // Without the handler Ctrl-C still stops the run, only less tidily.
     let mut first = None;
-    let _ = ctrlc::set_handler(move || {
+    let handled = ctrlc::set_handler(move || {
         INTERRUPT.store(true, Ordering::Relaxed);
         // `timeout` and the like signal both the process and its group, which is one request.
         if first.get_or_insert_with(Instant::now).elapsed() > Duration::from_secs(1) {
-            crate::outputs::discard_all();
+            crate::partial::discard_all();
             std::process::exit(INTERRUPTED.into());
         }
     });
+    // Without the handler a signal still stops the run, only less tidily.
+    if handled.is_ok() {
+        #[cfg(unix)]
+        [libc::SIGTERM, libc::SIGHUP].into_iter().for_each(treat_as_ctrl_c);
+    }
+}
+
+/// A signal that the process was started to ignore, as `nohup` does with SIGHUP, stays ignored.
+#[cfg(unix)]
+#[expect(unsafe_code, reason = "only the C library tells whether a signal is ignored")]
+fn treat_as_ctrl_c(signal: libc::c_int) {
+    extern "C" fn forward(_: libc::c_int) {
+        // SAFETY: POSIX allows `raise` in a signal handler.
+        unsafe { libc::raise(libc::SIGINT) };
+    }
+    // SAFETY: zeros are a valid `sigaction`, and with no new action the call only fills it in.
+    unsafe {
+        let mut action: libc::sigaction = std::mem::zeroed();
+        libc::sigaction(signal, std::ptr::null(), &mut action);
+        if action.sa_sigaction != libc::SIG_IGN {
+            libc::signal(signal, forward as *const () as libc::sighandler_t);
+        }
+    }
 }
 
 #[inline]

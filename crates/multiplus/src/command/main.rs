@@ -2,11 +2,14 @@
 
 mod args;
 mod batch;
+mod companions;
 mod compare;
 mod console;
 mod explain;
+mod formats;
 mod lists;
 mod outputs;
+mod partial;
 mod pictures;
 mod run;
 mod study;

@@ -3,26 +3,16 @@
 use std::fs::{self, File, OpenOptions};
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
-use std::sync::{Mutex, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
+use flate2::Compression;
+use flate2::write::GzEncoder;
 use multiplus::Error;
-use tempfile::TempPath;
+use tempfile::NamedTempFile;
 
 use crate::console::Failure;
-
-/// The temporary files and new folders of uncommitted outputs, in the order they were made.
-static UNFINISHED: Mutex<Vec<PathBuf>> = Mutex::new(Vec::new());
-
-fn unfinished() -> impl std::ops::DerefMut<Target = Vec<PathBuf>> {
-    UNFINISHED.lock().unwrap_or_else(PoisonError::into_inner)
-}
-
-/// Removes what uncommitted outputs have left on the disk, as far as it can.
-pub fn discard_all() {
-    for path in unfinished().drain(..).rev() {
-        let _ = fs::remove_file(&path).or_else(|_| fs::remove_dir(&path));
-    }
-}
+use crate::formats::{Format, is_gzip};
+use crate::partial;
 
 /// An output that is being written.
 #[derive(Debug)]
@@ -32,7 +22,28 @@ struct Staged {
     /// With links followed.
     target: PathBuf,
     /// Where it is written until it is whole; a device or pipe is written directly.
-    temporary: Option<TempPath>,
+    partial: Option<NamedTempFile>,
+    packer: Option<Packer>,
+}
+
+/// A gzip stream, which one owner writes and [`Outputs::commit`] ends.
+#[derive(Clone, Debug)]
+struct Packer(Arc<Mutex<GzEncoder<File>>>);
+
+impl Packer {
+    fn encoder(&self) -> MutexGuard<'_, GzEncoder<File>> {
+        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+}
+
+impl Write for Packer {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        self.encoder().write(bytes)
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        self.encoder().flush()
+    }
 }
 
 /// The outputs of one command. If it is dropped uncommitted, existing files stay as they were.
@@ -55,67 +66,119 @@ impl Outputs {
         Self { inputs: inputs.into_iter().map(Path::to_owned).collect(), staged: Vec::new() }
     }
 
-    /// Opens an output, unless it is an input or another output.
-    pub fn create(&mut self, name: &Path) -> Result<File, Failure> {
+    /// Opens an output whose name must suit its `format`. It is packed if the name ends in `.gz`.
+    pub fn open(&mut self, name: &Path, format: Format) -> Result<Box<dyn Write + Send>, Failure> {
+        self.refuse_input(name)?;
+        format.check(name)?;
+        self.create(name)
+    }
+
+    pub fn create(&mut self, name: &Path) -> Result<Box<dyn Write + Send>, Failure> {
+        self.refuse_input(name)?;
+        let (file, staged) = self.stage(name)?;
+        if !is_gzip(name) {
+            return Ok(Box::new(file));
+        }
+        let packer = Packer(Arc::new(Mutex::new(GzEncoder::new(file, Compression::fast()))));
+        Ok(Box::new(staged.packer.insert(packer).clone()))
+    }
+
+    /// Opens an FST, whose writer goes back and forth in its file.
+    pub fn open_fst(&mut self, name: &Path) -> Result<File, Failure> {
+        self.refuse_input(name)?;
+        Format::Fst.check(name)?;
+        if is_stream(name) && name != Path::new("/dev/null") {
+            let cause = "an FST needs a regular file; only a VCD can be streamed";
+            return Err(Error::new(name.display(), cause).into());
+        }
+        Ok(self.stage(name)?.0)
+    }
+
+    /// Writes the whole of a file that the command itself has named.
+    pub fn write(&mut self, name: &Path, text: &str) -> Result<(), Failure> {
+        self.refuse_input(name)?;
+        let (mut file, _) = self.stage(name)?;
+        file.write_all(text.as_bytes()).map_err(|error| Failure::writing(name.display(), &error))
+    }
+
+    /// Whether a file is an input or an output already.
+    pub fn uses(&self, name: &Path) -> bool {
+        self.refuse_input(name).is_err() || resolve(name).is_ok_and(|target| self.writes(&target))
+    }
+
+    fn writes(&self, target: &Path) -> bool {
+        self.staged.iter().any(|other| other.target == target || is_same_file(&other.target, target))
+    }
+
+    fn refuse_input(&self, name: &Path) -> Result<(), Error> {
+        match self.inputs.iter().any(|input| is_same_file(input, name)) {
+            true => Err(Error::new(name.display(), "is an input of this command, and would be overwritten")),
+            false => Ok(()),
+        }
+    }
+
+    fn stage(&mut self, name: &Path) -> Result<(File, &mut Staged), Failure> {
         const TWICE: &str = "would be written twice, as two outputs of this command";
         let failure = |error: io::Error| Failure::writing(name.display(), &error);
         let refuse = |cause: &str| Err(Error::new(name.display(), cause).into());
-        let is_same = |other: &PathBuf| {
-            other.is_file() && name.is_file() && same_file::is_same_file(other, name).unwrap_or(false)
-        };
-        if self.inputs.iter().any(is_same) {
-            return refuse("is an input of this command, and would be overwritten");
-        }
         if name == Path::new("-") {
             return refuse("is not taken for standard output; that is /dev/stdout");
         }
-        if is_stream(name) {
+        let (file, target, partial) = if is_stream(name) {
             if name != Path::new("/dev/null") && self.staged.iter().any(|other| other.name == name) {
                 return refuse(TWICE);
             }
-            let file = open_stream(name).map_err(failure)?;
-            self.staged.push(Staged { name: name.into(), target: name.into(), temporary: None });
-            return Ok(file);
-        }
-        let target = resolve(name).map_err(failure)?;
-        if self.staged.iter().any(|other| other.target == target || is_same(&other.target)) {
-            return refuse(TWICE);
-        }
-        let existing = match OpenOptions::new().write(true).open(&target) {
+            (open_stream(name).map_err(failure)?, name.into(), None)
+        } else {
+            let target = resolve(name).map_err(failure)?;
+            if self.writes(&target) {
+                return refuse(TWICE);
+            }
+            let partial = self.stand_in(&target).map_err(failure)?;
+            (partial.as_file().try_clone().map_err(failure)?, target, Some(partial))
+        };
+        let place = self.staged.len();
+        self.staged.push(Staged { name: name.into(), target, partial, packer: None });
+        Ok((file, &mut self.staged[place]))
+    }
+
+    /// A partial file that can take the place of `target`, and has its permissions.
+    fn stand_in(&self, target: &Path) -> io::Result<NamedTempFile> {
+        let existing = match OpenOptions::new().write(true).open(target) {
             Err(error) if error.kind() == io::ErrorKind::NotFound => None,
-            opened => Some(opened.and_then(|file| file.metadata()).map_err(failure)?.permissions()),
+            opened => Some(opened?.metadata()?.permissions()),
         };
         let folder = target.parent().unwrap_or(Path::new("."));
-        let open = |path: &Path| OpenOptions::new().write(true).create_new(true).open(path);
-        let (file, temporary) = tempfile::Builder::new()
-            .prefix(".multiplus-")
-            .make_in(folder, open)
-            .map_err(failure)?
-            .into_parts();
-        unfinished().push(temporary.to_path_buf());
-        existing
-            .into_iter()
-            .try_for_each(|permissions| file.set_permissions(permissions))
-            .map_err(failure)?;
-        self.staged.push(Staged { name: name.into(), target, temporary: Some(temporary) });
+        if self.staged.iter().all(|other| other.target.parent() != Some(folder)) {
+            partial::reclaim(folder);
+        }
+        let file = partial::create(folder, &target.file_name().unwrap_or_default().to_string_lossy())?;
+        existing.into_iter().try_for_each(|permissions| file.as_file().set_permissions(permissions))?;
         Ok(file)
     }
 
     /// Makes a folder for outputs, unless it is there.
     pub fn create_folder(&mut self, name: &Path) -> Result<(), Failure> {
-        if !name.is_dir() {
-            fs::create_dir(name).map_err(|error| Failure::writing(name.display(), &error))?;
-            unfinished().push(name.into());
+        match fs::create_dir(name) {
+            Ok(()) => partial::unfinished().push(name.into()),
+            Err(_) if name.is_dir() => {}
+            Err(error) => return Err(Failure::writing(name.display(), &error)),
         }
         Ok(())
     }
 
     /// Puts every output in its place.
     pub fn commit(mut self) -> Result<(), Failure> {
-        unfinished().clear();
-        self.staged.drain(..).try_for_each(|Staged { name, target, temporary }| {
-            temporary
-                .map_or(Ok(()), |temporary| temporary.persist(target))
+        for Staged { name, packer, .. } in &self.staged {
+            let ended = packer.iter().try_for_each(|packer| packer.encoder().try_finish());
+            ended.map_err(|error| Failure::writing(name.display(), &error))?;
+        }
+        // Held to the end, so that a second Ctrl-C cannot leave some outputs new and some old.
+        let mut unfinished = partial::unfinished();
+        unfinished.clear();
+        self.staged.drain(..).try_for_each(|Staged { name, target, partial, .. }| {
+            partial
+                .map_or(Ok(()), |partial| partial.persist(target).map(drop))
                 .map_err(|error| Failure::writing(name.display(), &error.error))
         })
     }
@@ -123,8 +186,12 @@ impl Outputs {
 
 impl Drop for Outputs {
     fn drop(&mut self) {
-        discard_all();
+        partial::discard_all();
     }
+}
+
+fn is_same_file(one: &Path, other: &Path) -> bool {
+    one.is_file() && other.is_file() && same_file::is_same_file(one, other).unwrap_or(false)
 }
 
 /// Standard output and error are shared, not opened again: if they are files, two positions in
@@ -147,13 +214,16 @@ fn open_stream(name: &Path) -> io::Result<File> {
 }
 
 /// A small output, opened at the start and written at the end.
-#[derive(Debug)]
 pub struct TextOutput {
     pub path: PathBuf,
-    file: File,
+    file: Box<dyn Write + Send>,
 }
 
 impl TextOutput {
+    pub fn open(path: PathBuf, format: Format, outputs: &mut Outputs) -> Result<Self, Failure> {
+        Ok(Self { file: outputs.open(&path, format)?, path })
+    }
+
     pub fn create(path: PathBuf, outputs: &mut Outputs) -> Result<Self, Failure> {
         Ok(Self { file: outputs.create(&path)?, path })
     }

@@ -1,11 +1,14 @@
 //! A run's `--usage` and `--report`, which both watch every link and bus.
 
-use std::path::PathBuf;
+use std::fs;
+use std::path::{Path, PathBuf};
 
 use multiplus::{Error, Testbench, Usage, UsageWatch};
 
 use crate::args::RunArgs;
+use crate::companions::{self, Seal};
 use crate::console::Failure;
+use crate::formats::{Format, sibling};
 use crate::outputs::{Outputs, TextOutput, is_stream};
 
 pub struct Pictures {
@@ -13,6 +16,7 @@ pub struct Pictures {
     is_usage_printed: bool,
     table: Option<TextOutput>,
     page: Option<TextOutput>,
+    plots: Option<PathBuf>,
 }
 
 impl Pictures {
@@ -21,10 +25,14 @@ impl Pictures {
         if args.usage.is_some() && watch.is_none() {
             return Err(Error::new("--usage", "it measures an n-cube's links, and this is a crossbar").into());
         }
-        let mut create =
-            |path: Option<PathBuf>| path.map(|path| TextOutput::create(path, outputs)).transpose();
-        let (table, page) = (create(args.usage.clone().flatten())?, create(args.report.clone())?);
-        Ok(Self { watch, is_usage_printed: args.usage.is_some(), table, page })
+        let mut open = |path: Option<PathBuf>, format| {
+            path.map(|path| TextOutput::open(path, format, outputs)).transpose()
+        };
+        let table = open(args.usage.clone().flatten(), Format::Csv)?;
+        let page = open(args.report.clone(), Format::Html)?;
+        let plots = args.report.as_ref().filter(|page| !is_stream(page)).map(|page| sibling(page, "plots"));
+        plots.as_deref().map(companions::check_folder).transpose()?;
+        Ok(Self { watch, is_usage_printed: args.usage.is_some(), table, page, plots })
     }
 
     #[inline]
@@ -40,13 +48,28 @@ impl Pictures {
         self.table.into_iter().zip(&usage).try_for_each(|(file, usage)| file.write(&usage.to_csv()))?;
         if let Some(page) = self.page {
             let mut documents = multiplus_study::run_report(bench, usage.as_ref()).into_iter();
-            let folder = (!is_stream(&page.path)).then(|| page.path.with_extension("plots"));
-            page.write(&documents.next().unwrap_or_default().1)?;
-            for (folder, (name, svg)) in folder.iter().cycle().zip(documents) {
-                outputs.create_folder(folder)?;
-                TextOutput::create(folder.join(name), outputs)?.write(&svg)?;
+            let (_, mut html) = documents.next().unwrap_or_default();
+            if let Some(folder) = &self.plots {
+                for (name, svg) in documents {
+                    outputs.create_folder(folder)?;
+                    let path =
+                        companions::write_sealed(outputs, &folder.join(name), Seal::SVG, |_| svg.clone())?;
+                    // The page's copy stays the same as the file.
+                    html = html.replacen(&svg, &Seal::SVG.on(&path, &svg), 1);
+                }
+                retire_plots(folder, outputs);
             }
+            page.write(&html)?;
         }
         Ok(usage.filter(|_| self.is_usage_printed))
+    }
+}
+
+/// An earlier run's plot that this run does not have would pass for one of this run's.
+fn retire_plots(folder: &Path, outputs: &Outputs) {
+    for path in fs::read_dir(folder).into_iter().flatten().flatten().map(|entry| entry.path()) {
+        if Seal::SVG.is_intact(&path) && !outputs.uses(&path) {
+            let _ = fs::remove_file(path);
+        }
     }
 }

@@ -1,5 +1,6 @@
 //! A run's waveform files, and their views.
 
+use std::collections::HashMap;
 use std::ops::{Range, RangeInclusive};
 use std::path::{Path, PathBuf};
 
@@ -8,19 +9,21 @@ use multiplus::{Cycle, Error, Story, Testbench};
 use multiplus_rtl::{NEVER, Names};
 
 use crate::args::WaveformArgs;
-use crate::console::{Failure, note};
-use crate::outputs::{Outputs, TextOutput, is_stream};
+use crate::companions::{self, Seal};
+use crate::console::{Failure, note, shell_word};
+use crate::formats::{Format, sibling};
+use crate::outputs::{Outputs, is_stream};
 
 /// The cycles that a view opens on, at least and at most: few enough that a bare fabric's
 /// packets, or a machine's handshakes, can be told apart.
 const FABRIC_ZOOM: RangeInclusive<Cycle> = 40..=100;
 const MACHINE_ZOOM: RangeInclusive<Cycle> = 160..=900;
 
-/// The files that go beside one waveform.
-struct Companions {
-    dump: PathBuf,
-    gtkw: TextOutput,
-    surfer: TextOutput,
+/// A waveform file, and the usual names of what goes beside it.
+struct Dump {
+    path: PathBuf,
+    gtkw: PathBuf,
+    surfer: PathBuf,
     /// The folder of the filters that name an FST's states.
     filters: Option<PathBuf>,
 }
@@ -31,8 +34,7 @@ pub struct Waveforms {
     /// The first traced cycles in which what the story follows took place.
     lead: Option<Range<Cycle>>,
     view: View,
-    dumps: Vec<PathBuf>,
-    companions: Vec<Companions>,
+    dumps: Vec<Dump>,
     cycles: RangeInclusive<Cycle>,
     relative: bool,
     choice: String,
@@ -40,30 +42,40 @@ pub struct Waveforms {
 
 /// A file beside `dump`: `x.gtkw` for `x.vcd`, or `x.fst.gtkw` where that name is taken.
 pub fn beside(args: &WaveformArgs, dump: &Path, extension: &str) -> PathBuf {
-    let plain = dump.with_extension(extension);
+    let plain = sibling(dump, extension);
     let whole = |path: &Path| std::path::absolute(path).ok();
     let is_taken = args
         .vcd
         .as_deref()
-        .is_some_and(|vcd| vcd != dump && whole(&vcd.with_extension(extension)) == whole(&plain));
+        .is_some_and(|vcd| vcd != dump && whole(&sibling(vcd, extension)) == whole(&plain));
     let mut added = dump.as_os_str().to_owned();
     added.push(format!(".{extension}"));
     if is_taken { added.into() } else { plain }
 }
 
-fn filter_file(folder: &Path, names: &Names) -> PathBuf {
-    folder.join(format!("{}.txt", names.of))
-}
-
-/// Refuses a file that GTKWave, which goes by the name, could not open, or that cannot be an FST.
-fn check_format(dump: &Path, is_fst: bool) -> Result<(), Error> {
-    let other = if is_fst { "vcd" } else { "fst" };
-    if dump.extension().is_some_and(|extension| extension.eq_ignore_ascii_case(other)) {
-        return Err(Error::new(dump.display(), format_args!("is named as the other format; use --{other}")));
-    }
-    match is_fst && is_stream(dump) && dump != Path::new("/dev/null") {
-        true => Err(Error::new(dump.display(), "an FST needs a regular file; only a VCD can be streamed")),
-        false => Ok(()),
+impl Dump {
+    /// Writes the views, and returns the name of GTKWave's.
+    fn write_views(&self, view: &View, relative: bool, outputs: &mut Outputs) -> Result<PathBuf, Failure> {
+        let named = |path: &Path| match (relative, self.path.parent()) {
+            (true, Some(folder)) => path.strip_prefix(folder).unwrap_or(path).display().to_string(),
+            _ => std::path::absolute(path).unwrap_or(path.into()).display().to_string(),
+        };
+        let mut filters = HashMap::new();
+        if let Some(folder) = &self.filters {
+            for names in view.enumerations() {
+                outputs.create_folder(folder)?;
+                let usual = folder.join(format!("{}.txt", names.of));
+                let path = companions::write(outputs, &usual, &View::filter(names), |_| false)?;
+                filters.insert(names.of, named(&path));
+            }
+        }
+        let filter = |names: &Names| filters[names.of].clone();
+        let filter = self.filters.as_ref().map(|_| &filter as _);
+        let gtkw = companions::write_sealed(outputs, &self.gtkw, Seal::GTKWAVE, |gtkw| {
+            view.gtkw(&named(&self.path), &named(gtkw), filter)
+        })?;
+        companions::write_sealed(outputs, &self.surfer, Seal::SURFER, |_| view.surfer())?;
+        Ok(gtkw)
     }
 }
 
@@ -140,34 +152,21 @@ impl Waveforms {
         };
         let view = View::new(story.groups(), &selection);
 
-        let (mut files, mut dumps, mut companions) = (Vec::new(), Vec::new(), Vec::new());
-        for (dump, is_fst) in [(&args.vcd, false), (&args.fst, true)] {
-            let Some(dump) = dump else { continue };
-            check_format(dump, is_fst)?;
-            let file = outputs.create(dump)?;
-            files.push(if is_fst { Output::Fst(file) } else { Output::Vcd(Box::new(file)) });
-            dumps.push(dump.clone());
-            if is_stream(dump) {
-                continue;
-            }
-            let mut text = |extension| TextOutput::create(beside(args, dump, extension), outputs);
-            let filters = is_fst.then(|| dump.with_extension("filters"));
-            companions.push(Companions {
-                dump: dump.clone(),
-                gtkw: text("gtkw")?,
-                surfer: text("sucl")?,
-                filters,
+        let (mut files, mut dumps) = (Vec::new(), Vec::new());
+        for (path, is_fst) in [(&args.vcd, false), (&args.fst, true)] {
+            let Some(path) = path else { continue };
+            files.push(match is_fst {
+                true => Output::Fst(outputs.open_fst(path)?),
+                false => Output::Vcd(outputs.open(path, Format::Vcd)?),
             });
-        }
-        for folder in companions.iter().filter_map(|companions| companions.filters.as_ref()) {
-            for names in view.enumerations() {
-                outputs.create_folder(folder)?;
-                TextOutput::create(filter_file(folder, names), outputs)?.write(&View::filter(names))?;
-            }
+            let [gtkw, surfer] = ["gtkw", "sucl"].map(|extension| beside(args, path, extension));
+            let filters = is_fst.then(|| sibling(path, "filters"));
+            filters.as_deref().map(companions::check_folder).transpose()?;
+            dumps.push(Dump { path: path.clone(), gtkw, surfer, filters });
         }
         let recorder = Recorder::start(selection, files);
         let relative = args.relative_view;
-        Ok(Some(Self { recorder, story, lead: None, view, dumps, companions, cycles, relative, choice }))
+        Ok(Some(Self { recorder, story, lead: None, view, dumps, cycles, relative, choice }))
     }
 
     /// Records the present cycle if it is wanted. Returns the next cycle that must not be passed
@@ -185,8 +184,15 @@ impl Waveforms {
             .then(|| if now < *self.cycles.start() { *self.cycles.start() } else { NEVER })
     }
 
-    /// Ends the files, and says what is in them. A view opens on the end of a run that `failed`.
-    pub fn finish(mut self, bench: &Testbench, failed: bool) -> Result<String, Failure> {
+    pub fn finish(self, bench: &Testbench, failed: bool) -> Result<String, Failure> {
+        let mut views = Outputs::new([]);
+        let summary = self.end(bench, failed, &mut views)?;
+        views.commit().map(|()| summary)
+    }
+
+    /// Ends the files, writes their views, and says what is in them. A view opens on the end of a run
+    /// that `failed`.
+    pub fn end(mut self, bench: &Testbench, failed: bool, outputs: &mut Outputs) -> Result<String, Failure> {
         let last = bench.cycle().min(*self.cycles.end());
         let first = last.min(*self.cycles.start());
         if !self.recorder.has_started() {
@@ -197,27 +203,16 @@ impl Waveforms {
         }
         self.recorder
             .finish(last)
-            .map_err(|failure| Failure::writing(self.dumps[failure.output].display(), &failure.error))?;
+            .map_err(|failure| Failure::writing(self.dumps[failure.output].path.display(), &failure.error))?;
         let marker = (failed && last == bench.cycle()).then_some(last);
         let widths = if bench.machine().is_none() { FABRIC_ZOOM } else { MACHINE_ZOOM };
         let widths = if self.story.spans_the_run() { 0..=NEVER } else { widths };
         let subject = marker.map(|last| last..last + 1).or(self.lead);
-        self.view.zoom(window(first..last + 1, subject, widths), marker);
+        self.view.zoom(window(first..last + 1, subject, widths), last, marker);
         let mut summary = format!("waveform: cycles {first} to {last}, {}", self.choice);
-        for Companions { dump, gtkw, surfer, filters } in self.companions {
-            let named = |path: &Path| match (self.relative, dump.parent()) {
-                (true, Some(folder)) => path.strip_prefix(folder).unwrap_or(path).display().to_string(),
-                _ => std::path::absolute(path).unwrap_or(path.into()).display().to_string(),
-            };
-            let filter = filters.as_ref().map(|folder| |names: &Names| named(&filter_file(folder, names)));
-            let text =
-                self.view.gtkw(&named(&dump), &named(&gtkw.path), filter.as_ref().map(|filter| filter as _));
-            summary += &format!(
-                "\nopen it with: gtkwave {}",
-                crate::console::shell_word(&gtkw.path.to_string_lossy())
-            );
-            gtkw.write(&text)?;
-            surfer.write(&self.view.surfer())?;
+        for dump in self.dumps.iter().filter(|dump| !is_stream(&dump.path)) {
+            let gtkw = dump.write_views(&self.view, self.relative, outputs)?;
+            summary += &format!("\nopen it with: gtkwave {}", shell_word(&gtkw.to_string_lossy()));
         }
         Ok(summary)
     }

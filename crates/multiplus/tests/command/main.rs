@@ -2,6 +2,7 @@
 #![cfg(target_os = "linux")]
 
 mod bad_input;
+mod companions;
 mod experiments;
 mod files;
 mod fuzz;
@@ -9,5 +10,6 @@ mod outputs;
 mod readback;
 mod rig;
 mod running;
+mod signals;
 mod sweeps;
 mod views;

@@ -9,19 +9,18 @@ use crate::rig::{ENDLESS, Folder, has};
 #[test]
 fn a_failed_start_leaves_outputs_as_they_were() {
     let folder = Folder::new();
-    for name in ["a.csv", "a.vcd", "a.gtkw", "a.sucl", "b.fst", "c.gtkw/x", "d.filters"] {
+    for name in ["a.csv", "a.vcd", "a.gtkw", "a.sucl", "b.fst", "d.filters", "d.plots"] {
         folder.write(name, "old");
     }
     for (more, cause) in [
         ("--set seed=x", "`seed` must be"),
         ("--trace nothing", "matches no signal"),
         ("--fst none/b.fst", "none/b.fst: cannot be written: No such file"),
-        ("--fst c.fst", "c.gtkw: cannot be written"),
         ("--fst d.fst", "d.filters: cannot be written"),
         ("--fst b.fst --coverage .", "cannot be written"),
         ("--coverage new/", "new/: cannot be written"),
-        ("--coverage ./a.csv", "written twice"),
-        ("--coverage a.gtkw", "written twice"),
+        ("--report d.html", "d.plots: cannot be written"),
+        ("--usage ./a.csv", "written twice"),
     ] {
         folder.refuses(&format!("run dma --log a.csv --vcd a.vcd {more}"), &[cause]);
     }
@@ -35,11 +34,52 @@ fn no_output_goes_over_an_input() {
     symlink("m.csv", folder.path("soft")).unwrap();
     symlink(".", folder.path("here")).unwrap();
     fs::hard_link(folder.path("m.csv"), folder.path("hard")).unwrap();
-    for output in
-        ["--log m.csv", "--log soft", "--vcd hard", "--fst here/a.sucl", "--coverage m.csv", "--vcd a.vcd"]
-    {
+    for output in ["--log m.csv", "--log soft", "--vcd hard", "--fst here/a.sucl", "--coverage m.csv"] {
         folder.refuses(&format!("run a.sucl {output}"), &["is an input"]);
     }
+}
+
+#[test]
+fn a_name_that_ends_in_gz_gets_gzip() {
+    let folder = Folder::new();
+    let outputs =
+        [("log", "l.csv"), ("vcd", "w.vcd"), ("usage", "u.csv"), ("report", "r.html"), ("coverage", "c")];
+    for ending in ["", ".gz", ".GZ"] {
+        let flags: String = outputs.iter().map(|(flag, name)| format!(" --{flag} {name}{ending}")).collect();
+        folder.passes(&format!("run dma --relative-view{flags}"));
+        has(&folder.read("w.gtkw"), &format!("[dumpfile] \"w.vcd{ending}\""));
+        for (_, name) in outputs.iter().filter(|_| !ending.is_empty()) {
+            assert!(folder.unpack(&format!("{name}{ending}")) == folder.read(name), "{name}{ending}");
+        }
+    }
+    assert_eq!(folder.names(".").len(), 3 * outputs.len() + ["w.gtkw", "w.sucl", "r.plots"].len());
+    folder.passes("explain dma --slowest --vcd e.vcd.gz --fst e.fst --relative-view");
+    has(&folder.unpack("e.vcd.gz"), "$enddefinitions");
+    has(&folder.read("e.gtkw"), "[dumpfile] \"e.vcd.gz\"");
+    has(&folder.read("e.fst.gtkw"), "[dumpfile] \"e.fst\"");
+}
+
+#[test]
+fn a_name_that_promises_another_format_is_refused() {
+    let folder = Folder::new();
+    for (arguments, advice) in [
+        ("run dma --vcd a.FST", "use --fst"),
+        ("run dma --vcd a.fst.gz", "use --fst"),
+        ("run dma --fst a.Vcd.GZ", "use --vcd"),
+        ("run dma --fst a.fst.gz", "end it in .fst"),
+        ("run dma --fst a.gz", "end it in .fst"),
+        ("run dma --vcd a.vcd.zst", "end it in .vcd.gz"),
+        ("run dma --vcd a.vcd.gz.gz", "end it in .vcd.gz"),
+        ("run dma --vcd a.gtkw", "end it in .vcd"),
+        ("run dma --vcd .ghw", "end it in .vcd"),
+        ("run dma --usage a.XLSX", "end it in .csv"),
+        ("run dma --report a.pdf", "end it in .html"),
+        ("run dma --report a.csv", "end it in .html"),
+        ("explain dma --slowest --vcd a.json", "end it in .vcd"),
+    ] {
+        folder.refuses(arguments, &[arguments.rsplit(' ').next().unwrap(), "is named as", advice]);
+    }
+    folder.passes("run dma --vcd a.VCD --fst b --usage load0.3 --report r.HTM --log a.txt");
 }
 
 #[test]
@@ -76,12 +116,12 @@ fn a_full_disk_is_an_error_and_ends_even_an_endless_run() {
         folder.refuses(&format!("{ENDLESS} {flag} /dev/full"), &["/dev/full: cannot be written"]);
     }
     // A limit on the size of files stands in for a disk that fills.
-    let before = folder.write("a.out", "old").contents();
-    for flag in ["--log", "--vcd", "--fst"] {
+    let before = folder.write("a.out", "old").write("a.out.gz", "old").contents();
+    for (flag, name) in [("--log", "a.out"), ("--vcd", "a.out"), ("--fst", "a.out"), ("--vcd", "a.out.gz")] {
         let run = "multiplus run full-machine --set machine.clusters=2";
-        let ran = folder.shell(&format!("trap '' XFSZ; ulimit -f 8; {run} {flag} a.out"));
+        let ran = folder.shell(&format!("trap '' XFSZ; ulimit -f 8; {run} {flag} {name}"));
         assert_eq!(ran.status, 2, "{ran:?}");
-        has(&ran.err, "a.out: cannot be written");
+        has(&ran.err, &format!("{name}: cannot be written"));
         assert!(folder.contents() == before, "{flag}: {:?}", folder.contents().keys());
     }
 }
@@ -103,32 +143,6 @@ fn a_closed_pipe_is_quiet_and_is_never_taken_for_a_pass() {
         assert_eq!(output.status.code(), Some(status), "{arguments}: {err}");
         assert!(err.lines().all(|line| line.contains("wall time")), "{err}");
         assert!(folder.contents().is_empty());
-    }
-}
-
-#[test]
-fn an_interrupt_finishes_the_files() {
-    for signal in ["INT", "TERM"] {
-        let folder = Folder::new();
-        let line = format!("exec multiplus {ENDLESS} --log /dev/stdout --vcd a.vcd --fst a.fst");
-        let mut child = folder.command(&line).spawn().unwrap();
-        // Rows show that it is running. Until they are read it cannot end, so it gets both signals.
-        child.stdout.as_mut().unwrap().read_exact(&mut [0; 100]).unwrap();
-        folder.shell(&format!("kill -{signal} {0}; kill -{signal} {0}", child.id()));
-        let output = child.wait_with_output().unwrap();
-        assert_eq!(output.status.code(), Some(130));
-        let out = String::from_utf8(output.stdout).unwrap();
-        has(&out, "stopped before its end");
-        let cycles: u64 =
-            out.split("FAILED after ").nth(1).unwrap().split(' ').next().unwrap().parse().unwrap();
-        for name in ["a.vcd", "a.fst"] {
-            assert_eq!(
-                wellen::simple::read(folder.path(name)).unwrap().time_table().last(),
-                Some(&(cycles * 40))
-            );
-        }
-        let names: Vec<String> = folder.contents().into_keys().collect();
-        assert_eq!(names, ["a.filters", "a.fst", "a.fst.gtkw", "a.fst.sucl", "a.gtkw", "a.sucl", "a.vcd"]);
     }
 }
 

@@ -40,8 +40,8 @@ fn compare(name: &str, settings: &[&str], flags: &str, cycles: RangeInclusive<Cy
     let ((vcd, in_vcd), (fst, in_fst)) = (load(&folder, "a.vcd"), load(&folder, "a.fst"));
     let names: Vec<String> = in_vcd.iter().map(|(name, _)| name.clone()).collect();
     assert!(in_fst.iter().map(|(name, _)| name).eq(&names));
-    assert_eq!(vcd.time_table()[0], cycles.start() * 40);
     for wave in [&vcd, &fst] {
+        assert_eq!(wave.time_table()[0], cycles.start() * 40);
         assert_eq!(wave.time_table().last(), Some(&((cycles.end() + 1) * 40)));
     }
 

@@ -2,8 +2,9 @@
 
 use std::collections::BTreeMap;
 use std::fs;
+use std::io::Read;
 use std::path::{Path, PathBuf};
-use std::process::{Command, Stdio};
+use std::process::{Child, Command, Stdio};
 
 pub const BINARY: &str = env!("CARGO_BIN_EXE_multiplus");
 /// A run that no test would see the end of.
@@ -37,6 +38,21 @@ impl Folder {
         fs::read_to_string(self.path(name)).unwrap()
     }
 
+    /// What a gzip file holds, once its checksum has been found right.
+    pub fn unpack(&self, name: &str) -> String {
+        let file = fs::File::open(self.path(name)).unwrap();
+        std::io::read_to_string(flate2::read::GzDecoder::new(file)).unwrap()
+    }
+
+    /// The entries of a folder within, in order.
+    pub fn names(&self, folder: &str) -> Vec<String> {
+        let entries = fs::read_dir(self.path(folder)).unwrap();
+        let mut names: Vec<_> =
+            entries.map(|entry| entry.unwrap().file_name().into_string().unwrap()).collect();
+        names.sort();
+        names
+    }
+
     /// The rows of a log, below its header.
     pub fn rows(&self, name: &str) -> Vec<Vec<String>> {
         self.read(name).lines().skip(1).map(|line| line.split(',').map(String::from).collect()).collect()
@@ -60,6 +76,15 @@ impl Folder {
         command.args(["-o", "pipefail", "-c", line]).env("PATH", path).current_dir(self.0.path());
         command.stdin(Stdio::null()).stdout(Stdio::piped()).stderr(Stdio::piped());
         command
+    }
+
+    /// Starts an [`ENDLESS`] run under a `wrapper` such as `nohup`, and waits for the first rows of its
+    /// log. It stalls once the pipe is full, until more are read.
+    pub fn start_endless(&self, wrapper: &str, flags: &str) -> Child {
+        let line = format!("exec {wrapper} multiplus {ENDLESS} --log /dev/stdout {flags}");
+        let mut child = self.command(&line).spawn().unwrap();
+        child.stdout.as_mut().unwrap().read_exact(&mut [0; 100]).unwrap();
+        child
     }
 
     pub fn shell(&self, line: &str) -> Ran {

@@ -66,7 +66,32 @@ fn a_view_opens_where_its_story_takes_place() {
     folder.passes("run a.toml --vcd a.vcd");
     let view = folder.read("a.gtkw");
     has(&view, &format!("[timestart] {}\n", 4996 * 40));
+    has(&folder.read("a.sucl"), &format!("zoom_to {} {}\n", 4996 * 40, 5161 * 40));
     assert!(shown(&view).contains(&"cluster_0.instruction_bus.ad"));
+}
+
+#[test]
+fn both_viewers_open_on_a_violation() {
+    let folder = Folder::new();
+    for flags in ["--vcd a.vcd", "--fst a.fst --from 556", "--vcd a.vcd --from 850"] {
+        has(&folder.passes(&format!("run epoch-alias {flags}")).out, "at cycle 856");
+        let gtkw = folder.read("a.gtkw");
+        assert_eq!(gtkw.lines().find(|line| line.starts_with('*')).unwrap().split(' ').nth(1), Some("34240"));
+        has(&folder.read("a.sucl"), "34280\ncursor_set 34240\n");
+    }
+    has(&folder.read("a.sucl"), "zoom_fit\nzoom_to 34000 34280\n");
+}
+
+#[test]
+fn an_fst_has_no_time_offset_and_no_state_of_one_bit() {
+    let folder = Folder::new();
+    folder.passes("run remote-read --fst a.fst --from 60 --to 80");
+    let header = &folder.contents()["a.fst"];
+    let [start, end, offset] =
+        [9, 17, 322].map(|at| u64::from_be_bytes(header[at..][..8].try_into().unwrap()));
+    assert_eq!([start, end, offset], [2400, 3240, 0]);
+    // GTKWave would show such a state as a bare 0 or 1.
+    has(&folder.read("a.gtkw"), "data_interface.server.state[1:0]\n");
 }
 
 #[test]
