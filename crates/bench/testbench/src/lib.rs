@@ -25,7 +25,9 @@ pub use faults::FaultAccount;
 pub use log::Log;
 pub use monitor::rule::{Rule, Violation};
 pub use multiplus_fabric::{Switching, Vectors};
-pub use report::{AccessStats, Class, Ending, Latency, Measurement, MessageCounts, Report, Slice};
+pub use report::{
+    AccessStats, Class, Ending, Evidence, Latency, Measurement, MessageCounts, Report, Saturation, Slice,
+};
 pub use scenario::op::{OpKind, Outcome};
 pub use scenario::{Builtin, Op, Scenario, ScenarioBuilder};
 pub use story::Story;

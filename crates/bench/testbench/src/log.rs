@@ -37,26 +37,28 @@ pub struct Log<W: Write> {
     unsorted: BinaryHeap<Reverse<Row>>,
     sort_at: usize,
     has_destinations: bool,
+    has_offers: bool,
 }
 
 impl<W: Write> Log<W> {
     /// Writes the header.
     pub fn new(out: W, bench: &Testbench) -> io::Result<Self> {
-        Self::begin(out, bench, false)
-    }
-
-    /// The same, but a machine's log has a last column `to` for each DMA's destination, which a
-    /// replay needs.
-    pub fn with_destinations(out: W, bench: &Testbench) -> io::Result<Self> {
         Self::begin(out, bench, true)
     }
 
+    /// The same, but a machine's log lacks the column `to`, without which a DMA cannot be replayed.
+    pub fn without_destinations(out: W, bench: &Testbench) -> io::Result<Self> {
+        Self::begin(out, bench, false)
+    }
+
     fn begin(out: W, bench: &Testbench, has_destinations: bool) -> io::Result<Self> {
-        let (mut out, to) =
-            (BufWriter::with_capacity(1 << 16, out), if has_destinations { ",to" } else { "" });
+        let mut out = BufWriter::with_capacity(1 << 16, out);
+        let has_offers = bench.machine_bench().is_some_and(|rig| rig.has_offers());
+        let (to, offered) =
+            (if has_destinations { ",to" } else { "" }, if has_offers { ",offered" } else { "" });
         match bench.machine() {
             None => writeln!(out, "at,from,to,packets,injected,delivered")?,
-            Some(_) => writeln!(out, "master,op,address,size,start,end,status,retries,data{to}")?,
+            Some(_) => writeln!(out, "master,op,address,size,start,end,status,retries,data{to}{offered}")?,
         }
         Ok(Self {
             out,
@@ -65,6 +67,7 @@ impl<W: Write> Log<W> {
             unsorted: BinaryHeap::new(),
             sort_at: SORTING_BATCH,
             has_destinations,
+            has_offers,
         })
     }
 
@@ -81,10 +84,14 @@ impl<W: Write> Log<W> {
                 hex(completion.data())
             )?;
             match (self.has_destinations, op) {
-                (true, OpKind::Dma) => writeln!(self.out, ",{}", completion.target)?,
-                (true, _) => writeln!(self.out, ",")?,
-                (false, _) => writeln!(self.out)?,
+                (true, OpKind::Dma) => write!(self.out, ",{}", completion.target)?,
+                (true, _) => write!(self.out, ",")?,
+                (false, _) => {}
             }
+            if self.has_offers {
+                write!(self.out, ",{}", completion.offered)?;
+            }
+            writeln!(self.out)?;
         }
         let Some(load) = bench.load().filter(|_| !bench.deliveries().is_empty()) else {
             return Ok(());

@@ -22,6 +22,7 @@ use crate::scenario::machine::MachinePlan;
 use crate::scenario::messages::Message;
 use crate::scenario::op::Action;
 use crate::scenario::{Hardware, Plan};
+use crate::traffic::injection::Period;
 use crate::traffic::random::Random;
 use crate::{Completion, Delivery, OpKind, Outcome, Scenario, Testbench};
 
@@ -183,10 +184,11 @@ impl Story {
     }
 
     fn tell_fabric(&mut self, plan: &FabricPlan, seed: u64) {
+        let end = plan.load.period().map_or(NEVER, Period::shortest);
         let messages: Vec<Message> = match &plan.load {
             Load::Listed(messages) => messages.starting_at(0).take(64).collect(),
             Load::Random(traffic) => (0..plan.cube.ports())
-                .filter_map(|port| traffic.next(port, 0, None, &mut Random::new(seed, port)))
+                .filter_map(|port| traffic.next(port, 0, None, end, &mut Random::new(seed, port)))
                 // Not one of the first, which find the fabric empty.
                 .take(16)
                 .max_by_key(|message| message.at())
@@ -246,7 +248,7 @@ impl Story {
         if let Some(traffic) = &plan.traffic {
             // Of the masters' first accesses, a short remote read that is first on its bus.
             let first = |master: MasterId| {
-                let mut feed = traffic.feed(master, seed);
+                let mut feed = traffic.feed(master, seed, traffic.period().map_or(NEVER, Period::shortest));
                 (feed.due != NEVER).then(|| (master, traffic.take(master, &mut feed).0))
             };
             let firsts = plan.config.masters().filter(|&master| !plan.has_program(master)).filter_map(first);

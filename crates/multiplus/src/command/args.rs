@@ -131,9 +131,9 @@ pub struct RunArgs {
     /// Write a row for each op or message
     #[arg(long, value_name = "FILE.csv")]
     pub log: Option<PathBuf>,
-    /// Add a column `to` with each DMA's destination, which a replay of the log needs
-    #[arg(long, requires = "log")]
-    pub log_destinations: bool,
+    /// Whether a machine's log has the column `to`, which the replay of a DMA needs [default: true]
+    #[arg(long, requires = "log", value_name = "BOOL", num_args = 0..=1, require_equals = true, default_missing_value = "true")]
+    pub log_destinations: Option<bool>,
     /// Write a page of plots and pictures, and each as SVG in the folder FILE.plots
     #[arg(long, value_name = "FILE.html")]
     pub report: Option<PathBuf>,

@@ -3,7 +3,7 @@
 use std::time::Instant;
 
 use multiplus::wave::Selection;
-use multiplus::{CoverageWatch, Cycle, Error, Log, Report, Testbench, Violation};
+use multiplus::{CoverageWatch, Cycle, Log, Report, Testbench, Violation};
 use multiplus_rtl::NEVER;
 
 use crate::args::{CheckLevel, RunArgs};
@@ -19,9 +19,6 @@ pub fn run(args: &RunArgs) -> Result<Verdict, Failure> {
     let started = Instant::now();
     let scenario = args.scenario.open()?;
     let mut bench = Testbench::with_options(&scenario, args.options());
-    if args.log_destinations && bench.machine().is_none() {
-        return Err(Error::new("--log-destinations", "a bare fabric has no DMA, and its log has `to`").into());
-    }
     console::catch_interrupts();
 
     let mut outputs = Outputs::new(scenario.inputs());
@@ -31,7 +28,7 @@ pub fn run(args: &RunArgs) -> Result<Verdict, Failure> {
         args.coverage.clone().flatten().map(|path| TextOutput::create(path, &mut outputs)).transpose()?;
     let mut pictures = Pictures::start(args, &bench, &mut outputs)?;
     let mut waveforms = Waveforms::start(&args.waveform, &bench, &mut outputs)?;
-    let begin_log = if args.log_destinations { Log::with_destinations } else { Log::new };
+    let begin_log = if args.log_destinations == Some(false) { Log::without_destinations } else { Log::new };
     let mut log = log_file.map(|file| begin_log(file, &bench)).transpose().map_err(log_failure)?;
     let mut coverage = args.coverage.is_some().then(|| CoverageWatch::new(&bench));
 

@@ -4,7 +4,7 @@ use crate::support::{machine, run};
 
 fn log(scenario: &Scenario) -> String {
     let (mut bench, mut text) = (Testbench::new(scenario), Vec::new());
-    let mut log = Log::with_destinations(&mut text, &bench).unwrap();
+    let mut log = Log::new(&mut text, &bench).unwrap();
     log.record(&bench).unwrap();
     while bench.advance(u64::MAX) {
         log.record(&bench).unwrap();

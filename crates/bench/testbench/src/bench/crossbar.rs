@@ -11,6 +11,7 @@ use crate::faults::Injector;
 use crate::monitor::Checked;
 use crate::monitor::circuits::{CircuitWatch, Sample};
 use crate::report::{Ending, FabricResults};
+use crate::scenario::Plan;
 use crate::scenario::fabric::FabricPlan;
 use crate::scenario::messages::Message;
 
@@ -26,12 +27,12 @@ pub(crate) struct CrossbarBench {
 }
 
 impl CrossbarBench {
-    pub(super) fn new(plan: &Arc<FabricPlan>, config: Config, seed: u64) -> Self {
+    pub(super) fn new(plan: &Arc<FabricPlan>, config: Config, run: &Plan) -> Self {
         let mut bench = Self {
             plan: Arc::clone(plan),
             crossbar: Crossbar::new(config),
             now: 0,
-            supplies: Supplies::new(&plan.load, config.nodes(), seed),
+            supplies: Supplies::new(&plan.load, config.nodes(), run),
             due: (0..config.nodes()).collect(),
             sample: Sample::new(config),
             watch: CircuitWatch::new(config),
@@ -51,6 +52,7 @@ impl CrossbarBench {
 
     fn begin(&mut self, message: Message) {
         let (Message { from, to, .. }, size) = (message, message.size());
+        self.supplies.meter.begin(from.into(), self.now);
         self.crossbar.start(from.into(), multiplus_crossbar::Message { to, size, tag: message.tag() });
         self.watch.announce(message, self.now);
     }
@@ -88,6 +90,9 @@ impl Bench for CrossbarBench {
         self.watch.observe(&self.sample, self.now)?;
         for &(message, injected) in &self.watch.delivered {
             self.supplies.deliver(message, injected, self.now);
+        }
+        if self.supplies.is_look_due(self.now) {
+            self.supplies.look(self.earliest_undelivered());
         }
         Ok(())
     }

@@ -14,6 +14,7 @@ use crate::faults::Injector;
 use crate::monitor::Checked;
 use crate::monitor::network::{Condition, Names, NetworkWatch};
 use crate::report::FabricResults;
+use crate::scenario::Plan;
 use crate::scenario::fabric::FabricPlan;
 use crate::scenario::messages::Message;
 
@@ -52,7 +53,7 @@ pub(crate) struct FabricBench {
 }
 
 impl FabricBench {
-    pub(super) fn new(plan: &Arc<FabricPlan>, seed: u64, options: Options, injector: &Injector) -> Self {
+    pub(super) fn new(plan: &Arc<FabricPlan>, run: &Plan, options: Options, injector: &Injector) -> Self {
         let (cube, ports) = (plan.cube, plan.cube.ports());
         let every_link = options.checks == Checks::Full || injector.touches(Side::Data);
         let mut fabric = Fabric::with_switching(cube, plan.depth, plan.switching, plan.longest);
@@ -62,7 +63,7 @@ impl FabricBench {
             sources: Sources::new(&fabric),
             fabric,
             now: 0,
-            supplies: Supplies::new(&plan.load, ports, seed),
+            supplies: Supplies::new(&plan.load, ports, run),
             due: Vec::new(),
             watch: NetworkWatch::new(Names { cube, machine: None }, plan.depth, every_link),
             disturbances: Vec::new(),
@@ -83,6 +84,7 @@ impl FabricBench {
 
     #[inline(always)]
     fn begin(&mut self, message: Message) {
+        self.supplies.meter.begin(message.from.into(), self.now);
         self.sources.begin(&self.fabric, message);
         self.watch.announce(message.from.into(), message);
     }
@@ -124,6 +126,9 @@ impl Bench for FabricBench {
             self.damaged += u64::from(arrival.condition == Condition::Damaged);
             let sink = BusId { cluster: arrival.port, side: Side::Data };
             injector.note_arrival(sink, arrival.id, arrival.condition, false);
+        }
+        if self.supplies.is_look_due(self.now) {
+            self.supplies.look(self.earliest_undelivered());
         }
         Ok(())
     }

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use multiplus_bus::MEMBERS;
 use multiplus_fabric::Disturbance;
-use multiplus_machine::{BusId, Machine, Side};
+use multiplus_machine::{BusId, Machine, MasterId, Side};
 use multiplus_route::Link;
 use multiplus_rtl::{Cycle, Design, NEVER};
 
@@ -15,9 +15,9 @@ use super::{Bench, Checks, Completion, Options};
 use crate::OpKind;
 use crate::faults::{FaultAccount, Injector};
 use crate::monitor::Checked;
-use crate::report::{AccessStats, Class, Item, MachineResults, MessageCounts, Meter};
+use crate::report::{AccessStats, Class, Course, Item, MachineResults, MessageCounts, Meter};
+use crate::scenario::Plan;
 use crate::scenario::machine::MachinePlan;
-use crate::traffic::injection::Period;
 
 #[derive(Debug)]
 pub(crate) struct MachineBench {
@@ -30,25 +30,28 @@ pub(crate) struct MachineBench {
     has_stirred: bool,
     /// By op, then class.
     stats: [[AccessStats; Class::ALL.len()]; OpKind::ALL.len()],
-    period: Option<Period>,
     pub(super) meter: Meter,
 }
 
 impl MachineBench {
-    pub(super) fn new(plan: &Arc<MachinePlan>, seed: u64, options: Options, injector: &Injector) -> Self {
+    pub(super) fn new(plan: &Arc<MachinePlan>, run: &Plan, options: Options, injector: &Injector) -> Self {
         let mut machine = Machine::new(&plan.config);
         machine.use_vectors(options.vectors);
-        let period = plan.traffic.as_ref().and_then(|traffic| traffic.period());
+        let places = plan.config.clusters * MEMBERS;
+        let is_loaded = |master| plan.config.has(master) && !plan.has_program(master);
+        let course = run.period().map(|period| {
+            Course::new(period, (0..places).map(MasterId::from_index).map(is_loaded), run.max_cycles)
+        });
+        let meter = Meter::new(course, places, plan.config.masters().count());
         Self {
             plan: Arc::clone(plan),
             machine,
-            sequencers: Sequencers::new(plan, seed),
+            sequencers: Sequencers::new(plan, run.seed, meter.offering_end()),
             monitors: Monitors::new(&plan.config, options.checks == Checks::Full, injector),
             disturbances: Vec::new(),
             has_stirred: false,
             stats: OpKind::ALL.map(|_| Class::ALL.map(|_| AccessStats::roomy())),
-            period,
-            meter: Meter::new(period, plan.config.clusters * MEMBERS, plan.config.masters().count()),
+            meter,
         }
     }
 
@@ -96,6 +99,10 @@ impl MachineBench {
             .for_each(|(link, disturbance)| self.machine.disturb(side, link, disturbance));
     }
 
+    pub fn has_offers(&self) -> bool {
+        self.plan.traffic.as_ref().is_some_and(|traffic| traffic.has_offers())
+    }
+
     fn buses(&self) -> impl Iterator<Item = BusId> {
         (0..2 * self.plan.config.clusters).map(BusId::from_index)
     }
@@ -140,10 +147,10 @@ impl Bench for MachineBench {
     #[inline]
     fn observe(&mut self, injector: &mut Injector) -> Checked {
         self.inject(injector);
-        if self.period.is_some_and(|period| period.cut_off == self.now()) {
+        if self.meter.course.as_ref().is_some_and(|course| course.cut_off == self.now()) {
             self.sequencers.abandon(|master, offered| self.meter.abandon(master.index(), 1, offered));
         }
-        self.sequencers.issue(&mut self.machine);
+        self.sequencers.issue(&mut self.machine, &mut self.meter);
         let mut checked = self.monitors.observe(&self.machine, injector);
         // Every op that ends is logged, also in the cycle of a violation.
         for (master, response) in self.machine.finished() {
@@ -157,6 +164,12 @@ impl Bench for MachineBench {
             let &Completion { master, offered, start, end, .. } = completion;
             self.meter.add(Item { source: master.index(), amount: 1, offered, begun: start, ended: end });
         }
+        if let Some(course) =
+            self.meter.course.as_mut().filter(|course| course.next_look == self.machine.now())
+        {
+            course.look(self.sequencers.earliest_unfinished());
+            self.sequencers.end_load_at(course.window.end, self.machine.now());
+        }
         checked
     }
 
@@ -169,7 +182,8 @@ impl Bench for MachineBench {
         {
             return Err(programs.endless_wait());
         }
-        if self.sequencers.busy > 0 || self.period.is_some_and(|period| self.now() + 1 < period.cycles) {
+        let is_offering = self.meter.course.as_ref().is_some_and(|course| self.now() + 1 < course.window.end);
+        if self.sequencers.busy > 0 || is_offering {
             return Ok(false);
         }
         if self.monitors.is_drained() {
@@ -195,7 +209,8 @@ impl Bench for MachineBench {
         }
         self.machine.tick();
         if was_asleep && limit > now + 1 {
-            let phases = self.period.into_iter().flat_map(|period| [period.cycles - 1, period.cut_off]);
+            let phases =
+                self.meter.course.iter().flat_map(|course| [course.next_stop(now + 1), course.cut_off]);
             let limit = phases.filter(|&cycle| cycle > now).fold(limit, Cycle::min);
             let limit = self.machine.next_event(limit.min(self.monitors.scoreboard.review));
             self.machine.skip_idle(self.sequencers.alarms.earliest(now + 1, limit));
@@ -206,8 +221,8 @@ impl Bench for MachineBench {
         if let Some(programs) = &self.sequencers.programs {
             return (programs.ended() as u64, programs.len() as u64);
         }
-        match self.period {
-            Some(period) => period.progress(self.sequencers.earliest_due(), self.now()),
+        match &self.meter.course {
+            Some(course) => course.progress(self.sequencers.earliest_due(), self.now()),
             None => (self.meter.ended().0, self.sequencers.total()),
         }
     }

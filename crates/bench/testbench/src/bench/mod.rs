@@ -24,7 +24,7 @@ pub use signals::{SignalHandle, Value};
 
 use crate::faults::Injector;
 use crate::monitor::Checked;
-use crate::report::{Ending, Report, Results};
+use crate::report::{Ending, Meter, Report, Results};
 use crate::scenario::Hardware;
 use crate::scenario::fabric::Load;
 use crate::{Scenario, Violation};
@@ -108,11 +108,11 @@ impl Testbench {
         let injector = Injector::new(&plan.faults, plan.seed, cube.links());
         let rig = match &plan.hardware {
             Hardware::Machine(machine) => {
-                Rig::Machine(Box::new(MachineBench::new(machine, plan.seed, options, &injector)))
+                Rig::Machine(Box::new(MachineBench::new(machine, plan, options, &injector)))
             }
             Hardware::Fabric(fabric) => match fabric.crossbar {
-                None => Rig::Fabric(Box::new(FabricBench::new(fabric, plan.seed, options, &injector))),
-                Some(config) => Rig::Crossbar(Box::new(CrossbarBench::new(fabric, config, plan.seed))),
+                None => Rig::Fabric(Box::new(FabricBench::new(fabric, plan, options, &injector))),
+                Some(config) => Rig::Crossbar(Box::new(CrossbarBench::new(fabric, config, plan))),
             },
         };
         let mut bench = Self { scenario: scenario.clone(), options, rig, injector, ending: None };
@@ -211,7 +211,7 @@ impl Testbench {
     }
 
     /// The ops or messages that are over, and how many there are; or, under a steady or
-    /// bursty load, cycles; or, where there are async programs, those.
+    /// bursty load, cycles, which double while saturation is undecided; or, where there are async programs, those.
     pub fn progress(&self) -> (u64, u64) {
         match &self.rig {
             Rig::Machine(bench) => bench.progress(),
@@ -223,16 +223,24 @@ impl Testbench {
     /// The results so far.
     pub fn report(&self) -> Report {
         let mut faults = self.injector.accounts.clone();
-        let (results, meter) = match &self.rig {
+        let results = match &self.rig {
             Rig::Machine(bench) => {
                 faults.extend(bench.jitter_account());
-                (Results::Machine(bench.results()), &bench.meter)
+                Results::Machine(bench.results())
             }
-            Rig::Fabric(bench) => (Results::Fabric(bench.results()), &bench.supplies.meter),
-            Rig::Crossbar(bench) => (Results::Fabric(bench.results()), &bench.supplies.meter),
+            Rig::Fabric(bench) => Results::Fabric(bench.results()),
+            Rig::Crossbar(bench) => Results::Fabric(bench.results()),
         };
         let ending = self.ending.clone().unwrap_or(Ending::Unfinished);
-        Report::new(&self.scenario, self.cycle() + 1, ending, results, meter, faults)
+        Report::new(&self.scenario, self.cycle() + 1, ending, results, self.meter(), faults)
+    }
+
+    pub(crate) fn meter(&self) -> &Meter {
+        match &self.rig {
+            Rig::Machine(bench) => &bench.meter,
+            Rig::Fabric(bench) => &bench.supplies.meter,
+            Rig::Crossbar(bench) => &bench.supplies.meter,
+        }
     }
 
     /// The ops that end in this cycle, by master.

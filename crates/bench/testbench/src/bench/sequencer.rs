@@ -10,6 +10,7 @@ use multiplus_rtl::{Alarms, Cycle, NEVER};
 
 use super::programs::{Programs, Turn};
 use crate::monitor::{Checked, require};
+use crate::report::Meter;
 use crate::scenario::machine::MachinePlan;
 use crate::scenario::op::{Action, Step, hex};
 use crate::traffic::random::Random;
@@ -93,7 +94,7 @@ pub(crate) struct Sequencers {
 }
 
 impl Sequencers {
-    pub fn new(plan: &Arc<MachinePlan>, seed: u64) -> Self {
+    pub fn new(plan: &Arc<MachinePlan>, seed: u64, load_end: Cycle) -> Self {
         let count = plan.config.clusters * MEMBERS;
         let sequencer = |index| Sequencer {
             program: None,
@@ -108,7 +109,8 @@ impl Sequencers {
             .enumerate()
             .for_each(|(program, (master, _))| all[master.index()].program = Some(program));
         for master in plan.config.masters().filter(|&master| !plan.has_program(master)) {
-            all[master.index()].feed = plan.traffic.as_ref().map(|traffic| traffic.feed(master, seed));
+            all[master.index()].feed =
+                plan.traffic.as_ref().map(|traffic| traffic.feed(master, seed, load_end));
         }
         let mut alarms = Alarms::new(count);
         let busy = plan.config.masters().inspect(|master| alarms.set(master.index(), 0)).count();
@@ -137,6 +139,23 @@ impl Sequencers {
         self.all.iter().flat_map(|sequencer| &sequencer.feed).map(|feed| feed.due).min().unwrap_or(NEVER)
     }
 
+    /// No op of the traffic that has yet to end was due earlier.
+    pub fn earliest_unfinished(&self) -> Cycle {
+        let loaded = self.all.iter().filter(|sequencer| sequencer.feed.is_some());
+        let running = loaded.flat_map(|sequencer| &sequencer.running);
+        running.map(|running| running.offered).fold(self.earliest_due(), Cycle::min)
+    }
+
+    /// Brings the end of a steady or bursty load forward. A master that waits for an op beyond it
+    /// wakes, to find that it has finished.
+    pub fn end_load_at(&mut self, end: Cycle, now: Cycle) {
+        for (index, Sequencer { feed, running, .. }) in self.all.iter_mut().enumerate() {
+            if feed.as_mut().is_some_and(|feed| feed.end_at(end)) && running.is_none() {
+                self.alarms.set(index, now + 1);
+            }
+        }
+    }
+
     /// Gives up the traffic that has not begun. `note` gets each op's master, and when it was due.
     #[cold]
     pub fn abandon(&mut self, mut note: impl FnMut(MasterId, Cycle)) {
@@ -150,16 +169,16 @@ impl Sequencers {
 
     /// Starts the accesses that are due in this cycle.
     #[inline]
-    pub fn issue(&mut self, machine: &mut Machine) {
+    pub fn issue(&mut self, machine: &mut Machine, meter: &mut Meter) {
         self.completions.clear();
         self.programs.iter_mut().for_each(|programs| programs.begin_cycle());
         self.alarms.ring(machine.now(), |index| self.due.push(index));
         while let Some(index) = self.due.pop() {
-            self.go_on(MasterId::from_index(index), machine);
+            self.go_on(MasterId::from_index(index), machine, meter);
         }
     }
 
-    fn go_on(&mut self, master: MasterId, machine: &mut Machine) {
+    fn go_on(&mut self, master: MasterId, machine: &mut Machine, meter: &mut Meter) {
         let (sequencer, now) = (&mut self.all[master.index()], machine.now());
         let running = loop {
             if let Some(running) = &sequencer.running {
@@ -173,6 +192,7 @@ impl Sequencers {
                     due if due > now => return self.alarms.set(master.index(), due),
                     _ => sequencer.running = Some(begin(traffic.take(master, feed))),
                 }
+                meter.begin(master.index(), now);
                 sequencer.begun += 1;
                 continue;
             }
@@ -222,10 +242,12 @@ impl Sequencers {
         let (sequencer, burst, now) = (&mut self.all[master.index()], machine.burst(master), machine.now());
         let Some(running) = &mut sequencer.running else { return Ok(()) };
         running.retries += u64::from(response.retries);
+        let polls_on = || match running.action.bytes() {
+            Some(awaited) => awaited != &burst[..awaited.len()],
+            None => sequencer.feed.as_ref().is_some_and(|feed| now < feed.patience),
+        };
         let status = match (running.action.kind, response.status) {
-            (OpKind::Poll, Status::Ok) if running.action.bytes() != Some(&burst[..running.action.size]) => {
-                Err(0)
-            }
+            (OpKind::Poll, Status::Ok) if polls_on() => Err(0),
             (OpKind::Dma, Status::Ok) if !std::mem::replace(&mut running.programmed, true) => Err(0),
             (OpKind::Dma, Status::Ok) => match dma_status(burst) {
                 DmaStatus::Busy => Err(machine.config().timing.retry_wait),

@@ -3,10 +3,10 @@
 use multiplus_rtl::{Alarms, Cycle, NEVER};
 
 use super::Delivery;
-use crate::report::{Item, Meter};
+use crate::report::{Course, Item, Meter};
+use crate::scenario::Plan;
 use crate::scenario::fabric::Load;
 use crate::scenario::messages::{Cursor, Message};
-use crate::traffic::injection::{Injection, Period};
 use crate::traffic::random::Random;
 
 /// Where one source's messages come from.
@@ -23,12 +23,12 @@ struct Supply {
 
 impl Supply {
     #[inline(always)]
-    fn advance(&mut self, load: &Load, port: usize) -> Option<Message> {
+    fn advance(&mut self, load: &Load, port: usize, end: Cycle) -> Option<Message> {
         let next = match load {
             Load::Listed(messages) => messages.take(&mut self.listed),
             Load::Random(traffic) => {
                 self.count += 1;
-                traffic.next(port, self.count - 1, self.message, &mut self.random)
+                traffic.next(port, self.count - 1, self.message, end, &mut self.random)
             }
         };
         self.message = next;
@@ -40,7 +40,6 @@ impl Supply {
 #[derive(Debug)]
 pub(crate) struct Supplies {
     all: Vec<Supply>,
-    period: Option<Period>,
     /// When each waiting source begins.
     pub alarms: Alarms,
     /// How many sources have a message.
@@ -51,20 +50,19 @@ pub(crate) struct Supplies {
 }
 
 impl Supplies {
-    pub fn new(load: &Load, ports: usize, seed: u64) -> Self {
+    pub fn new(load: &Load, ports: usize, &Plan { seed, max_cycles, .. }: &Plan) -> Self {
         let first = |port| {
             if let Load::Listed(messages) = load { messages.first_of(port) } else { Cursor::default() }
         };
         let supply =
             |port| Supply { message: None, listed: first(port), count: 0, random: Random::new(seed, port) };
-        let period = load.period();
+        let course = load.period().map(|period| Course::new(period, (0..ports).map(|_| true), max_cycles));
         Self {
             all: (0..ports).map(supply).collect(),
-            period,
             alarms: Alarms::new(ports),
             busy: ports,
             deliveries: Vec::with_capacity(ports),
-            meter: Meter::new(period, ports, ports),
+            meter: Meter::new(course, ports, ports),
         }
     }
 
@@ -72,8 +70,10 @@ impl Supplies {
     /// source's alarm rings when it does.
     #[inline(always)]
     pub fn load(&mut self, load: &Load, port: usize, now: Cycle) -> Option<Message> {
-        match self.all[port].advance(load, port) {
-            Some(_) if self.period.is_some_and(|period| now >= period.cut_off) => self.abandon(load, port),
+        match self.all[port].advance(load, port, self.meter.offering_end()) {
+            Some(_) if self.meter.course.as_ref().is_some_and(|course| now >= course.cut_off) => {
+                self.abandon(load, port)
+            }
             Some(next) if next.at() <= now => return Some(next),
             Some(next) => self.alarms.set(port, next.at()),
             None => self.busy -= 1,
@@ -85,9 +85,27 @@ impl Supplies {
     fn abandon(&mut self, load: &Load, port: usize) {
         while let Some(message) = self.all[port].message {
             self.meter.abandon(port, message.packets() as u64, message.at());
-            self.all[port].advance(load, port);
+            self.all[port].advance(load, port, self.meter.offering_end());
         }
         self.busy -= 1;
+    }
+
+    /// Whether the evidence is to be weighed at the end of this cycle.
+    #[inline]
+    pub fn is_look_due(&self, now: Cycle) -> bool {
+        self.meter.course.as_ref().is_some_and(|course| course.next_look == now)
+    }
+
+    /// Weighs it, and takes back the messages that a shorter run has no time for.
+    #[cold]
+    pub fn look(&mut self, earliest_undelivered: Cycle) {
+        self.meter.course.iter_mut().for_each(|course| course.look(earliest_undelivered));
+        for (port, supply) in self.all.iter_mut().enumerate() {
+            if supply.message.take_if(|message| message.at() >= self.meter.offering_end()).is_some() {
+                self.alarms.set(port, NEVER);
+                self.busy -= 1;
+            }
+        }
     }
 
     /// The message that a source offers or waits with.
@@ -119,29 +137,25 @@ impl Supplies {
     /// Whether every message has left its source, and no more can be made.
     #[inline]
     pub fn is_exhausted(&self, now: Cycle) -> bool {
-        self.busy == 0 && now >= self.last_offering_cycle()
-    }
-
-    fn last_offering_cycle(&self) -> Cycle {
-        self.period.map_or(0, |period| period.cycles - 1)
+        self.busy == 0 && self.meter.course.as_ref().is_none_or(|course| now + 1 >= course.window.end)
     }
 
     /// The first cycle from `now` that an idle network must stop in, or `limit` if that is earlier.
     #[inline]
     pub fn next_event(&self, now: Cycle, limit: Cycle) -> Cycle {
-        let end = self.last_offering_cycle();
-        self.alarms.earliest(now, if end >= now { limit.min(end) } else { limit })
+        let stop = self.meter.course.as_ref().map_or(NEVER, |course| course.next_stop(now));
+        self.alarms.earliest(now, limit.min(stop))
     }
 
     /// Work done, and all there is.
     pub fn progress(&self, load: &Load, now: Cycle) -> (u64, u64) {
-        let delivered = self.meter.ended().0;
-        match load {
-            Load::Listed(messages) => (delivered, messages.count() as u64),
-            Load::Random(traffic) => match &traffic.injection {
-                Injection::Batch(each) => (delivered, each * self.all.len() as u64),
-                Injection::Open(arrivals) => arrivals.period.progress(self.earliest_unsent(), now),
-            },
+        if let Some(course) = &self.meter.course {
+            return course.progress(self.earliest_unsent(), now);
         }
+        let all = match load {
+            Load::Listed(messages) => messages.count() as u64,
+            Load::Random(traffic) => traffic.injection.batch() * self.all.len() as u64,
+        };
+        (self.meter.ended().0, all)
     }
 }

@@ -26,7 +26,7 @@ fn measurement(measurement: &Measurement) -> Value {
         "until": measurement.window.end,
         "offered": measurement.is_open_loop.then_some(measurement.offered),
         "accepted": measurement.accepted,
-        "saturated": measurement.saturated,
+        "saturated": measurement.saturation().decided(),
         "abandoned": measurement.abandoned,
         "fairness": measurement.fairness,
         "count": measurement.latency.count(),
@@ -84,7 +84,7 @@ impl Report {
             "ending": ending,
             "violation": violation,
             "faults": self.faults.iter().map(fault).collect::<Value>(),
-            "saturated": self.measurement().is_some_and(|measurement| measurement.saturated),
+            "saturated": self.saturation().decided(),
             "measurement": self.measurement().map(measurement),
         });
         format!("{:#}", joined(common, self.results_json()))

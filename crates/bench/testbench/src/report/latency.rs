@@ -1,6 +1,7 @@
 //! A distribution of latencies.
 
 use multiplus_rtl::Cycle;
+use serde::{Deserialize, Serialize};
 
 /// Each doubling has 2¹⁰ buckets, so latencies below 2,048 have one each.
 const FINENESS: u32 = 10;
@@ -22,7 +23,8 @@ fn greatest_in(bucket: usize) -> Cycle {
 }
 
 /// Some latencies, in cycles. Each figure of none is zero.
-#[derive(Clone, Default, PartialEq, Eq)]
+#[derive(Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(into = "Stored", try_from = "Stored")]
 pub struct Latency {
     count: u64,
     sum: u128,
@@ -106,6 +108,38 @@ impl Latency {
     }
 }
 
+/// A [`Latency`] in a file: only the buckets that are used.
+#[derive(Serialize, Deserialize)]
+struct Stored {
+    min: Cycle,
+    sum: f64,
+    histogram: Vec<(Cycle, u64)>,
+}
+
+impl From<Latency> for Stored {
+    fn from(latency: Latency) -> Self {
+        Self { min: latency.min, sum: latency.sum as f64, histogram: latency.histogram().collect() }
+    }
+}
+
+impl TryFrom<Stored> for Latency {
+    type Error = &'static str;
+
+    fn try_from(Stored { min, sum, histogram }: Stored) -> Result<Self, Self::Error> {
+        const BEYOND_ANY_RUN: u64 = 1 << 52;
+        let mut latency = Self { sum: u128::from(sum as u64), ..Self::default() };
+        for (cycles, count) in histogram {
+            if !(min..BEYOND_ANY_RUN).contains(&cycles) || count >= BEYOND_ANY_RUN - latency.count {
+                return Err("no run gives this histogram of latencies");
+            }
+            latency.widen(min, cycles);
+            latency.buckets[bucket(cycles)] += count;
+            latency.count += count;
+        }
+        Ok(latency)
+    }
+}
+
 impl std::fmt::Debug for Latency {
     fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         write!(formatter, "{} latencies from {} to {}, mean {}", self.count, self.min, self.max, self.mean())
@@ -137,6 +171,16 @@ mod tests {
             let slack = if cycles < 2048 { 0 } else { cycles / 1000 };
             assert!((cycles..=cycles + slack).contains(&told), "{cycles} is told as {told}");
         }
+    }
+
+    #[test]
+    fn latencies_are_stored_whole_and_nonsense_is_refused() {
+        for latency in [of([]), of([0]), of([9001, 9002, 7, 7, 123_456_789]), of([5001, 5003])] {
+            let text = serde_json::to_string(&latency).unwrap();
+            assert_eq!(serde_json::from_str::<Latency>(&text).unwrap(), latency, "{text}");
+        }
+        let endless = format!(r#"{{"min":0,"sum":0,"histogram":[[{},1]]}}"#, u64::MAX);
+        assert!(serde_json::from_str::<Latency>(&endless).is_err());
     }
 
     #[test]

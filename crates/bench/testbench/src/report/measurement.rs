@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use multiplus_rtl::Cycle;
 
-use super::Latency;
+use super::{Evidence, Latency, Saturation};
 
 /// Load and latency in a run's measured cycles. `docs/statistics.md` defines each figure.
 ///
@@ -21,12 +21,15 @@ pub struct Measurement {
     pub offered: f64,
     /// The load that was delivered, or ended, in the window.
     pub accepted: f64,
-    /// Whether the hardware fell ever further behind. Latency then depends on the run's length.
+    /// Whether the hardware was shown to fall ever further behind. If not, only
+    /// [`saturation`](Self::saturation) says whether it was shown to keep up.
     pub saturated: bool,
+    /// What a steady or bursty load has shown about saturation, to be pooled with other seeds'.
+    pub evidence: Option<Evidence>,
     /// The messages or ops that were still at their sources when the drain ended.
     pub abandoned: u64,
-    /// `queueing` and `network` together, of what was offered in the window; or, if any was
-    /// `abandoned`, of all that ended.
+    /// `queueing` and `network` together, of what was offered in the window; or, if most of that
+    /// was `abandoned`, of all that ended.
     pub latency: Latency,
     /// From being offered to entering the network, or to being begun by the master.
     pub queueing: Latency,
@@ -34,8 +37,15 @@ pub struct Measurement {
     pub network: Latency,
     /// Jain's index of the sources' throughputs: 1 if all are equal, and 1/n if one has it all.
     pub fairness: f64,
-    /// The course of a steady or bursty load, with any warm-up that was detected.
+    /// The course of a steady or bursty load, with its warm-up.
     pub slices: Vec<Slice>,
+}
+
+impl Measurement {
+    /// Whether the hardware keeps up. It always does with a load that waits for it.
+    pub fn saturation(&self) -> Saturation {
+        self.evidence.map_or(Saturation::NotSaturated, |evidence| evidence.verdict())
+    }
 }
 
 /// A stretch of a run.

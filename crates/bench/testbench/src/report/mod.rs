@@ -1,9 +1,11 @@
 //! The results of a run.
 
+mod course;
 mod json;
 mod latency;
 mod measurement;
 mod meter;
+mod saturation;
 mod stats;
 mod summary;
 
@@ -13,9 +15,11 @@ use multiplus_machine::Config;
 use multiplus_route::Cube;
 use multiplus_rtl::Cycle;
 
+pub(crate) use course::Course;
 pub use latency::Latency;
 pub use measurement::{Measurement, Slice};
 pub(crate) use meter::{Item, Meter};
+pub use saturation::{Evidence, Saturation};
 pub use stats::{AccessStats, Class, MessageCounts};
 
 use crate::scenario::fabric::FabricPlan;
@@ -84,6 +88,7 @@ pub struct Report {
     ending: Ending,
     expected: Option<Rule>,
     results: Results,
+    is_open_loop: bool,
     measurement: Option<Measurement>,
     faults: Vec<FaultAccount>,
 }
@@ -102,6 +107,7 @@ impl Report {
             name: scenario.name().into(),
             seed: plan.seed,
             cycles,
+            is_open_loop: meter.course.is_some(),
             measurement: (ending == Ending::Complete).then(|| meter.measurement(cycles)),
             ending,
             expected: plan.expected,
@@ -137,6 +143,12 @@ impl Report {
     /// Load and latency apart from warm-up and drain, if the run is [complete](Ending::Complete).
     pub fn measurement(&self) -> Option<&Measurement> {
         self.measurement.as_ref()
+    }
+
+    /// Whether the hardware keeps up. A steady or bursty load that was cut short leaves it open.
+    pub fn saturation(&self) -> Saturation {
+        let unmeasured = if self.is_open_loop { Saturation::Inconclusive } else { Saturation::NotSaturated };
+        self.measurement().map_or(unmeasured, Measurement::saturation)
     }
 
     /// What came of each fault, in the scenario's order, and then of any jitter.

@@ -9,7 +9,7 @@ use super::{
 };
 use crate::error::printable;
 use crate::scenario::op::hex;
-use crate::{Outcome, Rule, Switching};
+use crate::{Outcome, Rule, Saturation, Switching};
 
 /// Cycles as time at 25 MHz.
 fn time(cycles: f64) -> String {
@@ -163,12 +163,17 @@ impl Report {
         let digits = if *accepted < 0.01 { 6 } else { 4 };
         writeln!(out, "load: {offered:.digits$} offered, {accepted:.digits$} accepted, in {unit} per cycle")?;
         writeln!(out, "fairness: {fairness:.3}")?;
-        if measured.saturated {
-            writeln!(
-                out,
+        let saturation = match measured.saturation() {
+            Saturation::Saturated => {
                 "SATURATED: the sources' queues keep growing, so latency depends on the run's length"
-            )?;
-        }
+            }
+            Saturation::NotSaturated => "saturation: no, the hardware keeps up",
+            Saturation::Inconclusive => {
+                "saturation: inconclusive, so latency may depend on the run's length; \
+                 give more `traffic.cycles`, or sweep more seeds"
+            }
+        };
+        writeln!(out, "{saturation}")?;
         if *abandoned > 0 {
             writeln!(
                 out,

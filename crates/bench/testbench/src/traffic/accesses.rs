@@ -81,6 +81,8 @@ impl AccessTraffic {
             is_batch_by_default: true,
             default_load: None,
             mean_amount: 1.0,
+            unevenness: 1.0,
+            most_items: 8e6,
         };
         let mut total = 0.0;
         Ok(Self {

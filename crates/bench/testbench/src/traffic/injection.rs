@@ -12,27 +12,35 @@ use crate::scenario::fabric::Load;
 const OPEN_KEYS: [&str; 5] = ["load", "cycles", "warmup", "drain", "burst"];
 pub(super) const KEYS: [&str; 6] = ["injection", "load", "cycles", "warmup", "drain", "burst"];
 
-const DEFAULT_CYCLES: Cycle = 10_000;
+const FEWEST_CYCLES: Cycle = 10_000;
 const LARGEST_BATCH: u64 = 1_000_000_000_000;
 
-/// The phases of a run whose sources offer traffic at their own pace.
+/// A load that sources offer at their own pace, as the statistics need to know it. An item is a
+/// message or an access.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) struct Period {
-    /// The cycles that are not measured; none if they are to be detected.
+    /// The phases' lengths, where they are given.
     pub warmup: Option<Cycle>,
-    /// Traffic is offered before this cycle.
-    pub cycles: Cycle,
-    /// What has not begun by this cycle is abandoned.
-    pub cut_off: Cycle,
-    /// How many messages or accesses come together, on average.
+    pub cycles: Option<Cycle>,
+    pub drain: Option<Cycle>,
+    /// The items of a source in a cycle, on average.
+    pub rate: f64,
+    /// How many items come together on average, and the cycles that those take.
     pub burst: f64,
+    pub burst_cycles: f64,
+    /// How many items a source is behind its rate, because it begins with a pause.
+    pub late_start: f64,
+    /// What each item adds to the variance of its source's queue: by arriving, and by leaving.
+    pub arrival_variance: f64,
+    pub service_variance: f64,
+    /// A run gives up deciding before all its sources together have made so many items.
+    pub most_items: f64,
 }
 
 impl Period {
-    /// Work done and all there is, in cycle `now`, when what was offered before `served` has begun.
-    pub fn progress(&self, served: Cycle, now: Cycle) -> (u64, u64) {
-        let towards_cut_off = u128::from(now) * u128::from(self.cycles) / u128::from(self.cut_off);
-        (served.min(now).max(towards_cut_off as Cycle).min(self.cycles), self.cycles)
+    /// The load is offered for at least so many cycles.
+    pub fn shortest(self) -> Cycle {
+        self.cycles.unwrap_or(FEWEST_CYCLES.max(2 * self.warmup.unwrap_or(0)))
     }
 }
 
@@ -60,6 +68,10 @@ pub(super) struct Kind {
     pub default_load: Option<f64>,
     /// How much of the load one message or access is, on average.
     pub mean_amount: f64,
+    /// The variance of the work that one is, over the square of its mean.
+    pub unevenness: f64,
+    /// See [`Period::most_items`].
+    pub most_items: f64,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -94,7 +106,7 @@ impl Injection {
             _ => table.need("load")?.number(0.0..=1.0)?,
         };
         let is_bursty = name == Name::Bursty;
-        let period = read_period(table, is_bursty)?;
+        let period = read_period(table, kind, load, is_bursty)?;
         let chance = match is_bursty {
             // A pause makes up for a whole burst at the link's full rate.
             true => load / (load + period.burst * kind.mean_amount * (1.0 - load)),
@@ -103,13 +115,20 @@ impl Injection {
         Ok(Self::Open(Arrivals { period, is_bursty, log_of_none: libm::log1p(-chance) }))
     }
 
+    /// How much each source has to do from the start.
+    pub fn batch(&self) -> u64 {
+        if let Self::Batch(each) = self { *each } else { 0 }
+    }
+
     pub fn period(&self) -> Option<Period> {
         if let Self::Open(arrivals) = self { Some(arrivals.period) } else { None }
     }
 }
 
-fn read_period(table: Table<'_>, is_bursty: bool) -> Result<Period, Error> {
-    let cycles = table.integer("cycles", 1..=MAX_CYCLE)?.unwrap_or(DEFAULT_CYCLES);
+fn read_period(table: Table<'_>, kind: &Kind, load: f64, is_bursty: bool) -> Result<Period, Error> {
+    let given = table.integer("cycles", 1..=MAX_CYCLE)?;
+    let cycles = given.unwrap_or(MAX_CYCLE / 2);
+    let bound = if given.is_some() { "`cycles`, which is " } else { "" };
     let warmup = |field: Field<'_>| match field.choice(&[("auto", None)]) {
         Ok(detected) => Ok(detected),
         // A setting that replaces "auto" stays text.
@@ -118,31 +137,36 @@ fn read_period(table: Table<'_>, is_bursty: bool) -> Result<Period, Error> {
             .or_else(|| field.text().ok()?.parse().ok())
             .filter(|&warmup| warmup < cycles)
             .map(Some)
-            .ok_or_else(|| {
-                field.must_be(format_args!("\"auto\", or a whole number below `cycles`, which is {cycles}"))
-            }),
+            .ok_or_else(|| field.must_be(format_args!("\"auto\", or a whole number below {bound}{cycles}"))),
     };
-    let drain = table.integer("drain", 0..=MAX_CYCLE)?.unwrap_or((2 * cycles).max(DEFAULT_CYCLES));
     let burst = table.read("burst", |field| field.number(1.0..=1e6))?;
+    let (burst, pause) = (burst.unwrap_or(if is_bursty { 8.0 } else { 1.0 }), 1.0 - load);
     Ok(Period {
         warmup: table.read("warmup", warmup)?.flatten(),
-        cycles,
-        cut_off: cycles + drain,
-        burst: burst.unwrap_or(if is_bursty { 8.0 } else { 1.0 }),
+        cycles: given,
+        drain: table.integer("drain", 0..=MAX_CYCLE)?,
+        rate: load / kind.mean_amount,
+        burst,
+        burst_cycles: burst * kind.mean_amount,
+        late_start: burst * load * pause,
+        arrival_variance: if is_bursty { pause * pause * (2.0 * burst - 1.0) } else { 1.0 },
+        // Contention is taken to add as much as an exponential time of service would.
+        service_variance: 1.0 + kind.unevenness,
+        most_items: kind.most_items,
     })
 }
 
 impl Arrivals {
     /// The cycle of the arrival after the `last`, which is given as its cycle and its amount;
-    /// or [`NEVER`].
+    /// or [`NEVER`], unless that is before `end`.
     #[inline]
-    pub fn next(&self, last: Option<(Cycle, u64)>, random: &mut Random) -> Cycle {
+    pub fn next(&self, last: Option<(Cycle, u64)>, end: Cycle, random: &mut Random) -> Cycle {
         let from = last.map_or(0, |(at, amount)| at + if self.is_bursty { amount } else { 1 });
         let goes_on = self.is_bursty && last.is_some() && random.fraction() * self.period.burst >= 1.0;
         // libm gives the same bits on every platform, which the system's logarithm does not.
         let pause = if goes_on { 0.0 } else { libm::log(1.0 - random.fraction()) / self.log_of_none };
         let at = from.saturating_add(pause as Cycle);
-        if self.log_of_none < 0.0 && at < self.period.cycles { at } else { NEVER }
+        if self.log_of_none < 0.0 && at < end { at } else { NEVER }
     }
 }
 

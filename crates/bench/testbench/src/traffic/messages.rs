@@ -1,7 +1,7 @@
 //! Random messages for the sources of a bare fabric.
 
 use multiplus_message::SizeCode;
-use multiplus_rtl::NEVER;
+use multiplus_rtl::{Cycle, NEVER};
 
 use super::injection::{self, Injection, Kind};
 use super::pattern::{self, Ends, Pattern};
@@ -28,11 +28,16 @@ impl MessageTraffic {
         table.only("[traffic]", &[&pattern::KEYS[..], &injection::KEYS, &KEYS].concat())?;
         let sizes = table.read("packets", |field| field.list(read_length))?;
         let sizes = sizes.unwrap_or_else(|| SizeCode::of(12).into_iter().collect());
+        let mean = |power| {
+            sizes.iter().map(|size| size.packets().pow(power)).sum::<usize>() as f64 / sizes.len() as f64
+        };
         let kind = Kind {
             batch_keys: &["messages"],
             is_batch_by_default: false,
             default_load: Some(0.1),
-            mean_amount: sizes.iter().map(|size| size.packets()).sum::<usize>() as f64 / sizes.len() as f64,
+            mean_amount: mean(1),
+            unevenness: mean(2) / (mean(1) * mean(1)) - 1.0,
+            most_items: 128e6,
         };
         let ends = Ends { ports, nodes: None };
         Ok(Self {
@@ -43,17 +48,19 @@ impl MessageTraffic {
     }
 
     /// The message that the source of `port` makes after `earlier` others, of which `last` is the last.
+    /// A load is offered before `end`.
     #[inline]
     pub fn next(
         &self,
         port: usize,
         earlier: u64,
         last: Option<Message>,
+        end: Cycle,
         random: &mut Random,
     ) -> Option<Message> {
         let at = match &self.injection {
             Injection::Open(arrivals) => {
-                arrivals.next(last.map(|last| (last.at(), last.packets() as u64)), random)
+                arrivals.next(last.map(|last| (last.at(), last.packets() as u64)), end, random)
             }
             Injection::Batch(count) if earlier < *count => 0,
             Injection::Batch(_) => NEVER,

@@ -18,7 +18,8 @@ use crate::{Error, OpKind, Outcome};
 pub(super) const KEYS: [&str; 3] = ["replay", "replay_timed", "replay_skip"];
 
 const FILE_LIMIT_MIB: u64 = 1024;
-const COLUMNS: [&str; 8] = ["master", "op", "address", "size", "start?", "data?", "status?", "to?"];
+const COLUMNS: [&str; 10] =
+    ["master", "op", "address", "size", "start?", "data?", "status?", "to?", "offered?", "end?"];
 const MASTER: usize = 0;
 const OP: usize = 1;
 const ADDRESS: usize = 2;
@@ -27,26 +28,39 @@ const START: usize = 4;
 const DATA: usize = 5;
 const STATUS: usize = 6;
 const TO: usize = 7;
+const OFFERED: usize = 8;
+const END: usize = 9;
 
 type Row<'a> = Rows<'a, { COLUMNS.len() }>;
 
 #[derive(Clone, Copy, Debug)]
 struct Stored {
     start: Cycle,
+    offered: Cycle,
     address: Address,
     target: Address,
     size: u32,
-    /// Where its bytes are in the pool, if it is a write or a poll.
-    data: usize,
+    data: Data,
     kind: OpKind,
     status: Option<Outcome>,
+}
+
+#[derive(Clone, Copy, Debug)]
+enum Data {
+    None,
+    /// Where the bytes of a write or a poll are in the pool.
+    Pooled(usize),
+    /// A poll that failed has no data to wait for, so it reads until the cycle in which it did.
+    FailedAt(Cycle),
 }
 
 #[derive(Debug)]
 pub(crate) struct Replay {
     pub file: PathBuf,
-    /// Whether an access waits for its `start`.
+    /// Whether an access waits for its cycle.
     pub is_timed: bool,
+    /// Whether that is its `offered`, rather than its `start`.
+    pub has_offers: bool,
     /// By [`MasterId::index`], in the order made.
     by_master: Vec<Vec<Stored>>,
     pool: Vec<u8>,
@@ -62,12 +76,14 @@ impl Replay {
         let mut replay = Self {
             file: name.path(folder)?,
             is_timed: false,
+            has_offers: false,
             by_master: vec![Vec::new(); plan.config.clusters * MEMBERS],
             pool: Vec::new(),
         };
         let unreadable = |error| name.error(format_args!("the file to replay {error}"));
         rows::read(&replay.file.clone(), FILE_LIMIT_MIB, COLUMNS, unreadable, |row| {
-            replay.is_timed = row.has_column(START);
+            replay.has_offers = row.has_column(OFFERED);
+            replay.is_timed = replay.has_offers || row.has_column(START);
             while row.advance()? {
                 let kind = choice(row, OP, &kinds)?;
                 if !skipped.as_ref().is_some_and(|skipped| skipped.contains(&kind)) {
@@ -95,21 +111,27 @@ impl Replay {
         let (address, size) = (read_address(row, ADDRESS)?, row.number(SIZE, 0..=u32::MAX.into())? as usize);
         let outcomes = Outcome::ALL.map(|outcome| (outcome.name(), outcome));
         let was_ok = row.cell(STATUS).is_empty() || choice(row, STATUS, &outcomes)? == Outcome::Ok;
+        let cycle = |column| row.has_column(column).then(|| row.number(column, 0..=MAX_CYCLE)).transpose();
+        let (start, offered) = (cycle(START)?, cycle(OFFERED)?);
         let mut stored = Stored {
-            start: if row.has_column(START) { row.number(START, 0..=MAX_CYCLE)? } else { 0 },
+            start: start.or(offered).unwrap_or(0),
+            offered: offered.or(start).unwrap_or(0),
             address,
             target: address,
             size: size as u32,
-            data: self.pool.len(),
-            // A poll that failed has no data to wait for.
-            kind: if kind == OpKind::Poll && !was_ok { OpKind::Read } else { kind },
+            data: if matches!(kind, OpKind::Write | OpKind::Poll) {
+                Data::Pooled(self.pool.len())
+            } else {
+                Data::None
+            },
+            kind,
             status: (was_ok && !may_fail).then_some(Outcome::Ok),
         };
         match stored.kind {
             OpKind::Dma if row.cell(TO).is_empty() => {
                 return Err(row.error(
-                    "a DMA needs its destination in a column `to`. Write the log with --log-destinations, \
-                     or leave these rows out with traffic.replay_skip = \"dma\"",
+                    "a DMA needs its destination in a column `to`. Write the log again, without \
+                     --log-destinations=false, or leave these rows out with traffic.replay_skip = \"dma\"",
                 ));
             }
             OpKind::Dma => stored.target = read_address(row, TO)?,
@@ -119,6 +141,7 @@ impl Replay {
             _ if address.aligned(size) != address => {
                 return Err(row.error(format_args!("misaligned access: {address} is no multiple of {size}")));
             }
+            OpKind::Poll if !was_ok => stored.data = Data::FailedAt(cycle(END)?.unwrap_or(0)),
             OpKind::Write if !row.has_column(DATA) => self.pool.resize(self.pool.len() + size, 0),
             OpKind::Write | OpKind::Poll => read_data(row, size, &mut self.pool)?,
             OpKind::Read | OpKind::Fetch => {}
@@ -138,14 +161,22 @@ impl Replay {
     /// When the access after `earlier` others is due, or [`NEVER`] if there is none.
     pub fn due(&self, master: MasterId, earlier: u64) -> Cycle {
         let stored = self.by_master[master.index()].get(earlier as usize);
-        stored.map_or(NEVER, |stored| if self.is_timed { stored.start } else { 0 })
+        stored.map_or(NEVER, |stored| if self.is_timed { stored.offered } else { 0 })
+    }
+
+    /// If that access is a poll with no data to wait for, the cycle from which any will do.
+    pub fn patience(&self, master: MasterId, earlier: u64) -> Cycle {
+        match self.by_master[master.index()][earlier as usize].data {
+            Data::FailedAt(cycle) if self.is_timed => cycle,
+            _ => 0,
+        }
     }
 
     pub fn action(&self, master: MasterId, earlier: u64) -> Action {
         let Stored { address, target, size, data, kind, status, .. } =
             self.by_master[master.index()][earlier as usize];
         let mut action = Action { target, status, ..Action::new(kind, address, size as usize) };
-        if matches!(kind, OpKind::Write | OpKind::Poll) {
+        if let Data::Pooled(data) = data {
             action.data.insert([0; MAX_BURST])[..action.size]
                 .copy_from_slice(&self.pool[data..][..action.size]);
         }
@@ -176,10 +207,10 @@ fn read_master(row: &Row<'_>, config: &Config) -> Result<MasterId, Error> {
 
 /// Only hex is taken, and only with its `0x`: `100` could mean either number.
 fn read_address(row: &Row<'_>, column: usize) -> Result<Address, Error> {
-    const END: u64 = (MAX_CLUSTERS * NODES_PER_CLUSTER) as u64 * NODE_BYTES as u64;
+    const BEYOND: u64 = (MAX_CLUSTERS * NODES_PER_CLUSTER) as u64 * NODE_BYTES as u64;
     let (cell, name) = (text(row, column), row.name(column));
     let digits = cell.strip_prefix("0x").filter(|digits| !digits.starts_with('+'));
-    match digits.and_then(|digits| u64::from_str_radix(digits, 16).ok()).filter(|&bits| bits < END) {
+    match digits.and_then(|digits| u64::from_str_radix(digits, 16).ok()).filter(|&bits| bits < BEYOND) {
         Some(bits) => Ok(Address::new((bits / u64::from(NODE_BYTES)) as usize, bits as u32 % NODE_BYTES)),
         None => {
             Err(row

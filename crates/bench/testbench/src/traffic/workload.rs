@@ -29,9 +29,22 @@ pub(crate) enum Workload {
 pub(crate) struct Feed {
     /// The cycle from which its next access is on offer; [`NEVER`] after the last.
     pub due: Cycle,
+    /// A steady or bursty load is offered before this cycle.
+    end: Cycle,
+    /// A replayed poll that has no data to wait for ends from this cycle on.
+    pub patience: Cycle,
     made: u64,
     random: Random,
     timing: Random,
+}
+
+impl Feed {
+    /// Brings the end of the load forward. Returns whether that takes away the next access.
+    pub fn end_at(&mut self, end: Cycle) -> bool {
+        let is_too_late = (end..NEVER).contains(&self.due);
+        (self.end, self.due) = (end, if is_too_late { NEVER } else { self.due });
+        is_too_late
+    }
 }
 
 impl Workload {
@@ -57,6 +70,12 @@ impl Workload {
         if let Self::Replay(replay) = self { Some(&replay.file) } else { None }
     }
 
+    /// Whether ops are offered at times of their own, which a log must have to give them again.
+    pub fn has_offers(&self) -> bool {
+        self.period().is_some()
+            || matches!(self, Self::Replay(replay) if replay.is_timed && replay.has_offers)
+    }
+
     pub fn polls(&self) -> bool {
         matches!(self, Self::Replay(replay) if replay.polls())
     }
@@ -64,15 +83,14 @@ impl Workload {
     /// How many accesses so many `masters` make, where that is known beforehand.
     pub fn total(&self, masters: u64) -> u64 {
         match self {
-            Self::Random(AccessTraffic { injection: Injection::Batch(each), .. }) => each * masters,
-            Self::Random(_) => 0,
+            Self::Random(traffic) => traffic.injection.batch() * masters,
             Self::Replay(replay) => replay.count(),
         }
     }
 
-    pub fn feed(&self, master: MasterId, seed: u64) -> Feed {
+    pub fn feed(&self, master: MasterId, seed: u64, end: Cycle) -> Feed {
         let [random, timing] = [0, TIMING_STREAMS].map(|first| Random::new(seed, first + master.index()));
-        let mut feed = Feed { due: 0, made: 0, random, timing };
+        let mut feed = Feed { due: 0, end, patience: 0, made: 0, random, timing };
         self.plan_next(master, &mut feed);
         feed
     }
@@ -82,7 +100,7 @@ impl Workload {
             Self::Replay(replay) => replay.due(master, feed.made),
             Self::Random(traffic) => match &traffic.injection {
                 Injection::Open(arrivals) => {
-                    arrivals.next((feed.made > 0).then_some((feed.due, 1)), &mut feed.timing)
+                    arrivals.next((feed.made > 0).then_some((feed.due, 1)), feed.end, &mut feed.timing)
                 }
                 Injection::Batch(count) if feed.made < *count => 0,
                 Injection::Batch(_) => NEVER,
@@ -94,7 +112,10 @@ impl Workload {
     pub fn take(&self, master: MasterId, feed: &mut Feed) -> (Action, Cycle) {
         let action = match self {
             Self::Random(traffic) => traffic.next(master, &mut feed.random),
-            Self::Replay(replay) => replay.action(master, feed.made),
+            Self::Replay(replay) => {
+                feed.patience = replay.patience(master, feed.made);
+                replay.action(master, feed.made)
+            }
         };
         (action, self.pass_over(master, feed))
     }

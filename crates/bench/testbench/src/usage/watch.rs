@@ -116,9 +116,8 @@ impl UsageWatch {
     /// For a testbench in cycle 0, unless its network is not an n-cube.
     pub fn new(bench: &Testbench) -> Option<Self> {
         let ratio = bench.clock_phase().1 as Cycle;
-        let period = bench.scenario().plan.period();
-        let window =
-            period.map_or(0..NEVER, |period| ratio * period.warmup.unwrap_or(0)..ratio * period.cycles);
+        let warmup = bench.scenario().plan.period().and_then(|period| period.warmup);
+        let window = ratio * warmup.unwrap_or(0)..NEVER;
         let level = Level { since: window.start, ..Level::default() };
         let counts = |(fabric, side): (&Fabric, Side)| NetworkCounts {
             name: if bench.machine().is_some() { side.network_path() } else { "fabric".into() },
@@ -139,6 +138,7 @@ impl UsageWatch {
     /// [`tick_networks`](Testbench::tick_networks).
     pub fn sample(&mut self, bench: &Testbench) {
         let tick = bench.cycle() * self.ratio + bench.clock_phase().0 as Cycle;
+        self.window.end = bench.meter().offering_end().saturating_mul(self.ratio);
         if tick < self.next || self.next >= self.window.end {
             return;
         }
