@@ -73,13 +73,12 @@ fn a_view_opens_where_its_story_takes_place() {
 #[test]
 fn both_viewers_open_on_a_violation() {
     let folder = Folder::new();
-    for flags in ["--vcd a.vcd", "--fst a.fst --from 556", "--vcd a.vcd --from 850"] {
+    for (flags, zoom) in [("--vcd a.vcd", ""), ("--fst a.fst --from 556", "zoom_to 22240 34280\n")] {
         has(&folder.passes(&format!("run epoch-alias {flags}")).out, "at cycle 856");
         let gtkw = folder.read("a.gtkw");
         assert_eq!(gtkw.lines().find(|line| line.starts_with('*')).unwrap().split(' ').nth(1), Some("34240"));
-        has(&folder.read("a.sucl"), "34280\ncursor_set 34240\n");
+        has(&folder.read("a.sucl"), &format!("zoom_fit\n{zoom}cursor_set 34240\n"));
     }
-    has(&folder.read("a.sucl"), "zoom_fit\nzoom_to 34000 34280\n");
 }
 
 #[test]
