@@ -131,13 +131,29 @@ fn bad_rows_of_a_message_file() {
         );
         folder.refuses("run a.toml", &["error: m.csv:5: ", cause]);
     }
-    // Rows of nothing but digits take a faster path.
     folder
         .write("m.csv", "at,from,to,packets\n0,0,1,4\n0,0,8,4\n")
         .refuses("run a.toml", &["m.csv:3: ", "`to`"]);
     folder.write("m.csv", "Title\nat,from,packets\n").refuses("run a.toml", &["m.csv:2: ", "it lacks `to`"]);
     folder.write("m.csv", "at,from,to,packets,TO\n").refuses("run a.toml", &["m.csv:1: ", "two columns"]);
     folder.write("m.csv", "").refuses("run a.toml", &["m.csv:1: ", "the header needs"]);
+}
+
+#[test]
+fn bad_columns_and_rows_of_a_file_to_replay() {
+    let folder = Folder::new();
+    folder.write("a.toml", "machine.clusters = 2\ntraffic.replay = 'r.csv'");
+    for (name, cell, due) in
+        [("datta", "0012", "data"), ("Strat", "7", "start"), ("stat", "timeout", "status")]
+    {
+        folder.write("r.csv", format!("master,op,address,size,{name}\n0,write,0x10,2,{cell}\n"));
+        folder.refuses("run a.toml", &["r.csv:2: ", &format!("there is no column `{due}`")]);
+    }
+    folder.write("r.csv", "master,op,address,size\n#N/A,read,0x10,2\n").refuses("run a.toml", &["no master"]);
+    folder.write("r.csv", "master,op,address,size,date,state,no,send\n0,write,0x10,2,2024-01-31,done,1,2\n");
+    folder.passes("run a.toml --log a.csv.gz");
+    folder.passes("run a.toml --set traffic.replay=a.csv.gz --log b.csv");
+    assert_eq!(folder.read("b.csv"), folder.unpack("a.csv.gz"));
 }
 
 #[test]

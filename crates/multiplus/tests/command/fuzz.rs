@@ -162,32 +162,6 @@ fn message_files() {
     fuzz(1000, make, |bytes| runs(Scenario::open(folder.write("m.csv", bytes).path("a.toml"), &[])));
 }
 
-/// Rows of nothing but digits have a faster reader, which a blank row after the header turns off.
-#[test]
-fn message_files_of_digits_mean_the_same_to_both_readers() {
-    let folder = Folder::new();
-    folder.write("a.toml", "[fabric]\nports = 16\nmessages = 'm.csv'");
-    let rows = (0..12_u64).map(|row| format!("{},{},{},12\n", 13_u64.pow(row as u32 * 5 % 12), row % 3, row));
-    let texts = [rows.collect::<String>()];
-    let log = |between: &str, rows: &[u8]| {
-        folder.write("m.csv", [b"at,from,to,packets\n", between.as_bytes(), rows].concat());
-        let mut bench = Testbench::new(&Scenario::open(folder.path("a.toml"), &[]).ok()?);
-        let mut text = Vec::new();
-        // The log of a run that has not begun lists every message.
-        Log::new(&mut text, &bench).unwrap().finish(&bench).unwrap();
-        Some((String::from_utf8(text).unwrap(), bench.run().to_json()))
-    };
-    let agree = |rows: &[u8]| {
-        let fast = log("", rows);
-        assert_eq!(fast, log("\n", rows));
-        fast.is_some()
-    };
-    let joined = texts[0].replace("\n13,", "\n\u{feff}13,");
-    assert!(joined != texts[0] && agree(joined.as_bytes()));
-    assert_eq!(log("", joined.as_bytes()), log("", texts[0].as_bytes()));
-    fuzz(400, |dice| dice.mutate(&texts[0], &texts), agree);
-}
-
 #[test]
 fn replayed_logs() {
     let log = "master,op,address,size,start,end,status,retries,data,to\n\

@@ -2,9 +2,11 @@
 
 use std::fmt::Display;
 
+use multiplus_input::Files;
 use toml::Spanned;
 use toml::de::{DeTable, DeValue};
 
+use super::clashes::{Displaced, displace};
 use crate::Error;
 use crate::error::quoted;
 use crate::scenario::software::Software;
@@ -53,6 +55,7 @@ pub(crate) struct Source {
     pub settings: Vec<String>,
     /// The programs that were given in Rust, which no text can hold.
     pub software: Software,
+    pub files: Files,
 }
 
 impl Source {
@@ -63,7 +66,7 @@ impl Source {
         }
     }
 
-    pub fn parse(&self) -> Result<Node, Error> {
+    pub fn parse(&self) -> Result<(Node, Vec<Displaced>), Error> {
         let table = DeTable::parse(&self.text).map_err(|error| {
             self.error(Origin::Text(error.span().map_or(0, |span| span.start)), error.message())
         })?;
@@ -72,7 +75,8 @@ impl Source {
             let origin = Origin::Setting(number);
             apply(&mut root, setting, origin).map_err(|cause| self.error(origin, cause))?;
         }
-        Ok(root)
+        let displaced = displace(&mut root);
+        Ok((root, displaced))
     }
 }
 

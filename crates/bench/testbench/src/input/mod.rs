@@ -1,7 +1,12 @@
-//! Reading users' files, as people really save them.
+//! Reading scenarios.
 
+mod clashes;
 pub(crate) mod document;
 pub(crate) mod fields;
-mod plain;
 pub(crate) mod rows;
-pub(crate) mod text;
+
+pub use clashes::Displaced;
+
+pub(crate) mod text {
+    pub(crate) use multiplus_input::read_text as read;
+}

@@ -87,12 +87,13 @@ impl Builtin {
         self.text
     }
 
-    pub(super) fn source(self, settings: &[String]) -> Source {
+    pub(super) fn source(self, settings: &[String], files: multiplus_input::Files) -> Source {
         Source {
             name: self.name.into(),
             text: self.text.into(),
             settings: settings.to_vec(),
             software: Default::default(),
+            files,
         }
     }
 }

@@ -57,7 +57,7 @@ impl FabricPlan {
             (Some(name), None) => {
                 let path = file.insert(name.path(folder)?);
                 let unreadable = |error| name.error(format_args!("the message file {error}"));
-                Load::Listed(Messages::from_file(path, cube, unreadable)?)
+                Load::Listed(Messages::from_file(&root.source().files, path, cube, unreadable)?)
             }
             (None, Some(traffic)) => {
                 Load::Random(MessageTraffic::read(traffic.table()?, cube.ports(), seed)?)

@@ -2,6 +2,7 @@
 
 use std::path::Path;
 
+use multiplus_input::{Column, Files, Rows};
 use multiplus_message::SizeCode;
 use multiplus_route::Cube;
 use multiplus_rtl::Cycle;
@@ -11,7 +12,6 @@ use super::MAX_CYCLE;
 use super::fabric::{lengths, read_length};
 use crate::Error;
 use crate::input::fields::Field;
-use crate::input::rows::{self, Rows};
 
 const FILE_LIMIT_MIB: u64 = 1024;
 const COLUMNS: [&str; 4] = ["at", "from", "to", "packets"];
@@ -92,9 +92,16 @@ impl Messages {
     }
 
     /// `unreadable` words an error that is about the file as a whole.
-    pub fn from_file(path: &Path, cube: Cube, unreadable: impl Fn(Error) -> Error) -> Result<Self, Error> {
+    pub fn from_file(
+        files: &Files,
+        path: &Path,
+        cube: Cube,
+        unreadable: impl Fn(Error) -> Error,
+    ) -> Result<Self, Error> {
         Self::gather(cube, |messages| {
-            rows::read(path, FILE_LIMIT_MIB, COLUMNS, unreadable, |rows| messages.push_rows(rows))
+            let (file, columns) = (path.display().to_string(), COLUMNS.map(Column::numbers));
+            let read = |text: &str| messages.push_rows(&mut Rows::new(&file, text, columns)?);
+            files.with_text(path, FILE_LIMIT_MIB, read).map_err(unreadable)?
         })
     }
 
@@ -136,14 +143,6 @@ impl Messages {
 
     fn push_rows(&mut self, rows: &mut Rows<'_, 4>) -> Result<(), Error> {
         let last_port = self.ends.len() as u64 - 1;
-        rows.take_plain(
-            #[inline(always)]
-            |[at, from, to, packets]| {
-                let size =
-                    SizeCode::of(packets as usize).filter(|_| at <= MAX_CYCLE && from.max(to) <= last_port);
-                size.map(|size| self.push([at, from, to], size)).is_some()
-            },
-        )?;
         while rows.advance()? {
             let cells = [
                 rows.number(0, 0..=MAX_CYCLE)?,

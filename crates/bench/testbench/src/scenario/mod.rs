@@ -14,6 +14,7 @@ pub(crate) mod software;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use multiplus_input::{Files, read_text, tidy};
 use multiplus_rtl::Cycle;
 
 pub use builder::{Op, ScenarioBuilder};
@@ -23,9 +24,9 @@ use fault::Fault;
 use machine::MachinePlan;
 use software::Software;
 
+use crate::input::Displaced;
 use crate::input::document::Source;
 use crate::input::fields::{Field, Table};
-use crate::input::text;
 use crate::traffic::injection::Period;
 use crate::{Error, Rule};
 
@@ -63,6 +64,7 @@ pub struct Scenario {
     source: Arc<Source>,
     /// The file that it was read from.
     file: Option<PathBuf>,
+    displaced: Vec<Displaced>,
     pub(crate) plan: Arc<Plan>,
 }
 
@@ -74,37 +76,53 @@ impl Scenario {
 
     fn with_software(text: &str, software: Software) -> Result<Self, Error> {
         Self::parse(
-            Source { name: "scenario".into(), text: text::tidy(text.into()), settings: Vec::new(), software },
+            Source {
+                name: "scenario".into(),
+                text: tidy(text),
+                settings: Vec::new(),
+                software,
+                files: Files::default(),
+            },
             None,
         )
     }
 
     /// A built-in scenario.
     pub fn builtin(name: &str) -> Result<Self, Error> {
-        Self::parse(Builtin::named(name)?.source(&[]), None)
+        Self::parse(Builtin::named(name)?.source(&[], Files::default()), None)
     }
 
     /// The built-in scenario of this name, or else the file, with `KEY=VALUE` settings laid over it.
     pub fn open(name_or_file: impl AsRef<Path>, settings: &[String]) -> Result<Self, Error> {
-        let path = name_or_file.as_ref();
+        Self::open_through(name_or_file.as_ref(), settings, Files::default())
+    }
+
+    /// The same, but each file is read only once. All that [`with`](Self::with) makes from it
+    /// gets the same bytes, even if the files are edited meanwhile.
+    pub fn snapshot(name_or_file: impl AsRef<Path>, settings: &[String]) -> Result<Self, Error> {
+        Self::open_through(name_or_file.as_ref(), settings, Files::keeping())
+    }
+
+    fn open_through(path: &Path, settings: &[String], files: Files) -> Result<Self, Error> {
         let looks_like_a_name =
             path.extension().is_none() && path.components().count() <= 1 && !path.is_file();
         let with_suffix = path.with_extension("toml");
         match Builtin::named(&path.to_string_lossy()) {
-            Ok(builtin) => Self::parse(builtin.source(settings), None),
+            Ok(builtin) => Self::parse(builtin.source(settings, files), None),
             Err(_) if looks_like_a_name && with_suffix.is_file() => Err(Error::new(
                 path.display(),
                 format_args!("no such scenario; did you mean `{}`?", with_suffix.display()),
             )),
             Err(error) if looks_like_a_name => Err(error),
             Err(_) => {
-                let text = text::read(path, FILE_LIMIT_MIB)?;
+                let text = read_text(path, FILE_LIMIT_MIB)?;
                 Self::parse(
                     Source {
                         name: path.display().to_string(),
                         text,
                         settings: settings.to_vec(),
                         software: Software::default(),
+                        files,
                     },
                     Some(path.into()),
                 )
@@ -151,18 +169,31 @@ impl Scenario {
 
     /// The files that it was read from.
     pub fn inputs(&self) -> Vec<&Path> {
-        let messages = match &self.plan.hardware {
+        self.file.as_deref().into_iter().chain(self.named_file()).collect()
+    }
+
+    /// The message or replay file of a [`snapshot`](Self::snapshot), and the bytes that it had.
+    pub fn kept_file(&self) -> Option<(&Path, Arc<Vec<u8>>)> {
+        self.named_file().and_then(|path| Some((path, self.source.files.kept(path)?)))
+    }
+
+    /// The keys of its text that its settings rule out, and that were left out.
+    pub fn displaced(&self) -> &[Displaced] {
+        &self.displaced
+    }
+
+    fn named_file(&self) -> Option<&Path> {
+        match &self.plan.hardware {
             Hardware::Fabric(fabric) => fabric.file.as_deref(),
             Hardware::Machine(machine) => machine.traffic.as_ref().and_then(|traffic| traffic.file()),
-        };
-        self.file.as_deref().into_iter().chain(messages).collect()
+        }
     }
 
     fn parse(source: Source, file: Option<PathBuf>) -> Result<Self, Error> {
-        let root = source.parse()?;
+        let (root, displaced) = source.parse()?;
         let folder = file.as_deref().and_then(Path::parent).unwrap_or(Path::new(""));
         let plan = Plan::read(Field::root(&source, &root).table()?, folder)?;
-        Ok(Self { source: Arc::new(source), file, plan: Arc::new(plan) })
+        Ok(Self { source: Arc::new(source), file, displaced, plan: Arc::new(plan) })
     }
 }
 

@@ -81,17 +81,24 @@ impl Replay {
             pool: Vec::new(),
         };
         let unreadable = |error| name.error(format_args!("the file to replay {error}"));
-        rows::read(&replay.file.clone(), FILE_LIMIT_MIB, COLUMNS, unreadable, |row| {
-            replay.has_offers = row.has_column(OFFERED);
-            replay.is_timed = replay.has_offers || row.has_column(START);
-            while row.advance()? {
-                let kind = choice(row, OP, &kinds)?;
-                if !skipped.as_ref().is_some_and(|skipped| skipped.contains(&kind)) {
-                    replay.push(row, kind, plan, may_fail)?;
+        rows::read_from(
+            &table.source().files,
+            &replay.file.clone(),
+            FILE_LIMIT_MIB,
+            COLUMNS,
+            unreadable,
+            |row| {
+                replay.has_offers = row.has_column(OFFERED);
+                replay.is_timed = replay.has_offers || row.has_column(START);
+                while row.advance()? {
+                    let kind = choice(row, OP, &kinds)?;
+                    if !skipped.as_ref().is_some_and(|skipped| skipped.contains(&kind)) {
+                        replay.push(row, kind, plan, may_fail)?;
+                    }
                 }
-            }
-            Ok(())
-        })?;
+                Ok(())
+            },
+        )?;
         replay.by_master.iter_mut().for_each(|own| own.sort_by_key(|stored| stored.start));
         if let Some(field) = table.get("replay_timed") {
             let is_timed = field.boolean()?;

@@ -1,0 +1,13 @@
+//! Users' files, as people really save them, and the [`Error`] that names what is wrong with one.
+
+mod error;
+mod files;
+mod header;
+mod number;
+mod rows;
+
+pub use error::{Error, printable, quoted, suggest};
+pub use files::{Files, read_text, tidy};
+pub use header::Column;
+pub use number::whole_number;
+pub use rows::Rows;
