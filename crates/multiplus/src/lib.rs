@@ -32,10 +32,10 @@ pub use multiplus_rtl::{CYCLE_NS, Cycle};
 pub use multiplus_study as study;
 pub use multiplus_testbench::{
     AccessStats, Builtin, BusUsage, Checks, Class, Completion, Coverage, CoverageWatch, Delay, Delivery,
-    Ending, Error, Evidence, Explanation, FaultAccount, Latency, LinkUsage, Log, Measurement, MessageCounts,
-    NetworkUsage, Op, OpKind, Options, Outcome, Part, Report, Rule, Saturation, Scenario, ScenarioBuilder,
-    SignalHandle, Slice, Story, Subject, Switching, Testbench, Usage, UsageWatch, Value, Vectors, Violation,
-    strategies,
+    Ending, Error, Evidence, Explanation, Fate, FaultAccount, Latency, LinkUsage, Log, Measurement,
+    MessageCounts, NetworkUsage, Op, OpKind, Options, Outcome, Part, Report, Rule, Saturation, Scenario,
+    ScenarioBuilder, SignalHandle, Slice, Story, Subject, Switching, Testbench, Usage, UsageWatch, Value,
+    Vectors, Violation, strategies,
 };
 /// Waveforms of a [`Testbench`].
 pub use multiplus_wave as wave;

@@ -10,7 +10,7 @@ use multiplus_rtl::{Cycle, NEVER, Probe, mix};
 use rustc_hash::FxHashMap;
 
 use crate::monitor::link::LinkWatch;
-use crate::monitor::network::{Condition, MessageId};
+use crate::monitor::network::MessageId;
 use crate::scenario::fault::{Effect, Fault, Target};
 use crate::traffic::random::fraction;
 
@@ -314,11 +314,10 @@ impl Injector {
 
     /// Accounts for a message that has arrived. It is `late` if its master has timed out.
     #[inline]
-    pub fn note_arrival(&mut self, at: BusId, id: MessageId, condition: Condition, late: bool) {
+    pub fn note_arrival(&mut self, at: BusId, id: MessageId, shows_damage: bool, late: bool) {
         self.last_reported.retain(|(port, _)| *port != at);
         for Hit { fault, damages } in self.hits.remove(&(at.side, id)).into_iter().flatten() {
-            let reported =
-                if self.flips_bits(fault) { damages && condition == Condition::Damaged } else { late };
+            let reported = if self.flips_bits(fault) { damages && shows_damage } else { late };
             let account = &mut self.accounts[fault];
             *if reported { &mut account.reported } else { &mut account.corrected } += 1;
             self.last_reported.extend(reported.then_some((at, fault)));
@@ -344,13 +343,16 @@ impl Injector {
         self.hits.drain().flat_map(|(_, hits)| hits).for_each(|hit| self.accounts[hit.fault].undetected += 1);
     }
 
-    /// Accounts for a message that a monitor has caught the hardware mistaking.
-    pub fn note_undetected(&mut self, side: Side, id: MessageId) {
+    /// Accounts for a message that a monitor has caught the hardware mistaking. Returns whether
+    /// a fault had hit it.
+    pub fn note_undetected(&mut self, side: Side, id: MessageId) -> bool {
+        let was_hit = self.hits.contains_key(&(side, id));
         for Hit { fault, .. } in
             [id, PHANTOM].map(|id| self.hits.remove(&(side, id))).into_iter().flatten().flatten()
         {
             self.accounts[fault].undetected += u64::from(!self.only_holds(fault));
         }
+        was_hit
     }
 
     /// Gives a waveform each fault's account so far.

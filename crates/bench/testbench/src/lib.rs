@@ -6,6 +6,7 @@ mod bench;
 mod coverage;
 mod error;
 mod explain;
+mod fate;
 mod faults;
 mod input;
 mod log;
@@ -21,6 +22,7 @@ pub use bench::{Checks, Completion, Delivery, Options, SignalHandle, Testbench, 
 pub use coverage::{Coverage, CoverageWatch};
 pub use error::Error;
 pub use explain::{Delay, Explanation, Part, Subject};
+pub use fate::Fate;
 pub use faults::FaultAccount;
 pub use log::Log;
 pub use monitor::rule::{Rule, Violation};

@@ -4,6 +4,7 @@
 
 mod crossbar;
 mod programs;
+mod violation;
 
 use std::collections::HashSet;
 use std::ops::Range;
@@ -81,7 +82,8 @@ impl Story {
     pub(crate) fn of_message(scenario: &Scenario, message: &Delivery) -> Self {
         let mut story = Self::default();
         if let Hardware::Fabric(fabric) = &scenario.plan.hardware {
-            story.tell_messages(fabric, [(message.from, message.to)]);
+            story.tell_messages(fabric, [(message.from, message.reached.unwrap_or(message.to))]);
+            story.lead = Some(Lead::Message { from: message.from, to: message.to });
         }
         story.with_faults(&scenario.plan)
     }

@@ -6,6 +6,7 @@ use multiplus::{Cycle, Explanation, Subject, Testbench};
 use crate::args::{ScenarioArgs, WaveformArgs};
 use crate::console::{self, Failure, Progress, Verdict, note, print};
 use crate::outputs::Outputs;
+use crate::run::LongWait;
 use crate::waveforms::Waveforms;
 
 /// The waveform has this many cycles on each side of the subject's own.
@@ -46,8 +47,9 @@ pub fn explain(mut args: ExplainArgs) -> Result<Verdict, Failure> {
         (None, None) => Subject::Slowest,
     };
     console::catch_interrupts();
-    let mut progress = Progress::new();
+    let (mut progress, mut long_wait) = (Progress::new(), LongWait::default());
     let mut proceed = |bench: &Testbench| {
+        long_wait.look(bench);
         progress.update(|| (bench.progress(), format!("cycle {}", bench.cycle())));
         !console::is_interrupted()
     };

@@ -12,8 +12,22 @@ use crate::outputs::{Outputs, TextOutput};
 use crate::pictures::Pictures;
 use crate::waveforms::Waveforms;
 
-/// A replay's waveform begins this many cycles before the violation.
-const LEAD_UP: Cycle = 300;
+/// Tells the user, once, if the run has come to wait for a time-out of millions of cycles.
+#[derive(Default)]
+pub struct LongWait {
+    next_look: Cycle,
+}
+
+impl LongWait {
+    #[inline]
+    pub fn look(&mut self, bench: &Testbench) {
+        const EVERY: Cycle = 10_000;
+        if bench.cycle() >= self.next_look {
+            let wait = bench.long_wait().inspect(|wait| note(format_args!("note: {wait}")));
+            self.next_look = if wait.is_some() { NEVER } else { bench.cycle() + EVERY };
+        }
+    }
+}
 
 pub fn run(args: &RunArgs) -> Result<Verdict, Failure> {
     let started = Instant::now();
@@ -32,7 +46,7 @@ pub fn run(args: &RunArgs) -> Result<Verdict, Failure> {
     let mut log = log_file.map(|file| begin_log(file, &bench)).transpose().map_err(log_failure)?;
     let mut coverage = args.coverage.is_some().then(|| CoverageWatch::new(&bench));
 
-    let mut progress = Progress::new();
+    let (mut progress, mut long_wait) = (Progress::new(), LongWait::default());
     while let Some(limit) = waveforms.as_mut().map_or(Some(NEVER), |waveforms| waveforms.sample(&bench)) {
         log.iter_mut().try_for_each(|log| log.record(&bench)).map_err(log_failure)?;
         coverage.iter_mut().for_each(|coverage| coverage.sample(&bench));
@@ -42,6 +56,7 @@ pub fn run(args: &RunArgs) -> Result<Verdict, Failure> {
             waveforms.iter_mut().for_each(|waveforms| _ = waveforms.sample(&bench));
             coverage.iter_mut().for_each(|coverage| coverage.sample(&bench));
         }
+        long_wait.look(&bench);
         progress.update(|| (bench.progress(), format!("cycle {}", bench.cycle())));
         if console::is_interrupted() || !bench.advance(limit) {
             break;
@@ -90,7 +105,7 @@ fn print_results(
     remarks.try_for_each(print)
 }
 
-/// The command that shows a violation again, with a waveform of its block and the cycles before it.
+/// The command that shows a violation again, with a waveform of all that it concerns.
 fn replay_command(bench: &Testbench, check: CheckLevel, violation: &Violation) -> String {
     let scenario = bench.scenario();
     let name = if scenario.name().starts_with('-') {
@@ -103,14 +118,12 @@ fn replay_command(bench: &Testbench, check: CheckLevel, violation: &Violation) -
     if check == CheckLevel::Full {
         words.extend(["--check".into(), "full".into()]);
     }
-    let cluster =
-        violation.block.split_once('.').map(|(scope, _)| scope).filter(|scope| scope.starts_with("cluster_"));
     // A monitor may blame what has no signals, and a glob that matches nothing would be refused.
-    let is_traceable = |scope: &&str| Selection::matching(bench, &[scope.to_string()]).is_ok();
-    for scope in [violation.block.as_str(), "testbench"].into_iter().chain(cluster).filter(is_traceable) {
-        words.extend(["--trace".into(), scope.into()]);
+    let is_traceable = |scope: &String| Selection::matching(bench, std::slice::from_ref(scope)).is_ok();
+    for scope in violation.scopes(scenario).into_iter().filter(is_traceable) {
+        words.extend(["--trace".into(), scope]);
     }
-    let (from, to) = (violation.cycle.saturating_sub(LEAD_UP), violation.cycle);
+    let (from, to) = (violation.lead_up(), violation.cycle);
     words.extend(
         ["--vcd", "replay.vcd", "--from", &from.to_string(), "--to", &to.to_string()].map(String::from),
     );

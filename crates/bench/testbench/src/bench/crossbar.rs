@@ -7,6 +7,7 @@ use multiplus_rtl::Cycle;
 
 use super::Bench;
 use super::supply::Supplies;
+use crate::Fate;
 use crate::faults::Injector;
 use crate::monitor::Checked;
 use crate::monitor::circuits::{CircuitWatch, Sample};
@@ -70,7 +71,7 @@ impl CrossbarBench {
     }
 
     pub(super) fn results(&self) -> FabricResults {
-        FabricResults::new(&self.plan, &self.supplies.meter, 0)
+        FabricResults::new(&self.plan, &self.supplies.meter)
     }
 
     /// No message that is still to be delivered has an earlier `at`.
@@ -89,7 +90,7 @@ impl Bench for CrossbarBench {
         self.sample.take(&self.crossbar);
         self.watch.observe(&self.sample, self.now)?;
         for &(message, injected) in &self.watch.delivered {
-            self.supplies.deliver(message, injected, self.now);
+            self.supplies.deliver(message, injected, self.now, Fate::Ok, message.to.into());
         }
         if self.supplies.is_look_due(self.now) {
             self.supplies.look(self.earliest_undelivered());

@@ -10,24 +10,26 @@ use multiplus_rtl::{Cycle, NEVER};
 use super::sources::Sources;
 use super::supply::Supplies;
 use super::{Bench, Checks, Options};
+use crate::Fate;
 use crate::faults::Injector;
 use crate::monitor::Checked;
-use crate::monitor::network::{Condition, Names, NetworkWatch};
+use crate::monitor::network::{Names, NetworkWatch};
+use crate::monitor::rule::Violation;
 use crate::report::FabricResults;
 use crate::scenario::Plan;
 use crate::scenario::fabric::FabricPlan;
 use crate::scenario::messages::Message;
 
-/// A message that has crossed a bare fabric.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+/// A message that has crossed a bare fabric. They sort by `at` and `from`, and then as they were sent.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 #[non_exhaustive]
 pub struct Delivery {
-    /// Its row in the message file, from 0; for random traffic, its place among its source's.
-    pub number: usize,
     /// The cycle from which its source could offer it.
     pub at: Cycle,
     /// Its source.
     pub from: usize,
+    /// Its row in the message file, from 0; for random traffic, its place among its source's.
+    pub number: usize,
     /// Its destination.
     pub to: usize,
     /// Its length.
@@ -36,6 +38,25 @@ pub struct Delivery {
     pub injected: Cycle,
     /// The cycle in which its last packet crossed the last level.
     pub delivered: Cycle,
+    /// What became of it.
+    pub fate: Fate,
+    /// The port that took it, which is `to` unless it was misrouted.
+    pub reached: Option<usize>,
+}
+
+impl Delivery {
+    /// A message that has reached no port by cycle `now`.
+    #[inline(always)]
+    pub(crate) fn undelivered(message: Message, fate: Fate, now: Cycle) -> Self {
+        let (number, from, to) = (message.number as usize, message.from.into(), message.to.into());
+        let (at, packets) = (message.at(), message.packets());
+        Self { at, from, number, to, packets, injected: now, delivered: now, fate, reached: None }
+    }
+}
+
+/// Notes that a violation concerns a message.
+fn concerned(violation: Box<Violation>, message: &Message) -> Box<Violation> {
+    violation.on_way(Side::Data, [message.from.into(), message.to.into()], message.at())
 }
 
 #[derive(Debug)]
@@ -50,6 +71,13 @@ pub(crate) struct FabricBench {
     disturbances: Vec<(Link, Disturbance)>,
     /// Messages that arrived with bad parity.
     damaged: u64,
+    misrouted: u64,
+    /// Those that a violation has shown will never arrive.
+    lost: Vec<Message>,
+}
+
+fn order(message: &Message) -> (Cycle, u16, u32) {
+    (message.at(), message.from, message.number)
 }
 
 impl FabricBench {
@@ -68,6 +96,8 @@ impl FabricBench {
             watch: NetworkWatch::new(Names { cube, machine: None }, plan.depth, every_link),
             disturbances: Vec::new(),
             damaged: 0,
+            misrouted: 0,
+            lost: Vec::new(),
         };
         (0..ports).for_each(|port| bench.load(port));
         bench.sources.publish(&mut bench.fabric);
@@ -95,7 +125,38 @@ impl FabricBench {
     }
 
     pub(super) fn results(&self) -> FabricResults {
-        FabricResults::new(&self.plan, &self.supplies.meter, self.damaged)
+        let (damaged, misrouted, lost) = (self.damaged, self.misrouted, self.lost.len() as u64);
+        FabricResults { damaged, misrouted, lost, ..FabricResults::new(&self.plan, &self.supplies.meter) }
+    }
+
+    /// The messages that their sources have turned to, and that have not arrived.
+    fn unfinished(&self) -> Vec<Message> {
+        let offered = (0..self.plan.cube.ports()).filter_map(|port| self.supplies.message(port));
+        let offered = offered.filter(|message| message.at() <= self.now);
+        let mut all: Vec<Message> = self.watch.in_flight().copied().chain(offered).collect();
+        all.sort_by_key(order);
+        all.dedup();
+        all
+    }
+
+    /// The same, with their fates.
+    pub fn undelivered(&self) -> Vec<Delivery> {
+        let is_lost = |message: &Message| self.lost.binary_search_by_key(&order(message), order).is_ok();
+        let fate = |message| if is_lost(&message) { Fate::Lost } else { Fate::UnderWay };
+        self.unfinished()
+            .into_iter()
+            .map(|message| Delivery::undelivered(message, fate(message), self.now))
+            .collect()
+    }
+
+    /// Accounts for the message that a violation of the network's rules is about.
+    #[cold]
+    fn blame(&mut self, violation: Box<Violation>, injector: &mut Injector) -> Box<Violation> {
+        let (id, suspect) = (self.watch.suspect(), self.watch.suspect_origin().copied());
+        let is_lost =
+            injector.note_undetected(Side::Data, id) && self.watch.arrivals.iter().all(|one| one.id != id);
+        self.lost.extend(suspect.filter(|_| is_lost));
+        suspect.iter().fold(violation, concerned)
     }
 }
 
@@ -116,21 +177,22 @@ impl Bench for FabricBench {
                 .for_each(|(link, disturbance)| self.fabric.disturb(link, disturbance));
         }
         self.supplies.deliveries.clear();
-        self.watch
-            .observe(&self.fabric, self.now)
-            .inspect_err(|_| injector.note_undetected(Side::Data, self.watch.suspect()))?;
+        // Every message that arrives is logged, also in the cycle of a violation.
+        let checked =
+            self.watch.observe(&self.fabric, self.now).map_err(|violation| self.blame(violation, injector));
         for arrival in &self.watch.arrivals {
-            self.supplies.deliver(arrival.origin, arrival.injected, self.now);
+            self.supplies.deliver(arrival.origin, arrival.injected, self.now, arrival.fate, arrival.port);
         }
         for arrival in self.watch.arrivals.iter().take_while(|_| has_faults) {
-            self.damaged += u64::from(arrival.condition == Condition::Damaged);
+            self.damaged += u64::from(arrival.shows_damage);
+            self.misrouted += u64::from(arrival.fate == Fate::Misrouted);
             let sink = BusId { cluster: arrival.port, side: Side::Data };
-            injector.note_arrival(sink, arrival.id, arrival.condition, false);
+            injector.note_arrival(sink, arrival.id, arrival.shows_damage, false);
         }
         if self.supplies.is_look_due(self.now) {
             self.supplies.look(self.earliest_undelivered());
         }
-        Ok(())
+        checked
     }
 
     #[inline]
@@ -138,8 +200,11 @@ impl Bench for FabricBench {
         if self.fabric.is_asleep()
             && injector.next_turn() == NEVER
             && self.supplies.alarms.earliest(self.now, NEVER) == NEVER
+            && let Err(violation) = self.watch.require_drained()
         {
-            self.watch.require_drained().inspect_err(|_| injector.note_lost())?;
+            injector.note_lost();
+            self.lost = self.unfinished();
+            return Err(self.lost.iter().take(1).fold(violation, concerned));
         }
         Ok(self.watch.outstanding == 0 && self.supplies.is_exhausted(self.now))
     }

@@ -15,7 +15,7 @@ use super::{Bench, Checks, Completion, Options};
 use crate::OpKind;
 use crate::faults::{FaultAccount, Injector};
 use crate::monitor::Checked;
-use crate::report::{AccessStats, Class, Course, Item, MachineResults, MessageCounts, Meter};
+use crate::report::{AccessStats, Class, Course, Item, LONG_TIMEOUT, MachineResults, MessageCounts, Meter};
 use crate::scenario::Plan;
 use crate::scenario::machine::MachinePlan;
 
@@ -107,14 +107,28 @@ impl MachineBench {
         (0..2 * self.plan.config.clusters).map(BusId::from_index)
     }
 
-    /// A late edge is a hit that the handshakes have corrected.
-    pub(super) fn jitter_account(&self) -> Option<FaultAccount> {
+    /// A late edge is corrected once its bus has been released with every rule kept, as all have at
+    /// the end of a complete run.
+    pub(super) fn jitter_account(&self, is_complete: bool) -> Option<FaultAccount> {
         let hits = self.buses().map(|id| self.machine.bus(id).delayed_edges()).sum();
-        self.plan.config.jitter.map(|_| FaultAccount {
-            fault: "jitter".into(),
-            hits,
-            corrected: hits,
-            ..FaultAccount::default()
+        let corrected = if is_complete { hits } else { self.monitors.absorbed_edges() };
+        let account = |_| FaultAccount { fault: "jitter".into(), hits, corrected, ..FaultAccount::default() };
+        self.plan.config.jitter.map(account)
+    }
+
+    pub(super) fn long_wait(&self, injector: &Injector) -> Option<String> {
+        /// No interface takes this long to send a message on an idle network.
+        const OVERDUE: Cycle = 20_000;
+        let (access, timeout) =
+            (self.monitors.scoreboard.oldest_remote()?, self.plan.config.interface().timeout);
+        let is_hopeless = self.now() > access.start + OVERDUE
+            && self.machine.network(access.side).is_asleep()
+            && (self.monitors.is_side_drained(access.side) || injector.blocks_for_good());
+        (timeout >= LONG_TIMEOUT && is_hopeless).then(|| {
+            format!(
+                "the {access} will get no reply, and only waits for its time-out of {timeout} cycles; \
+                 `interface.timeout` sets that"
+            )
         })
     }
 
@@ -134,7 +148,8 @@ impl MachineBench {
         let labelled = self.plan.labels.iter().zip(&self.sequencers.labelled);
         let labelled = labelled.filter_map(|(label, bytes)| Some((label.clone(), bytes.clone()?))).collect();
         let records = self.sequencers.programs.iter().flat_map(|programs| programs.records()).collect();
-        MachineResults { config: self.plan.config, accesses, messages, labelled, records }
+        let unchecked = self.sequencers.unchecked();
+        MachineResults { config: self.plan.config, accesses, messages, labelled, records, unchecked }
     }
 }
 
@@ -154,7 +169,12 @@ impl Bench for MachineBench {
         let mut checked = self.monitors.observe(&self.machine, injector);
         // Every op that ends is logged, also in the cycle of a violation.
         for (master, response) in self.machine.finished() {
-            checked = checked.and(self.sequencers.finish(master, response, &self.machine));
+            checked = checked.and(self.sequencers.finish(
+                master,
+                response,
+                &self.machine,
+                &mut self.monitors.mishaps,
+            ));
         }
         if let Some(programs) = &mut self.sequencers.programs {
             checked = checked.and(programs.observe(&self.machine, &mut self.sequencers.alarms));
@@ -191,7 +211,7 @@ impl Bench for MachineBench {
         }
         let is_stuck = self.machine.next_event(injector.next_turn()) == NEVER;
         if is_stuck && !injector.blocks_for_good() {
-            self.monitors.require_drained().inspect_err(|_| injector.note_lost())?;
+            self.monitors.require_drained(&self.machine).inspect_err(|_| injector.note_lost())?;
         }
         if is_stuck {
             injector.note_timed_out();

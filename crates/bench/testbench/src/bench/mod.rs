@@ -9,10 +9,11 @@ mod sequencer;
 mod signals;
 mod sources;
 pub(crate) mod supply;
+mod unchecked;
 
 use multiplus_crossbar::Crossbar;
 use multiplus_fabric::{Fabric, Vectors};
-use multiplus_machine::Machine;
+use multiplus_machine::{Machine, Side};
 use multiplus_rtl::{Cycle, NEVER};
 
 use crossbar::CrossbarBench;
@@ -225,7 +226,7 @@ impl Testbench {
         let mut faults = self.injector.accounts.clone();
         let results = match &self.rig {
             Rig::Machine(bench) => {
-                faults.extend(bench.jitter_account());
+                faults.extend(bench.jitter_account(self.ending == Some(Ending::Complete)));
                 Results::Machine(bench.results())
             }
             Rig::Fabric(bench) => Results::Fabric(bench.results()),
@@ -296,6 +297,24 @@ impl Testbench {
     #[inline]
     pub(crate) fn load(&self) -> Option<&Load> {
         if let Hardware::Fabric(plan) = &self.scenario.plan.hardware { Some(&plan.load) } else { None }
+    }
+
+    pub(crate) fn has_link_faults(&self) -> bool {
+        Side::BOTH.into_iter().any(|side| self.injector.touches(side))
+    }
+
+    /// The messages that a bare fabric with faults has lost, or still has.
+    pub(crate) fn undelivered(&self) -> Vec<Delivery> {
+        self.fabric_bench()
+            .filter(|_| self.has_link_faults())
+            .map(FabricBench::undelivered)
+            .unwrap_or_default()
+    }
+
+    /// Says so, if an access has nothing left to wait for but a time-out that is very far off.
+    /// It looks at every master, so do not ask in every cycle.
+    pub fn long_wait(&self) -> Option<String> {
+        self.machine_bench()?.long_wait(&self.injector)
     }
 
     /// No message that is still to be delivered has an earlier `at`.

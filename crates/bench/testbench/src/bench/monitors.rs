@@ -1,18 +1,26 @@
 //! A machine's monitors, each connected to its wires.
 
+use std::collections::BTreeMap;
+
 use multiplus_bus::{INTERFACE_MODULE, Status};
 use multiplus_interface::{Descriptor, SlotState};
 use multiplus_machine::{BusId, Config, Machine, MasterId, MemoryPort, Side};
 use multiplus_rtl::Cycle;
 
 use super::sequencer::dma_status;
+use crate::Fate;
 use crate::faults::Injector;
 use crate::monitor::bus::BusWatch;
 use crate::monitor::dma::DmaWatch;
 use crate::monitor::network::{Names, NetworkWatch};
+use crate::monitor::rule::Violation;
 use crate::monitor::scoreboard::{Access, Scoreboard};
 use crate::monitor::transactions::{Errand, InterfaceWires, TransactionWatch};
 use crate::monitor::{Checked, deadlock, require};
+
+/// For each master whose op has had a message go wrong: the first one's fate, and the ports that
+/// it went between.
+pub(super) type Mishaps = BTreeMap<MasterId, (Fate, [usize; 2])>;
 
 #[derive(Debug)]
 pub(crate) struct Monitors {
@@ -25,6 +33,9 @@ pub(crate) struct Monitors {
     /// The interfaces that do not take what their link offers.
     stalled: Vec<BusId>,
     pub messages: u64,
+    pub(super) mishaps: Mishaps,
+    /// Under jitter, by [`BusId::index`]: the bus's last grant, and its late edges until then.
+    tenures: Vec<(u16, u64)>,
 }
 
 /// The longest that an access can take: a round of its bus before its first attempt, the time-out,
@@ -33,6 +44,20 @@ fn latency_bound(config: &Config, has_slow_memory: bool) -> Cycle {
     let timing = &config.timing;
     let tenure = timing.longest_tenure(if has_slow_memory { timing.patience() } else { 0 });
     config.interface().timeout + 3 * ((config.interface().slots() as Cycle + 1) * tenure + timing.retry_wait)
+}
+
+#[cold]
+fn concerned(violation: Box<Violation>, errand: Option<&Errand>) -> Box<Violation> {
+    errand.into_iter().fold(violation, |violation, errand| errand.access.concerned(violation))
+}
+
+/// The member that an access is for: its master, or the one that a DMA channel copies for.
+fn member_of(access: &Access, machine: &Machine) -> MasterId {
+    let (cluster, module) = (access.master.cluster(), access.master.module());
+    let channel = machine.dma(cluster).channels().iter().find(|channel| channel.module() == module);
+    channel
+        .and_then(|channel| channel.access())
+        .map_or(access.master, |(member, _)| MasterId::new(cluster, member))
 }
 
 #[inline(never)]
@@ -62,6 +87,8 @@ impl Monitors {
             dmas: vec![DmaWatch::new(config.dma_blocks.into()); config.clusters],
             stalled: Vec::new(),
             messages: 0,
+            mishaps: Mishaps::default(),
+            tenures: vec![(0, 0); if config.jitter.is_some() { 2 * config.clusters } else { 0 }],
         }
     }
 
@@ -75,9 +102,33 @@ impl Monitors {
             && self.interfaces.iter().all(TransactionWatch::is_clear)
     }
 
+    /// The same, of one network and its interfaces.
+    pub fn is_side_drained(&self, side: Side) -> bool {
+        let mut own =
+            self.interfaces.iter().enumerate().filter(|(index, _)| BusId::from_index(*index).side == side);
+        self.networks[side as usize].outstanding == 0 && own.all(|(_, interface)| interface.is_clear())
+    }
+
+    /// The late edges of the bus tenures that are over.
+    pub fn absorbed_edges(&self) -> u64 {
+        self.tenures.iter().map(|(_, edges)| edges).sum()
+    }
+
+    fn note_tenures(&mut self, machine: &Machine) {
+        for id in machine.driven_buses() {
+            let (bus, (grant, edges)) = (machine.bus(id), &mut self.tenures[id.index()]);
+            if std::mem::replace(grant, bus.wires().grant) & !bus.wires().grant != 0 {
+                *edges = bus.delayed_edges();
+            }
+        }
+    }
+
     /// For when nothing will ever move again.
-    pub fn require_drained(&self) -> Checked {
-        self.networks.iter().try_for_each(NetworkWatch::require_drained)?;
+    pub fn require_drained(&self, machine: &Machine) -> Checked {
+        for (side, watch) in Side::BOTH.into_iter().zip(&self.networks) {
+            let oldest = || watch.stranded(machine.network(side)).min_by_key(|errand| errand.access.start);
+            watch.require_drained().map_err(|violation| concerned(violation, oldest()))?;
+        }
         for (index, interface) in self.interfaces.iter().enumerate() {
             require!(
                 interface.is_clear(),
@@ -93,6 +144,9 @@ impl Monitors {
     pub fn observe(&mut self, machine: &Machine, injector: &mut Injector) -> Checked {
         if machine.driven_buses().next().is_some() {
             observe_buses(&mut self.buses, machine)?;
+            if !self.tenures.is_empty() {
+                self.note_tenures(machine);
+            }
         }
         injector.note_memories(machine);
         self.observe_commits(machine)?;
@@ -224,18 +278,19 @@ impl Monitors {
         if network.is_asleep() {
             return Ok(());
         }
-        watch
-            .observe(network, machine.now())
-            .inspect_err(|_| injector.note_undetected(side, watch.suspect()))?;
+        if let Err(violation) = watch.observe(network, machine.now()) {
+            injector.note_undetected(side, watch.suspect());
+            return Err(concerned(violation, watch.suspect_origin()));
+        }
         for arrival in &watch.arrivals {
             let id = BusId { cluster: arrival.port, side };
             if injector.touches(side) {
-                injector.note_arrival(
-                    id,
-                    arrival.id,
-                    arrival.condition,
-                    !self.scoreboard.awaits(&arrival.origin.access),
-                );
+                let (access, way) = (&arrival.origin.access, [arrival.id.source.into(), arrival.port]);
+                let is_awaited = self.scoreboard.awaits(access);
+                injector.note_arrival(id, arrival.id, arrival.shows_damage, !is_awaited);
+                if is_awaited && arrival.fate != Fate::Ok {
+                    self.mishaps.entry(member_of(access, machine)).or_insert((arrival.fate, way));
+                }
             }
             if let Some(interface) = self.interfaces.get_mut(id.index()) {
                 interface.arrived = Some(arrival.origin);

@@ -8,14 +8,16 @@ use multiplus_machine::{Machine, MasterId, Side};
 use multiplus_message::{Address, Burst, Word};
 use multiplus_rtl::{Alarms, Cycle, NEVER};
 
+use super::monitors::Mishaps;
 use super::programs::{Programs, Turn};
+use super::unchecked::Ended;
 use crate::monitor::{Checked, require};
 use crate::report::Meter;
 use crate::scenario::machine::MachinePlan;
 use crate::scenario::op::{Action, Step, hex};
 use crate::traffic::random::Random;
 use crate::traffic::workload::Feed;
-use crate::{OpKind, Outcome};
+use crate::{Fate, OpKind, Outcome};
 
 /// An op that has ended.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -41,6 +43,8 @@ pub struct Completion {
     pub end: Cycle,
     /// How it ended.
     pub outcome: Outcome,
+    /// What became of its messages: that of the first to go wrong, if any did.
+    pub fate: Fate,
     /// How often the master got Relinquish&Retry.
     pub retries: u64,
     data: Option<Burst>,
@@ -89,6 +93,7 @@ pub(crate) struct Sequencers {
     pub completions: Vec<Completion>,
     /// What each labelled read gave.
     pub labelled: Vec<Option<Vec<u8>>>,
+    ended: Ended,
     /// The async programs, which stand in for their masters' steps.
     pub programs: Option<Box<Programs>>,
 }
@@ -123,6 +128,7 @@ impl Sequencers {
             busy,
             completions: Vec::new(),
             labelled,
+            ended: Ended::default(),
             programs: Programs::new(plan, seed),
         }
     }
@@ -238,7 +244,13 @@ impl Sequencers {
     }
 
     /// Takes the end of a master's access, which may end its op.
-    pub fn finish(&mut self, master: MasterId, response: Response, machine: &Machine) -> Checked {
+    pub(super) fn finish(
+        &mut self,
+        master: MasterId,
+        response: Response,
+        machine: &Machine,
+        mishaps: &mut Mishaps,
+    ) -> Checked {
         let (sequencer, burst, now) = (&mut self.all[master.index()], machine.burst(master), machine.now());
         let Some(running) = &mut sequencer.running else { return Ok(()) };
         running.retries += u64::from(response.retries);
@@ -265,6 +277,11 @@ impl Sequencers {
         let Action { kind: op, address, target, size, .. } = action;
         let (outcome, number) = (Outcome::of(status), sequencer.begun - 1);
         let data = (op == OpKind::Write || op != OpKind::Dma && outcome == Outcome::Ok).then_some(*burst);
+        let mishap = mishaps.remove(&master);
+        let unheard = if outcome == Outcome::Timeout { Fate::Lost } else { Fate::Ok };
+        if sequencer.program.is_some() {
+            self.ended.note(master, number, outcome);
+        }
         let completion = Completion {
             master,
             number,
@@ -276,6 +293,7 @@ impl Sequencers {
             start,
             end: now,
             outcome,
+            fate: mishap.map_or(unheard, |(fate, _)| fate),
             retries,
             data,
         };
@@ -289,7 +307,16 @@ impl Sequencers {
             self.alarms.set(master.index(), NEVER);
             self.busy -= 1;
         }
-        self.check(place, &action)
+        self.check(place, &action).map_err(|violation| {
+            let side = if matches!(op, OpKind::Fetch | OpKind::Dma) { Side::Instruction } else { Side::Data };
+            let violation = violation.on_trip(side, [master.cluster(), target.cluster()], start);
+            mishap.into_iter().fold(violation, |violation, (_, way)| violation.on_way(side, way, start))
+        })
+    }
+
+    /// The scenario's expectations that have not been compared.
+    pub fn unchecked(&self) -> Vec<String> {
+        self.ended.unchecked(&self.plan, &self.labelled)
     }
 
     /// Holds an op that has ended to what the scenario expects of it.

@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use multiplus_rtl::{Design, Format, Probe, Wide};
+use multiplus_rtl::{Design, Format, Names, Probe, Wide};
 
 use super::programs::Programs;
 use super::{Rig, Testbench};
@@ -17,10 +17,13 @@ pub struct SignalHandle {
 }
 
 /// The value of a signal. It compares with a number, or with a state's name.
+///
+/// # Panics
+/// On a comparison with a name that the signal does not have, which could never be equal.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Value {
     bits: u64,
-    name: Option<&'static str>,
+    names: Option<&'static Names>,
 }
 
 impl Value {
@@ -31,7 +34,7 @@ impl Value {
 
     /// The name, if the signal is a state or a code.
     pub fn name(self) -> Option<&'static str> {
-        self.name
+        self.names.map(|names| names.values[self.bits as usize])
     }
 }
 
@@ -42,14 +45,29 @@ impl PartialEq<u64> for Value {
 }
 
 impl PartialEq<&str> for Value {
+    #[track_caller]
     fn eq(&self, name: &&str) -> bool {
-        self.name == Some(name)
+        let Some(Names { values, .. }) = self.names else {
+            panic!("{name:?} is compared with a signal that has no named values; compare it with a number");
+        };
+        assert!(
+            values.contains(name),
+            "{name:?} is no value of this signal; its names are {}",
+            values.join(", ")
+        );
+        self.name() == Some(name)
+    }
+
+    #[track_caller]
+    #[expect(clippy::partialeq_ne_impl, reason = "so that a panic names the caller's line")]
+    fn ne(&self, name: &&str) -> bool {
+        !self.eq(name)
     }
 }
 
 impl fmt::Display for Value {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self.name {
+        match self.name() {
             Some(name) => formatter.pad(name),
             None => write!(formatter, "{:#x}", self.bits),
         }
@@ -71,15 +89,8 @@ impl Testbench {
     pub fn read(&self, signal: SignalHandle) -> Value {
         let mut probe = Probe::default();
         self.probe(signal.block, &mut probe);
-        let bits = probe.values()[signal.index];
-        Value {
-            bits,
-            name: if let Format::Named(names) = signal.format {
-                Some(names.values[bits as usize])
-            } else {
-                None
-            },
-        }
+        let names = if let Format::Named(names) = signal.format { Some(names) } else { None };
+        Value { bits: probe.values()[signal.index], names }
     }
 
     /// The hardware's blocks, then one for the testbench itself, and one for each async program.

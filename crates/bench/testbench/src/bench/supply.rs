@@ -3,6 +3,7 @@
 use multiplus_rtl::{Alarms, Cycle, NEVER};
 
 use super::Delivery;
+use crate::Fate;
 use crate::report::{Course, Item, Meter};
 use crate::scenario::Plan;
 use crate::scenario::fabric::Load;
@@ -116,10 +117,9 @@ impl Supplies {
 
     /// Notes that a message's last packet leaves the network in this cycle.
     #[inline(always)]
-    pub fn deliver(&mut self, message: Message, injected: Cycle, now: Cycle) {
-        let (number, from, to) = (message.number as usize, message.from.into(), message.to.into());
-        let (at, packets) = (message.at(), message.packets());
-        self.deliveries.push(Delivery { number, at, from, to, packets, injected, delivered: now });
+    pub fn deliver(&mut self, message: Message, injected: Cycle, now: Cycle, fate: Fate, port: usize) {
+        let delivery @ Delivery { at, from, packets, .. } = Delivery::undelivered(message, fate, now);
+        self.deliveries.push(Delivery { injected, reached: Some(port), ..delivery });
         self.meter.add(Item {
             source: from,
             amount: packets as u64,

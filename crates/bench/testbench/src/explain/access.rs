@@ -16,7 +16,7 @@ use super::{Delay, Follower, Part};
 use crate::bench::machine::MachineBench;
 use crate::monitor::scoreboard::Access;
 use crate::monitor::transactions::Errand;
-use crate::{Completion, OpKind, SignalHandle, Testbench};
+use crate::{Completion, Fate, OpKind, SignalHandle, Testbench};
 
 /// An interface has made use of a message within so many cycles of its last packet, or never will.
 const UPTAKE: Cycle = 3;
@@ -106,12 +106,23 @@ impl AccessFollower {
         self.last_seen = if part.is_some() { now } else { self.last_seen };
         part.unwrap_or_else(|| {
             let receiver = if self.flights[1].is_some() { near } else { far };
+            let message = match self.flights.iter().flatten().last().and_then(|flight| flight.arrived) {
+                Some((port, Fate::Misrouted)) => {
+                    let what =
+                        format!("the message was misrouted to port {port} and dropped, and the timer runs");
+                    return Part::new(Delay::Lost, near.interface_path(), what);
+                }
+                Some((_, Fate::Damaged)) => "the damaged message",
+                _ => "the message",
+            };
             match now - self.last_seen <= UPTAKE {
-                true => Part::new(Delay::Interface, receiver.interface_path(), "the message is taken in"),
+                true => {
+                    Part::new(Delay::Interface, receiver.interface_path(), format!("{message} is taken in"))
+                }
                 false => Part::new(
                     Delay::Lost,
                     near.interface_path(),
-                    "the message was dropped, and the timer runs",
+                    format!("{message} was dropped, and the timer runs"),
                 ),
             }
         })

@@ -7,7 +7,7 @@ use super::{Delay, Follower, Part};
 use crate::monitor::link::LinkWatch;
 use crate::monitor::network::{MessageId, NetworkWatch};
 use crate::scenario::messages::Message;
-use crate::{Delivery, Testbench};
+use crate::{Delivery, Fate, Testbench};
 
 /// A network, with the monitor that has followed its packets up to the end of this cycle.
 pub(super) struct Scene<'a, T> {
@@ -65,8 +65,8 @@ pub(super) struct Flight {
     /// The link that its first packet must cross next; once it has crossed the last, that one.
     head: Link,
     is_through: bool,
-    /// The port that has taken its last packet.
-    pub arrived: Option<usize>,
+    /// The port that has taken its last packet, and the state that it came in.
+    pub arrived: Option<(usize, Fate)>,
 }
 
 impl Flight {
@@ -87,25 +87,34 @@ impl Flight {
         if link.level < names.cube.stages() {
             // A flipped route bit can have sent it the wrong way.
             let switch = link.receiver().0;
-            self.head = switch.output(usize::from(holds_head(switch.output(1))));
-            return self.passing(scene, link);
+            let output = usize::from(holds_head(switch.output(1)));
+            self.head = switch.output(output);
+            return self.passing(scene, link, output);
         }
         self.is_through = true;
-        self.arrived =
-            scene.watch.arrivals.iter().find(|arrival| arrival.id == id).map(|arrival| arrival.port);
-        Part::new(
-            Delay::Serialisation,
-            names.receiver(link),
-            format!("its packets arrive at port {}", link.line),
-        )
+        let arrival = scene.watch.arrivals.iter().find(|arrival| arrival.id == id);
+        self.arrived = arrival.map(|arrival| (arrival.port, arrival.fate));
+        let misrouted = if link.line == self.destination { "" } else { "misrouted: " };
+        let what = format!("{misrouted}its packets arrive at port {}", link.line);
+        self.stall_behind(scene).unwrap_or(Part::new(Delay::Serialisation, names.receiver(link), what))
     }
 
-    fn passing<T>(&self, scene: &Scene<'_, T>, link: Link) -> Part {
-        let what = format!(
-            "routed from input {} to output {}",
-            link.receiver().1,
-            self.destination >> link.level & 1
-        );
+    /// A fault that holds up the packets behind the first, once those before it have arrived.
+    fn stall_behind<T: Copy + Default>(&self, scene: &Scene<'_, T>) -> Option<Part> {
+        let (names, fabric) = (scene.watch.names, scene.fabric);
+        let inputs =
+            names.cube.path(self.id.source.into(), self.head.line).map(|hop| hop.switch.input(hop.input));
+        let is_stalled = |&link: &Link| {
+            scene.occupant(link) == Some(self.id) && fabric.sent(link).valid && !fabric.received(link).valid
+        };
+        let link =
+            inputs.chain([self.head]).find(is_stalled).filter(|_| !fabric.sent(self.head).crosses())?;
+        Some(Part::new(Delay::Blocked, names.receiver(link), format!("a fault stalls {link}")))
+    }
+
+    fn passing<T>(&self, scene: &Scene<'_, T>, link: Link, output: usize) -> Part {
+        let astray = if output == self.destination >> link.level & 1 { "" } else { ", the wrong way" };
+        let what = format!("routed from input {} to output {output}{astray}", link.receiver().1);
         Part::new(Delay::Switching, scene.watch.names.receiver(link), what)
     }
 
@@ -148,7 +157,7 @@ impl Flight {
                 format!("the FIFO of output {output} has no room"),
             )
             .behind(scene.name(scene.occupant(switch.output(output)))),
-            false => self.passing(scene, link),
+            false => self.passing(scene, link, output),
         })
     }
 }

@@ -1,6 +1,6 @@
 //! Finding the access or message that is to be explained.
 
-use std::collections::BTreeMap;
+use std::collections::BTreeSet;
 use std::ops::Range;
 
 use multiplus_machine::MasterId;
@@ -74,7 +74,7 @@ impl Subject {
         self.check(&bench).map_err(error)?;
         let is_listed = scenario.plan.lists_messages();
         // `first_rows` are those of a log of random messages, up to the one that is wanted.
-        let (mut slowest, mut first_rows, mut seen) = (None::<Found>, BTreeMap::new(), 0_u64);
+        let (mut slowest, mut first_rows, mut seen) = (None::<Found>, BTreeSet::new(), 0_u64);
         let mut consider = |latency: Cycle, found: &dyn Fn() -> Found| {
             if slowest.as_ref().map(Found::cycles).is_none_or(|most| latency > most.end - most.start) {
                 slowest = Some(found());
@@ -91,14 +91,16 @@ impl Subject {
                 }
                 seen += 1;
             }
-            for &message in bench.deliveries() {
+            let undelivered =
+                if bench.is_done() && self != Self::Slowest { bench.undelivered() } else { Vec::new() };
+            for &message in bench.deliveries().iter().chain(&undelivered) {
                 match self {
                     Self::Message(row) if is_listed && row == message.number => {
                         return Ok(Some(Found::Message(message)));
                     }
                     Self::Message(_) if is_listed => {}
                     Self::Message(row) => {
-                        first_rows.insert((message.at, message.from, message.injected), message);
+                        first_rows.insert(message);
                         (first_rows.len() - 1 > row).then(|| first_rows.pop_last());
                     }
                     _ => consider(message.delivered - message.at, &|| Found::Message(message)),
@@ -112,7 +114,7 @@ impl Subject {
                 break;
             }
         }
-        let row = if let Self::Message(row) = self { first_rows.into_values().nth(row) } else { None };
+        let row = if let Self::Message(row) = self { first_rows.into_iter().nth(row) } else { None };
         let found = slowest.or(row.map(Found::Message));
         found
             .map(Some)
@@ -128,7 +130,7 @@ impl Subject {
                  and a wait takes a number but cannot be explained"
             ),
             Self::Message(row) => {
-                format!("message {row} is not among the {seen} that are delivered; they count from 0")
+                format!("message {row} is not among the {seen} that are sent; they count from 0")
             }
         }
     }

@@ -8,6 +8,7 @@ use multiplus_rtl::Cycle;
 use serde_json::{Map, Value, json};
 
 use super::{Delay, Explanation, Found, Part};
+use crate::Fate;
 use crate::error::printable;
 
 /// Of more parts than twice this, only so many at each end are shown, unless the format is `{:#}`.
@@ -35,18 +36,44 @@ impl Explanation {
         totals
     }
 
+    /// What became of the message, or of the op's messages.
+    pub fn fate(&self) -> Fate {
+        match &self.found {
+            Found::Op(op) => op.fate,
+            Found::Message(message) => message.fate,
+        }
+    }
+
+    fn has_ended(&self) -> bool {
+        !matches!(&self.found, Found::Message(message) if message.reached.is_none())
+    }
+
     fn subject(&self) -> String {
         match &self.found {
             Found::Op(op) => {
                 let to = if op.target == op.address { String::new() } else { format!(" to {}", op.target) };
                 let (master, number, kind, node) = (op.master, op.number, op.op.name(), op.target.node());
+                let cause = if op.fate == Fate::Ok {
+                    String::new()
+                } else {
+                    format!(", after a {} message", op.fate)
+                };
                 format!(
-                    "master {master}, op {number}: {kind} of {} bytes at {}{to}, in node {node}: {}",
+                    "master {master}, op {number}: {kind} of {} bytes at {}{to}, in node {node}: {}{cause}",
                     op.size, op.address, op.outcome
                 )
             }
             Found::Message(one) => {
-                format!("the message of {} packets from port {} to port {}", one.packets, one.from, one.to)
+                let (packets, from, to) = (one.packets, one.from, one.to);
+                let message = format!("the message of {packets} packets from port {from}");
+                match (one.fate, one.reached) {
+                    (Fate::Ok, _) => format!("{message} to port {to}"),
+                    (Fate::Misrouted, Some(port)) => {
+                        format!("{message}, meant for port {to}: misrouted to port {port}")
+                    }
+                    (fate, Some(_)) => format!("{message} to port {to}: it arrives {fate}"),
+                    (fate, None) => format!("{message}, meant for port {to}: {fate} when the run ends"),
+                }
             }
         }
     }
@@ -67,9 +94,10 @@ impl Explanation {
         let totals = self.totals().into_iter().map(|(delay, cycles)| (delay.name().into(), cycles.into()));
         let object = json!({
             "subject": self.subject(),
+            "fate": self.fate().name(),
             "start": self.cycles().start,
             "end": self.cycles().end,
-            "latency": length(&self.cycles()),
+            "latency": self.has_ended().then(|| length(&self.cycles())),
             "totals": totals.collect::<Map<_, _>>(),
             "parts": self.parts.iter().map(part).collect::<Value>(),
             "refusals": self.refusals.iter().map(refusal).collect::<Value>(),
@@ -102,9 +130,10 @@ impl Display for Explanation {
             self.scenario.seed(),
             self.subject()
         )?;
+        let title = if self.has_ended() { "latency" } else { "it never arrives; followed for" };
         writeln!(
             out,
-            "latency: {} cycles, from cycle {} to {}\n",
+            "{title}: {} cycles, from cycle {} to {}\n",
             length(&cycles),
             cycles.start,
             cycles.end

@@ -2,9 +2,11 @@
 
 use multiplus_crossbar::{Channel, Config, Crossbar, Member, Offer, PATHS};
 use multiplus_fabric::LONGEST_MESSAGE;
+use multiplus_machine::Side;
 use multiplus_message::Packet;
 use multiplus_rtl::Cycle;
 
+use super::rule::Violation;
 use super::{Checked, require, violation};
 use crate::scenario::messages::Message;
 
@@ -256,6 +258,12 @@ impl CircuitWatch {
         let oldest = self.flights().min_by_key(|flight| flight.started).copied();
         self.review = oldest.map_or(now, |flight| flight.started) + self.longest_wait + 1;
         let Some(Flight { message: Message { from, to, .. }, started, .. }) = oldest else { return Ok(()) };
+        let concerned =
+            |violation: Box<Violation>| violation.on_way(Side::Data, [from.into(), to.into()], started);
+        self.check_oldest(is_stuck, now, [from, to], started).map_err(concerned)
+    }
+
+    fn check_oldest(&self, is_stuck: bool, now: Cycle, [from, to]: [u16; 2], started: Cycle) -> Checked {
         let block = || block(Member::node(from.into()));
         require!(
             !is_stuck,

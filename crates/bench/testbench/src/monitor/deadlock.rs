@@ -7,6 +7,7 @@ use multiplus_machine::{BusId, Machine};
 use multiplus_route::Link;
 
 use super::network::Names;
+use super::rule::Concern;
 use super::{Checked, violation};
 
 /// Checks whether the stalled receiver of `start` waits, in the end, on itself.
@@ -26,7 +27,9 @@ pub(crate) fn search(machine: &Machine, start: BusId, names: Names) -> Checked {
         };
         detail += &format!("\n  {}: {holds}; blocked on {link}", names.sender(link));
     }
-    Err(violation!(NoDeadlock, start.interface_path(), "{detail}"))
+    let mut violation = violation!(NoDeadlock, start.interface_path(), "{detail}");
+    violation.concerns.extend(walk().take(length + 1).map(|link| Concern::Block(names.sender(link))));
+    Err(violation)
 }
 
 /// The link that must move before `link` can, if it is blocked.

@@ -7,13 +7,14 @@ use multiplus_fabric::{Fabric, LinkState, PortBits, PortValues, RequestState};
 use multiplus_machine::{BusId, Side};
 use multiplus_message::Packet;
 use multiplus_route::{Cube, Link, SwitchId};
-use multiplus_rtl::Cycle;
+use multiplus_rtl::{Cycle, NEVER};
 
 use super::flights::Flights;
 use super::frames::{Frame, Frames};
 use super::link::LinkWatch;
 use super::rule::Violation;
 use super::{Checked, require, violation};
+use crate::Fate;
 
 /// The wires that monitors read. Their own tests tamper with a [`Fabric`]'s through this.
 pub(crate) trait Network {
@@ -73,6 +74,10 @@ impl Names {
         self.machine.map_or_else(|| "fabric".into(), |(side, _)| side.network_path())
     }
 
+    pub fn side(self) -> Side {
+        self.machine.map_or(Side::Data, |(side, _)| side)
+    }
+
     pub fn switch(self, switch: SwitchId) -> String {
         format!("{}.{switch}", self.network())
     }
@@ -125,21 +130,14 @@ fn key(source: usize, within: u32) -> u64 {
     u64::from(within) << 16 | source as u64
 }
 
-/// The state that a message arrives in.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Condition {
-    /// As it was sent, but for any size packet that is outvoted.
-    Sound,
-    /// With bad parity in its route, tag or body.
-    Damaged,
-}
-
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Arrival<T> {
     pub id: MessageId,
     pub port: usize,
     pub injected: Cycle,
-    pub condition: Condition,
+    pub fate: Fate,
+    /// Whether it has bad parity in its route, tag or body.
+    pub shows_damage: bool,
     pub origin: T,
 }
 
@@ -165,7 +163,7 @@ pub(crate) struct NetworkWatch<T> {
     pub links: Option<LinkWatch>,
     /// Messages that have been announced and have not arrived.
     pub outstanding: usize,
-    /// The messages whose last packet is taken in this cycle.
+    /// The messages whose last packet is taken in this cycle. The last may be the subject of a violation.
     pub arrivals: Vec<Arrival<T>>,
 }
 
@@ -263,13 +261,23 @@ impl<T: Copy + Default> NetworkWatch<T> {
             let header_is_true =
                 claimed_source == source && sent.destination() == port && seen.tag == sent.tag;
             let shows = followed.is_some() && (header_shows || header_is_true && seen.damaged);
-            if !shows && (header_shows || !header_is_true || !seen.is_like(&sent)) {
-                return Err(self.changed([source, sent.destination()], injected, port, seen));
+            let is_changed = !shows && (header_shows || !header_is_true || !seen.is_like(&sent));
+            let fate = match () {
+                () if sent.destination() != port => Fate::Misrouted,
+                () if shows => Fate::Damaged,
+                () if is_changed => Fate::Corrupted,
+                () => Fate::Ok,
+            };
+            let id = MessageId { source: source as u16, serial };
+            self.arrivals.push(Arrival { id, port, injected, fate, shows_damage: shows, origin });
+            if is_changed {
+                return Err(self.changed([source, sent.destination()], injected, port, seen).on_way(
+                    self.names.side(),
+                    [source, port],
+                    injected,
+                ));
             }
             self.outstanding -= 1;
-            let condition = if shows { Condition::Damaged } else { Condition::Sound };
-            let id = MessageId { source: source as u16, serial };
-            self.arrivals.push(Arrival { id, port, injected, condition, origin });
         }
         Ok(())
     }
@@ -278,6 +286,7 @@ impl<T: Copy + Default> NetworkWatch<T> {
     fn never_sent(&self, source: usize, port: usize) -> Box<Violation> {
         let block = self.names.receiver(self.names.cube.exit(port));
         violation!(DeliveredOnce, block, "port {port} gets a message that port {source} has not sent it")
+            .on_way(self.names.side(), [source, port], NEVER)
     }
 
     /// What is wrong when `port` has `seen` something else than the message that was due.
@@ -303,6 +312,21 @@ impl<T: Copy + Default> NetworkWatch<T> {
     /// The message that a violation is about, if every link is watched.
     pub fn suspect(&self) -> MessageId {
         self.links.as_ref().map(|links| links.suspect).unwrap_or_default()
+    }
+
+    /// That message's note, also if it has just arrived.
+    pub fn suspect_origin(&self) -> Option<&T> {
+        let id = self.links.as_ref()?.suspect;
+        let arrived = self.arrivals.iter().find(|arrival| arrival.id == id);
+        arrived.map(|arrival| &arrival.origin).or_else(|| self.origin_of(id))
+    }
+
+    /// The notes of the messages that have wholly entered and not arrived, and of those whose
+    /// sources still offer them.
+    pub fn stranded(&self, fabric: &Fabric) -> impl Iterator<Item = &T> {
+        let is_offering = |&(line, _): &(usize, _)| fabric.sent(Link { level: 0, line }).valid;
+        self.in_flight()
+            .chain(self.ports.iter().enumerate().filter(is_offering).map(|(_, port)| &port.origin))
     }
 
     /// For when nothing will ever move again.

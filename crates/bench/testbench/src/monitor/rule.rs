@@ -2,7 +2,8 @@
 
 use std::fmt;
 
-use multiplus_rtl::Cycle;
+use multiplus_machine::Side;
+use multiplus_rtl::{Cycle, NEVER};
 
 macro_rules! rules {
     ($($group:literal { $($rule:ident $name:literal $statement:literal,)+ })+) => {
@@ -125,12 +126,51 @@ pub struct Violation {
     pub block: String,
     /// What was seen.
     pub detail: String,
+    /// What else it concerns, and the cycle in which the first of that began.
+    pub(crate) concerns: Vec<Concern>,
+    pub(crate) since: Cycle,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) enum Concern {
+    Block(String),
+    /// That of a message, between two ports.
+    Way {
+        side: Side,
+        from: usize,
+        to: usize,
+    },
 }
 
 impl Violation {
     #[cold]
     pub(crate) fn boxed(rule: Rule, block: &dyn fmt::Display, detail: fmt::Arguments<'_>) -> Box<Self> {
-        Box::new(Self { rule, cycle: 0, block: block.to_string(), detail: detail.to_string() })
+        let (block, detail) = (block.to_string(), detail.to_string());
+        Box::new(Self { rule, cycle: 0, block, detail, concerns: Vec::new(), since: NEVER })
+    }
+
+    /// Notes that it concerns a message between two ports, which began in cycle `since`.
+    #[cold]
+    pub(crate) fn on_way(mut self: Box<Self>, side: Side, [from, to]: [usize; 2], since: Cycle) -> Box<Self> {
+        self.concerns.push(Concern::Way { side, from, to });
+        self.since = self.since.min(since);
+        self
+    }
+
+    /// The same, of an access from one cluster to another or to itself.
+    #[cold]
+    pub(crate) fn on_trip(
+        mut self: Box<Self>,
+        side: Side,
+        [near, far]: [usize; 2],
+        since: Cycle,
+    ) -> Box<Self> {
+        self.since = self.since.min(since);
+        if near == far {
+            self
+        } else {
+            self.on_way(side, [near, far], since).on_way(side, [far, near], since)
+        }
     }
 }
 

@@ -9,6 +9,7 @@ use multiplus_machine::{MasterId, Side};
 use multiplus_message::{Burst, MAX_BURST, Word};
 use multiplus_rtl::{Cycle, NEVER};
 
+use super::rule::Violation;
 use super::shadow::ShadowMemory;
 use super::{Checked, require};
 use crate::scenario::op::hex;
@@ -49,8 +50,21 @@ impl Access {
         &self.data[..self.word.bytes()]
     }
 
+    /// Notes that a violation concerns it.
+    #[cold]
+    pub fn concerned(&self, violation: Box<Violation>) -> Box<Violation> {
+        let near = self.master.cluster();
+        let far = if self.is_remote() { self.word.address().cluster() } else { near };
+        violation.on_trip(self.side, [near, far], self.start)
+    }
+
     /// Checks a transfer that `node` commits on this access's behalf.
+    #[inline]
     pub fn commit(&mut self, node: usize, transfer: Transfer, shadow: &mut ShadowMemory) -> Checked {
+        self.check_commit(node, transfer, shadow).map_err(|violation| self.concerned(violation))
+    }
+
+    fn check_commit(&mut self, node: usize, transfer: Transfer, shadow: &mut ShadowMemory) -> Checked {
         let Transfer { word, beat, data } = transfer;
         let block = || format!("{}.memory", MasterId::node(node).path());
         let is_own = word.by(0) == self.word.by(0) && node == word.address().node();
@@ -157,6 +171,12 @@ impl Scoreboard {
         self.pending[place(master)].as_ref().map(|pending| &pending.access)
     }
 
+    /// The remote access that has been pending for longest.
+    pub fn oldest_remote(&self) -> Option<&Access> {
+        let pending = self.pending.iter().flatten().map(|pending| &pending.access);
+        pending.filter(|access| access.is_remote()).min_by_key(|access| access.start)
+    }
+
     /// Whether its master still waits for `access`.
     pub fn awaits(&self, access: &Access) -> bool {
         self.pending[place(access.master)]
@@ -210,7 +230,12 @@ impl Scoreboard {
         let Pending { mut access, .. } = pending.ok_or_else(|| {
             super::violation!(OnePending, master.path(), "master {master} ends an access that it never began")
         })?;
-        let (word, committed) = (access.word, access.committed);
+        Self::check_end(&mut access, status, burst).map_err(|violation| access.concerned(violation))?;
+        Ok(access)
+    }
+
+    fn check_end(access: &mut Access, status: Status, burst: &[u8]) -> Checked {
+        let (master, word, committed) = (access.master, access.word, access.committed);
         let got = &burst[..word.bytes()];
         match status {
             Status::Ok if word.is_control() => access.data[..got.len()].copy_from_slice(got),
@@ -245,7 +270,7 @@ impl Scoreboard {
             ),
             _ => {}
         }
-        Ok(access)
+        Ok(())
     }
 
     /// Checks that no access has been pending for too long.
@@ -258,12 +283,12 @@ impl Scoreboard {
             self.pending.iter().flatten().map(|pending| &pending.access).min_by_key(|access| access.start);
         self.review = oldest.map_or(NEVER, |access| access.start + self.bound + 1);
         match oldest.filter(|_| self.review <= now) {
-            Some(access) => Err(super::violation!(
+            Some(access) => Err(access.concerned(super::violation!(
                 BoundedLatency,
                 access.master.path(),
                 "the {access} has not ended within {} cycles",
                 self.bound
-            )),
+            ))),
             None => Ok(()),
         }
     }

@@ -137,18 +137,19 @@ impl TransactionWatch {
         match scoreboard.pending(master).map(|pending| &mut pending.access) {
             Some(access) if (access.master, access.start) == (reply.master, reply.start) => *access = reply,
             Some(access) => {
-                return Err(violation!(
+                let violation = violation!(
                     NoLateReply,
                     id.interface_path(),
                     "it ends the {access} with the reply to the {reply}"
-                ));
+                );
+                return Err(access.concerned(reply.concerned(violation)));
             }
             None => {
-                return Err(violation!(
+                return Err(reply.concerned(violation!(
                     NoLateReply,
                     id.interface_path(),
                     "it accepts the reply to the {reply}, which has ended"
-                ));
+                )));
             }
         }
         Ok(())

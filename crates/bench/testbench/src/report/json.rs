@@ -84,6 +84,7 @@ impl Report {
             "ending": ending,
             "violation": violation,
             "faults": self.faults.iter().map(fault).collect::<Value>(),
+            "not_checked": self.not_checked(),
             "saturated": self.saturation().decided(),
             "measurement": self.measurement().map(measurement),
         });
@@ -101,6 +102,8 @@ impl Report {
                 "messages": fabric.latency.count(),
                 "packets": fabric.packets,
                 "damaged": fabric.damaged,
+                "misrouted": fabric.misrouted,
+                "lost": fabric.lost,
                 "throughput": self.fabric_load(fabric),
                 "latency": latency(&fabric.latency),
                 "network_latency": latency(&fabric.network_latency),

@@ -25,6 +25,9 @@ pub use stats::{AccessStats, Class, MessageCounts};
 use crate::scenario::fabric::FabricPlan;
 use crate::{FaultAccount, OpKind, Rule, Scenario, Switching, Violation};
 
+/// A time-out of so many cycles is worth a remark, since the run may be little else.
+pub(crate) const LONG_TIMEOUT: Cycle = 1_000_000;
+
 /// Why a run is over.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
@@ -47,6 +50,8 @@ pub(crate) struct MachineResults {
     pub labelled: Vec<(String, Vec<u8>)>,
     /// What programs have recorded: node, name and value.
     pub records: Vec<(usize, String, f64)>,
+    /// The expectations that were never compared.
+    pub unchecked: Vec<String>,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -57,8 +62,10 @@ pub(crate) struct FabricResults {
     /// The crossbars that stand in place of the n-cube.
     pub crossbar: Option<multiplus_crossbar::Config>,
     pub packets: u64,
-    /// Messages that arrived with bad parity.
+    /// Messages that arrived with bad parity, at another port, and never.
     pub damaged: u64,
+    pub misrouted: u64,
+    pub lost: u64,
     /// From `at` to `delivered`.
     pub latency: Latency,
     /// From `injected` to `delivered`.
@@ -66,10 +73,21 @@ pub(crate) struct FabricResults {
 }
 
 impl FabricResults {
-    pub fn new(plan: &FabricPlan, meter: &Meter, damaged: u64) -> Self {
+    pub fn new(plan: &FabricPlan, meter: &Meter) -> Self {
         let (&FabricPlan { cube, depth, switching, crossbar, .. }, packets) = (plan, meter.ended().1);
         let (latency, network_latency) = meter.whole_run();
-        Self { cube, depth, switching, crossbar, packets, damaged, latency, network_latency }
+        Self {
+            cube,
+            depth,
+            switching,
+            crossbar,
+            packets,
+            damaged: 0,
+            misrouted: 0,
+            lost: 0,
+            latency,
+            network_latency,
+        }
     }
 }
 
@@ -154,6 +172,16 @@ impl Report {
     /// What came of each fault, in the scenario's order, and then of any jitter.
     pub fn faults(&self) -> &[FaultAccount] {
         &self.faults
+    }
+
+    /// Each expectation that was never compared, and each fault that never hit. A pass says
+    /// nothing about these.
+    pub fn not_checked(&self) -> Vec<String> {
+        let expectations = self.machine().into_iter().flat_map(|machine| machine.unchecked.iter().cloned());
+        let missed = self.faults.iter().filter(|account| account.hits == 0);
+        expectations
+            .chain(missed.map(|account| format!("the fault `{}`, since it never hit", account.fault)))
+            .collect()
     }
 
     fn machine(&self) -> Option<&MachineResults> {

@@ -5,7 +5,8 @@ use std::fmt::{self, Display, Formatter};
 use multiplus_rtl::CYCLE_NS;
 
 use super::{
-    AccessStats, Ending, FabricResults, Latency, MachineResults, Measurement, MessageCounts, Report, Results,
+    AccessStats, Ending, FabricResults, LONG_TIMEOUT, Latency, MachineResults, Measurement, MessageCounts,
+    Report, Results,
 };
 use crate::error::printable;
 use crate::scenario::op::hex;
@@ -99,6 +100,11 @@ impl Report {
             let errors = Outcome::ALL[1..].iter().map(|&outcome| format!("{} {outcome}", all.ended(outcome)));
             writeln!(out, "errors: {}", errors.collect::<Vec<_>>().join(", "))?;
         }
+        let (timeouts, timeout) = (all.ended(Outcome::Timeout), config.interface().timeout);
+        if timeouts > 0 && timeout >= LONG_TIMEOUT {
+            let ops = counted(timeouts, "op", "ops");
+            writeln!(out, "{ops} waited for a time-out of {timeout} cycles; `interface.timeout` sets that")?;
+        }
         let MessageCounts { sent, outvoted, damaged, unmatched, overflowed } = machine.messages;
         write!(out, "messages: {sent} sent")?;
         let troubles = [
@@ -138,8 +144,13 @@ impl Report {
         writeln!(out, "{}", latency_row("from injection", &fabric.network_latency))?;
         let (load, rate) = (self.fabric_load(fabric), self.mega_rate(fabric.packets));
         writeln!(out, "\nthroughput: {load:.4} packets per port per cycle, {rate:.2} million packets/s")?;
-        if fabric.damaged > 0 {
-            writeln!(out, "errors: {} with bad parity", counted(fabric.damaged, "message", "messages"))?;
+        let errors =
+            [(fabric.damaged, "with bad parity"), (fabric.misrouted, "misrouted"), (fabric.lost, "lost")];
+        let errors = errors.into_iter().filter(|(count, _)| *count > 0);
+        let errors: Vec<_> =
+            errors.map(|(count, how)| format!("{} {how}", counted(count, "message", "messages"))).collect();
+        if !errors.is_empty() {
+            writeln!(out, "errors: {}", errors.join(", "))?;
         }
         Ok(())
     }
@@ -240,6 +251,10 @@ impl Display for Report {
                     account.reported, account.undetected
                 )?;
             }
+        }
+        let not_checked = self.not_checked();
+        if !not_checked.is_empty() {
+            writeln!(out, "\nnot checked: {}", not_checked.join("\nnot checked: "))?;
         }
         self.write_verdict(out)
     }
