@@ -23,3 +23,8 @@ soak cases="2000" seed="2": && soak-accesses
 soak-accesses:
     cargo build --quiet --release --bin multiplus
     tests/suite/soak/run.sh "${CARGO_TARGET_DIR:-target}/release/multiplus"
+
+# How often the verdict on saturation is wrong, or inconclusive, 10% either side of known limits
+saturation seeds="2000" loads="":
+    MULTIPLUS_SEEDS={{ quote(seeds) }} MULTIPLUS_LOADS={{ quote(loads) }} cargo test --release --package multiplus-tests \
+        --test experiments saturation::error_rates -- --ignored --nocapture

@@ -128,7 +128,7 @@ pub struct RunArgs {
     /// Print the results as one JSON object
     #[arg(long)]
     pub json: bool,
-    /// Write a row for each op or message
+    /// Write a row for each op or message; with gzip if FILE ends in .gz
     #[arg(long, value_name = "FILE.csv")]
     pub log: Option<PathBuf>,
     /// Whether a machine's log has the column `to`, which the replay of a DMA needs [default: true]
@@ -169,7 +169,7 @@ impl RunArgs {
 #[derive(Debug, Args)]
 #[command(next_help_heading = "Waveforms")]
 pub struct WaveformArgs {
-    /// Write a VCD waveform, with views beside it for GTKWave (.gtkw) and Surfer (.sucl)
+    /// Write a VCD waveform, with views beside it for GTKWave (.gtkw) and Surfer (.sucl); with gzip if FILE ends in .gz
     #[arg(long, value_name = "FILE")]
     pub vcd: Option<PathBuf>,
     /// Write an FST waveform, with views beside it

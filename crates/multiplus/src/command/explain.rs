@@ -74,7 +74,7 @@ pub fn explain(mut args: ExplainArgs) -> Result<Verdict, Failure> {
                 break;
             }
         }
-        traced = Some(waveforms.finish(&bench, false)?);
+        traced = Some(waveforms.end(&bench, bench.report().violation().is_some(), &mut outputs)?);
     }
     outputs.commit()?;
     drop(progress);

@@ -8,6 +8,7 @@ use multiplus_rtl::NEVER;
 
 use crate::args::{CheckLevel, RunArgs};
 use crate::console::{self, Failure, Progress, Verdict, note, print, shell_word};
+use crate::formats::Format;
 use crate::outputs::{Outputs, TextOutput};
 use crate::pictures::Pictures;
 use crate::waveforms::Waveforms;
@@ -37,9 +38,13 @@ pub fn run(args: &RunArgs) -> Result<Verdict, Failure> {
 
     let mut outputs = Outputs::new(scenario.inputs());
     let log_failure = |error| Failure::writing(args.log.clone().unwrap_or_default().display(), &error);
-    let log_file = args.log.as_ref().map(|path| outputs.create(path)).transpose()?;
-    let coverage_file =
-        args.coverage.clone().flatten().map(|path| TextOutput::create(path, &mut outputs)).transpose()?;
+    let log_file = args.log.as_ref().map(|path| outputs.open(path, Format::Csv)).transpose()?;
+    let coverage_file = args
+        .coverage
+        .clone()
+        .flatten()
+        .map(|path| TextOutput::open(path, Format::Coverage, &mut outputs))
+        .transpose()?;
     let mut pictures = Pictures::start(args, &bench, &mut outputs)?;
     let mut waveforms = Waveforms::start(&args.waveform, &bench, &mut outputs)?;
     let begin_log = if args.log_destinations == Some(false) { Log::without_destinations } else { Log::new };
@@ -65,8 +70,9 @@ pub fn run(args: &RunArgs) -> Result<Verdict, Failure> {
     drop(progress);
 
     let report = bench.report();
-    let traced =
-        waveforms.map(|waveforms| waveforms.finish(&bench, report.violation().is_some())).transpose()?;
+    let traced = waveforms
+        .map(|waveforms| waveforms.end(&bench, report.violation().is_some(), &mut outputs))
+        .transpose()?;
     log.into_iter().try_for_each(|log| log.finish(&bench)).map_err(log_failure)?;
     let coverage = coverage.map(CoverageWatch::finish);
     coverage.iter().zip(coverage_file).try_for_each(|(coverage, file)| file.write(&coverage.to_text()))?;

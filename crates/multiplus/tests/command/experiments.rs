@@ -76,9 +76,9 @@ fn a_log_with_destinations_replays() {
     let folder = Folder::new();
     folder
         .write("again.toml", "machine.clusters = 2\ntraffic.replay = 'ops.csv'")
-        .passes("run dma --log ops.csv");
+        .passes("run dma --log ops.csv --log-destinations=false");
     folder.refuses("run again.toml", &["ops.csv:", "--log-destinations"]);
-    folder.passes("run dma --log ops.csv --log-destinations");
+    folder.passes("run dma --log ops.csv");
     folder.refuses("run again.toml --log ops.csv", &["is an input"]);
     folder.passes("run again.toml --log again.csv --log-destinations");
     assert_eq!(folder.read("again.csv"), folder.read("ops.csv"));

@@ -2,6 +2,8 @@
 
 mod explain;
 mod replay;
+mod reports;
+mod saturation;
 mod statistics;
 mod support;
 mod theory;

@@ -1,18 +1,6 @@
-use multiplus::{Log, Scenario, Testbench};
+use multiplus::Scenario;
 
-use crate::support::{machine, run};
-
-fn log(scenario: &Scenario) -> String {
-    let (mut bench, mut text) = (Testbench::new(scenario), Vec::new());
-    let mut log = Log::new(&mut text, &bench).unwrap();
-    log.record(&bench).unwrap();
-    while bench.advance(u64::MAX) {
-        log.record(&bench).unwrap();
-    }
-    log.finish(&bench).unwrap();
-    assert!(bench.report().passed(), "{}", bench.report());
-    String::from_utf8(text).unwrap()
-}
+use crate::support::{log, machine, run};
 
 fn replay(name: &str, csv: &str, keys: &str) -> Result<Scenario, String> {
     let path = format!("{}/replay-{name}.csv", env!("CARGO_TARGET_TMPDIR"));
@@ -31,6 +19,23 @@ fn a_log_replays_to_itself() {
             .unwrap());
     assert!(["dma", "poll", "bus-error", "io2.1"].iter().all(|word| original.contains(word)));
     assert_eq!(log(&replay("itself", &original, "").unwrap()), original);
+}
+
+#[test]
+fn so_does_that_of_a_steady_or_bursty_load_and_one_with_errors() {
+    let noisy = "interface.timeout = 3000\nbus.jitter = true\nfault = { kind = 'bit-errors', rate = 3e-4, single = true }";
+    let poll = "master = { node = 0, ops = [{ op = 'poll', node = 9, until = '07', status = 'any' }] }";
+    for (hardware, stimulus, words) in [
+        ("", "traffic = { load = 0.001, cycles = 8000 }", "data,to,offered\n dma"),
+        ("", "traffic = { load = 0.002, burst = 5, cycles = 4000, drain = 0 }", "data,to,offered\n"),
+        (noisy, "traffic = { load = 0.0003, cycles = 30000 }", "offered,fate\n parity-error timeout"),
+        (noisy, poll, "data,to,fate\n poll"),
+    ] {
+        let original =
+            log(&Scenario::from_toml(&format!("machine.clusters = 3\n{hardware}\n{stimulus}")).unwrap());
+        assert!(words.split(' ').all(|word| original.contains(word)), "{original}");
+        assert_eq!(log(&replay("loads", &original, hardware).unwrap()), original);
+    }
 }
 
 #[test]

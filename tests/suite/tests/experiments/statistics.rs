@@ -9,9 +9,7 @@ fn a_measurement_is_what_the_deliveries_in_its_window_give() {
             run(&fabric(16, &format!("load = 0.35; packets = [4, 20]; cycles = 5001; warmup = {warmup}")));
         let (measured, window) = (run.measured(), &run.measured().window);
         assert_eq!(window.end, 5001);
-        assert!(
-            warmup.parse().map_or((1..=2501).contains(&window.start), |given: u64| given == window.start)
-        );
+        assert_eq!(window.start, warmup.parse().unwrap_or(2500));
         let offered: Vec<_> = run.messages.iter().filter(|one| window.contains(&one.at)).collect();
         let accepted: Vec<_> = run.messages.iter().filter(|one| window.contains(&one.delivered)).collect();
         let room = 16.0 * (window.end - window.start) as f64;
@@ -36,7 +34,7 @@ fn a_measurement_is_what_the_deliveries_in_its_window_give() {
 }
 
 #[test]
-fn a_detected_warm_up_leaves_out_the_rise_of_the_queues() {
+fn the_automatic_warm_up_leaves_out_the_rise_of_the_queues() {
     let measured = |warmup| {
         let report =
             Testbench::new(&fabric(512, &format!("load = 0.36; cycles = 1500; warmup = {warmup}"))).run();
@@ -57,15 +55,6 @@ fn light_loads_are_never_called_saturated() {
             let report = Testbench::new(&fabric(16, keys).with([format!("seed={seed}")]).unwrap()).run();
             assert!(!report.measurement().unwrap().saturated, "{report}");
         }
-    }
-}
-
-#[test]
-fn long_bursts_do_not_hide_an_overload() {
-    for keys in ["load = 0.75; burst = 100", "load = 1; burst = 1000"] {
-        let report = Testbench::new(&fabric(16, keys)).run();
-        let measured = report.measurement().unwrap();
-        assert!(measured.saturated && measured.abandoned == 0, "{report}");
     }
 }
 
@@ -108,6 +97,8 @@ fn loads_and_cut_offs_do_not_depend_on_sleeping() {
         machine(1, "accesses = 3; think = [0, 900]"),
         fabric(4, "load = 0.01; burst = 3; cycles = 3000; drain = 0"),
         fabric(4, "load = 0.5; cycles = 1"),
+        fabric(4, "load = 0.004; burst = 2"),
+        machine(1, "load = 0.0003; sizes = 1; mix = { read = 1 }"),
     ] {
         let mut options = Options::full();
         options.all_awake = true;

@@ -1,4 +1,4 @@
-use multiplus::{Completion, Delivery, Measurement, Options, Report, Scenario, Testbench};
+use multiplus::{Completion, Delivery, Log, Measurement, Options, Report, Scenario, Testbench};
 
 /// A scenario from `key = value` pairs that semicolons part.
 pub fn scenario(keys: &str) -> Scenario {
@@ -38,6 +38,17 @@ pub fn run(scenario: &Scenario) -> Run {
             return Run { report, ops, messages };
         }
     }
+}
+
+pub fn log(scenario: &Scenario) -> String {
+    let (mut bench, mut text) = (Testbench::new(scenario), Vec::new());
+    let mut log = Log::new(&mut text, &bench).unwrap();
+    log.record(&bench).unwrap();
+    while bench.advance(u64::MAX) {
+        log.record(&bench).unwrap();
+    }
+    log.finish(&bench).unwrap();
+    String::from_utf8(text).unwrap()
 }
 
 #[track_caller]
