@@ -92,6 +92,9 @@ impl ScenarioArgs {
                 "warning: `{name}` is the built-in scenario; the file is `./{name}`"
             ));
         }
+        for displaced in scenario.displaced() {
+            crate::console::note(format_args!("note: {displaced}"));
+        }
         Ok(scenario)
     }
 }
