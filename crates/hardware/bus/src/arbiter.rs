@@ -1,8 +1,24 @@
 //! Round-robin arbitration.
 
-use multiplus_rtl::{Probe, bit};
+use multiplus_rtl::{Block, Edge, Probe, bit, latch, wires};
 
 use crate::MODULES;
+
+wires! {
+    /// The wires into an arbiter.
+    pub struct ArbiterInputs {
+        /// The request line of each module id, after its synchroniser.
+        pub request: u16 => mask(16),
+    }
+}
+
+wires! {
+    /// The wires out of an arbiter.
+    pub struct ArbiterOutputs {
+        /// The grant line of each module id.
+        pub grant: u16 => mask(16),
+    }
+}
 
 /// Grants the bus to one master at a time, for as long as that master requests it.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
@@ -33,12 +49,23 @@ impl Arbiter {
             Self { grant: 0, ..*self }
         }
     }
+}
 
-    /// Gives a waveform the ports and registers.
-    pub fn probe(&self, requests: u16, probe: &mut Probe) {
-        let Self { grant, first } = *self;
-        probe.mask("request", MODULES as u32, requests);
-        probe.mask("grant", MODULES as u32, grant);
-        probe.count("first", 4, first);
+impl Block for Arbiter {
+    type In = ArbiterInputs;
+    type Out = ArbiterOutputs;
+
+    #[inline]
+    fn outputs(&self, _: &ArbiterInputs) -> ArbiterOutputs {
+        ArbiterOutputs { grant: self.grant() }
+    }
+
+    #[inline]
+    fn tick(&mut self, inputs: &ArbiterInputs, _: Edge) -> bool {
+        latch(self, self.next(inputs.request))
+    }
+
+    fn probe_registers(&self, probe: &mut Probe) {
+        probe.count("first", 4, self.first);
     }
 }

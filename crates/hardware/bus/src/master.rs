@@ -1,9 +1,11 @@
 //! The master's side of the bus protocol.
 
 use multiplus_message::Word;
-use multiplus_rtl::{Cycle, NEVER, Probe, named};
+use multiplus_rtl::{Cycle, NEVER, Probe, named, wires};
 
 use crate::{Status, Timing};
+
+mod synchronous;
 
 named! {
     /// What a master is waiting for.
@@ -31,49 +33,52 @@ named! {
     }
 }
 
-/// What a master sees of the bus. Control lines have come through its synchronisers.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub struct MasterInputs {
-    /// Its grant line.
-    pub grant: bool,
-    /// The acknowledgement of either phase.
-    pub ack: bool,
-    /// Its `done` line.
-    pub done: bool,
-    /// The status lines, bundled with `ack`.
-    pub status: Status,
-    /// Its own status lines, bundled with `done`.
-    pub done_status: Status,
-    /// The address and data lines, bundled with `ack`.
-    pub ad: u64,
+wires! {
+    /// What a master sees of the bus. Control lines have come through its synchronisers.
+    pub struct MasterInputs {
+        /// Its grant line.
+        pub grant: bool,
+        /// The acknowledgement of either phase.
+        pub ack: bool,
+        /// Its `done` line.
+        pub done: bool,
+        /// The status lines, bundled with `ack`.
+        pub status: Status,
+        /// Its own status lines, bundled with `done`.
+        pub done_status: Status,
+        /// The address and data lines, bundled with `ack`.
+        pub ad: u64 as "ad_in",
+    }
 }
 
-/// What a master drives onto the bus.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub struct MasterOutputs {
-    /// Its request line.
-    pub request: bool,
-    /// The address word is on `ad`.
-    pub address_strobe: bool,
-    /// A transfer may begin.
-    pub data_strobe: bool,
-    /// The answer to `done`.
-    pub done_ack: bool,
-    /// Whether it drives `ad`.
-    pub drive: bool,
-    /// What it drives, or zero.
-    pub ad: u64,
+wires! {
+    /// What a master drives onto the bus.
+    pub struct MasterOutputs {
+        /// Its request line.
+        pub request: bool,
+        /// The address word is on `ad`.
+        pub address_strobe: bool,
+        /// A transfer may begin.
+        pub data_strobe: bool,
+        /// The answer to `done`.
+        pub done_ack: bool,
+        /// Whether it drives `ad`.
+        pub drive: bool,
+        /// What it drives, or zero.
+        pub ad: u64,
+    }
 }
 
-/// What a master tells its client.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
-pub struct Response {
-    /// High for one cycle, when the access has ended.
-    pub done: bool,
-    /// Its outcome, while `done` is high.
-    pub status: Status,
-    /// How often it was repeated, while `done` is high.
-    pub retries: u32,
+wires! {
+    /// What a master tells its client.
+    pub struct Response {
+        /// High for one cycle, when the access has ended.
+        pub done: bool,
+        /// Its outcome, while `done` is high.
+        pub status: Status,
+        /// How often it was repeated, while `done` is high.
+        pub retries: u32 => count(32),
+    }
 }
 
 /// Makes one access at a time for a client, and repeats it until it has an outcome.
@@ -120,13 +125,11 @@ impl Master {
         }
     }
 
-    /// The cycle in which it acts though no input changes.
+    /// The cycle in which it may act though no input changes.
     #[inline]
-    pub fn alarm(&self, timing: &Timing) -> Cycle {
+    pub fn alarm(&self) -> Cycle {
         use MasterState::*;
-        let is_timed = matches!(self.state, Address | Data | Backoff)
-            || self.state == DataEnd && timing.is_synchronous();
-        if is_timed { self.deadline } else { NEVER }
+        if matches!(self.state, Address | Data | DataEnd | Backoff) { self.deadline } else { NEVER }
     }
 
     /// The registers after the clock edge that ends cycle `now`.
@@ -142,16 +145,27 @@ impl Master {
         burst: &mut [u8],
         timing: &Timing,
     ) -> Self {
+        match timing.is_synchronous() {
+            false => self.next_asynchronous(now, access, bus, burst, timing),
+            true => self.next_synchronous(now, access, bus, burst, timing),
+        }
+    }
+
+    /// The paper's master.
+    #[inline(always)]
+    fn next_asynchronous(
+        &self,
+        now: Cycle,
+        access: Option<Word>,
+        bus: &MasterInputs,
+        burst: &mut [u8],
+        timing: &Timing,
+    ) -> Self {
         use MasterState::*;
         let word = access.unwrap_or_default();
         match self.state {
             Idle if access.is_some() && !bus.grant => Self { retries: 0, ..self.entering(Arbitrate) },
-            Arbitrate if bus.grant => {
-                Self { beat: 0, drive: true, ad: word.0, ..self.awaiting(Address, now, timing) }
-            }
-            Address | Data | DataEnd | AwaitReply if timing.is_synchronous() => {
-                self.next_synchronous(now, word, bus, burst, timing)
-            }
+            Arbitrate if bus.grant => self.addressing(word, now, timing),
             Address if bus.ack => self.entering(AddressEnd),
             AddressEnd if !bus.ack => self.awaiting(Data, now, timing).strobing(word, 0, burst),
             Data if bus.ack => {
@@ -173,40 +187,6 @@ impl Master {
         }
     }
 
-    /// The rows that differ on a synchronous bus. An `ack` in `DATA` takes the beat that is
-    /// strobed, and answers the one before it, or else the address.
-    #[inline(always)]
-    fn next_synchronous(
-        &self,
-        now: Cycle,
-        word: Word,
-        bus: &MasterInputs,
-        burst: &mut [u8],
-        timing: &Timing,
-    ) -> Self {
-        use MasterState::*;
-        match self.state {
-            Address => self.awaiting(Data, now, timing).strobing(word, 0, burst),
-            Data if bus.ack => {
-                if let Some(answered) = self.beat.checked_sub(1) {
-                    take_beat(word, answered, bus, burst);
-                }
-                match bus.status {
-                    Status::Ok if word.is_last(self.beat) => self.awaiting(DataEnd, now, timing),
-                    Status::Ok => self.awaiting(Data, now, timing).strobing(word, self.beat + 1, burst),
-                    status => self.leaving(status, now, timing),
-                }
-            }
-            DataEnd if bus.ack => {
-                take_beat(word, self.beat, bus, burst);
-                self.leaving(bus.status, now, timing)
-            }
-            Data | DataEnd if now >= self.deadline => self.ending(Status::BusError),
-            AwaitReply if bus.done => self.ending(bus.done_status),
-            _ => *self,
-        }
-    }
-
     #[inline(always)]
     fn entering(&self, state: MasterState) -> Self {
         Self { state, drive: false, ad: 0, ..*self }
@@ -216,6 +196,11 @@ impl Master {
     #[inline(always)]
     fn awaiting(&self, state: MasterState, now: Cycle, timing: &Timing) -> Self {
         Self { deadline: now + 1 + timing.watchdog, ..self.entering(state) }
+    }
+
+    #[inline(always)]
+    fn addressing(&self, word: Word, now: Cycle, timing: &Timing) -> Self {
+        Self { beat: 0, drive: true, ad: word.0, ..self.awaiting(MasterState::Address, now, timing) }
     }
 
     #[inline(always)]

@@ -1,7 +1,7 @@
 //! What every module on a bus agrees on.
 
 use multiplus_message::Word;
-use multiplus_rtl::{Cycle, Named, named};
+use multiplus_rtl::{Cycle, Named, named, wires};
 
 /// Module ids below this are a cluster's members: nodes 0 to 7, then two I/O processors.
 pub const MEMBERS: usize = 10;
@@ -105,12 +105,13 @@ impl Decoder {
     }
 }
 
-/// The lines that bring each master the outcome of an Access-via-Network.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
-pub struct Completions {
-    done: u16,
-    /// Four bits for each module.
-    statuses: u64,
+wires! {
+    /// The lines that bring each master the outcome of an Access-via-Network.
+    pub struct Completions {
+        done: u16 => mask(16),
+        /// Four bits for each module.
+        statuses: u64,
+    }
 }
 
 impl Completions {

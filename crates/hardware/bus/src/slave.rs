@@ -1,9 +1,13 @@
 //! The slave's side of the bus protocol.
 
+use std::fmt::Display;
+
 use multiplus_message::Word;
-use multiplus_rtl::{Cycle, NEVER, Probe, named};
+use multiplus_rtl::{Cycle, NEVER, Probe, Wire, named, wires};
 
 use crate::{Status, Timing};
+
+mod synchronous;
 
 named! {
     /// What a slave is waiting for.
@@ -23,41 +27,44 @@ named! {
     }
 }
 
-/// What a slave sees of the bus. Strobes have come through its synchronisers.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub struct SlaveInputs {
-    /// The address strobe, when the word selects this slave.
-    pub address_strobe: bool,
-    /// The data strobe, while this slave is selected.
-    pub data_strobe: bool,
-    /// The address and data lines, bundled with either strobe.
-    pub ad: u64,
+wires! {
+    /// What a slave sees of the bus. Strobes have come through its synchronisers.
+    pub struct SlaveInputs {
+        /// The address strobe, when the word selects this slave.
+        pub address_strobe: bool,
+        /// The data strobe, while this slave is selected.
+        pub data_strobe: bool,
+        /// The address and data lines, bundled with either strobe.
+        pub ad: u64 as "ad_in",
+    }
 }
 
-/// What a slave drives onto the bus.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub struct SlaveOutputs {
-    /// It is the slave of the access in progress.
-    pub selected: bool,
-    /// The acknowledgement of either phase.
-    pub ack: bool,
-    /// Its answer to a transfer, or `Ok`.
-    pub status: Status,
-    /// Whether it drives `ad`.
-    pub drive: bool,
-    /// What it drives, if it does.
-    pub ad: u64,
+wires! {
+    /// What a slave drives onto the bus.
+    pub struct SlaveOutputs {
+        /// It is the slave of the access in progress.
+        pub selected: bool,
+        /// The acknowledgement of either phase.
+        pub ack: bool,
+        /// Its answer to a transfer, or `Ok`.
+        pub status: Status,
+        /// Whether it drives `ad`.
+        pub drive: bool,
+        /// What it drives, if it does.
+        pub ad: u64,
+    }
 }
 
-/// One beat of an access.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
-pub struct Transfer {
-    /// The access's address word.
-    pub word: Word,
-    /// Which beat, from 0.
-    pub beat: u8,
-    /// The data lines.
-    pub data: u64,
+wires! {
+    /// One beat of an access.
+    pub struct Transfer {
+        /// The access's address word.
+        pub word: Word,
+        /// Which beat, from 0.
+        pub beat: u8 => count(4),
+        /// The data lines.
+        pub data: u64,
+    }
 }
 
 /// How the block behind a slave answers a [`Transfer`].
@@ -82,7 +89,7 @@ impl Answer {
 }
 
 /// How much longer than usual a slave takes over a transfer.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub enum WaitStates {
     /// No longer.
     #[default]
@@ -91,6 +98,14 @@ pub enum WaitStates {
     Cycles(Cycle),
     /// It never answers, and leaves the transfer to the master's watchdog.
     Endless,
+}
+
+/// A count, and the wire `dead` for those that never end.
+impl Wire for WaitStates {
+    fn probe_as(&self, name: impl Display, probe: &mut Probe) {
+        probe.count(name, 32, if let Self::Cycles(cycles) = *self { cycles } else { 0 });
+        probe.bit("dead", *self == Self::Endless);
+    }
 }
 
 /// Runs the handshakes of an access for a memory or an interface.
@@ -148,39 +163,61 @@ impl Slave {
         timing: &Timing,
         respond: impl FnOnce(Transfer) -> Answer,
     ) -> Self {
-        use SlaveState::*;
-        // With one clock no strobe has to fall: in the cycle of its `ack` it is already in the state after.
-        let this = match self.state {
-            Idle if !bus.address_strobe => return *self,
-            AddressAck | DataAck if timing.is_synchronous() => self.after_ack(),
-            _ => *self,
-        };
-        let is_due = if this.state == Stretch {
-            now >= this.deadline
-        } else {
-            bus.data_strobe && wait == WaitStates::None
-        };
-        match this.state {
-            Idle if bus.address_strobe => Self { word: Word(bus.ad), beat: 0, ..this.entering(AddressAck) },
-            AddressAck if !bus.address_strobe => this.after_ack(),
-            Selected | Stretch if is_due => {
-                let data = if this.state == Stretch && timing.is_synchronous() { this.ad } else { bus.ad };
-                let Answer { status, data } = respond(Transfer { word: this.word, beat: this.beat, data });
-                let drive = this.word.is_read() && status == Status::Ok;
-                Self { status, drive, ad: if drive { data } else { 0 }, ..this.entering(DataAck) }
-            }
-            Selected if bus.data_strobe => match wait {
-                WaitStates::Cycles(cycles) => {
-                    // A synchronous master goes on to the next beat, so the slave keeps this one.
-                    let ad = if timing.is_synchronous() && !this.word.is_read() { bus.ad } else { 0 };
-                    Self { deadline: now + cycles, ad, ..this.entering(Stretch) }
-                }
-                _ => this.entering(Silent),
-            },
-            DataAck if !bus.data_strobe => this.after_ack(),
-            Silent if !bus.data_strobe => this.entering(Idle),
-            _ => this,
+        match timing.is_synchronous() {
+            false => self.next_asynchronous(now, bus, wait, respond),
+            true => self.next_synchronous(now, bus, wait, respond),
         }
+    }
+
+    /// The paper's slave.
+    #[inline(always)]
+    fn next_asynchronous(
+        &self,
+        now: Cycle,
+        bus: &SlaveInputs,
+        wait: WaitStates,
+        respond: impl FnOnce(Transfer) -> Answer,
+    ) -> Self {
+        use SlaveState::*;
+        match self.state {
+            Idle if bus.address_strobe => self.addressed(bus.ad),
+            AddressAck if !bus.address_strobe => self.after_ack(),
+            Selected | Stretch if self.is_due(now, bus, wait) => self.answering(bus.ad, respond),
+            Selected if bus.data_strobe => self.waiting(now, wait),
+            DataAck if !bus.data_strobe => self.after_ack(),
+            Silent if !bus.data_strobe => self.entering(Idle),
+            _ => *self,
+        }
+    }
+
+    #[inline(always)]
+    fn is_due(&self, now: Cycle, bus: &SlaveInputs, wait: WaitStates) -> bool {
+        match self.state {
+            SlaveState::Stretch => now >= self.deadline,
+            _ => bus.data_strobe && wait == WaitStates::None,
+        }
+    }
+
+    #[inline(always)]
+    fn addressed(&self, ad: u64) -> Self {
+        Self { word: Word(ad), beat: 0, ..self.entering(SlaveState::AddressAck) }
+    }
+
+    #[inline(always)]
+    fn waiting(&self, now: Cycle, wait: WaitStates) -> Self {
+        match wait {
+            WaitStates::Cycles(cycles) => {
+                Self { deadline: now + cycles, ..self.entering(SlaveState::Stretch) }
+            }
+            _ => self.entering(SlaveState::Silent),
+        }
+    }
+
+    #[inline(always)]
+    fn answering(&self, data: u64, respond: impl FnOnce(Transfer) -> Answer) -> Self {
+        let Answer { status, data } = respond(Transfer { word: self.word, beat: self.beat, data });
+        let drive = self.word.is_read() && status == Status::Ok;
+        Self { status, drive, ad: if drive { data } else { 0 }, ..self.entering(SlaveState::DataAck) }
     }
 
     #[inline(always)]

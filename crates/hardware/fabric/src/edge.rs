@@ -12,11 +12,9 @@ use crate::wires::{Wires, raw_bit};
 compile_error!("the fabric's lanes are laid out for little-endian processors");
 
 /// Ports in a group.
-#[doc(hidden)]
 pub const GROUP: usize = 128;
 
 /// One wire of each port of a group. The ports' order is the fabric's own.
-#[doc(hidden)]
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct PortBits(pub(crate) [u64; 2]);
 
@@ -92,7 +90,6 @@ const OWN_BITS: [u16; GROUP] = {
 /// In such a loop, choose with masks of all ones, never with `if`: only AVX-512 can store 16 bits
 /// conditionally. And a value that is replaced must feed nothing but its replacement, because for
 /// AVX-512 Rust 1.95 may read the old value after the masked store.
-#[doc(hidden)]
 #[derive(Clone, Copy, Debug)]
 #[repr(align(64))]
 pub struct PortValues(pub [u16; GROUP]);

@@ -4,8 +4,8 @@ use std::cell::RefCell;
 
 use multiplus_message::LENGTHS;
 use multiplus_route::{Cube, Link, SwitchId};
-use multiplus_rtl::{Schedule, ones};
-use multiplus_switch::Switching;
+use multiplus_rtl::{Cycle, Schedule, Sockets, ones};
+use multiplus_switch::{SwitchInputs, SwitchOutputs, Switching};
 
 use crate::gated::GatedReset;
 use crate::joined::Joined;
@@ -23,11 +23,11 @@ pub const MAX_DEPTH: usize = 4096;
 pub const MAX_PORTS_TIMES_DEPTH: usize = 1 << 22;
 
 #[derive(Clone, Copy, Debug)]
-struct Disturbed {
-    link: Link,
-    disturbance: Disturbance,
+pub(crate) struct Disturbed {
+    pub link: Link,
+    pub disturbance: Disturbance,
     /// What the drivers put on the wires.
-    driven: LinkState,
+    pub driven: LinkState,
 }
 
 /// An inverted n-cube of switches.
@@ -45,7 +45,11 @@ pub struct Fabric {
     pub(crate) groups: Vec<Group>,
     /// Whether a wire, source or sink may have changed since the last `settle`.
     pub(crate) stirred: bool,
-    disturbed: Vec<Disturbed>,
+    pub(crate) disturbed: Vec<Disturbed>,
+    pub(crate) sockets: Sockets<SwitchInputs, SwitchOutputs>,
+    pub(crate) unsettled: Option<SwitchId>,
+    /// The cycles of its own clock, which only sockets are told.
+    pub(crate) now: Cycle,
     pub(crate) joined: RefCell<Joined>,
     depth: usize,
     vectors: Vectors,
@@ -83,6 +87,9 @@ impl Fabric {
             groups: vec![Group::at_reset(); layout.rows_per_stage],
             stirred: true,
             disturbed: Vec::new(),
+            sockets: Sockets::default(),
+            unsettled: None,
+            now: 0,
             joined: RefCell::default(),
             depth,
             vectors,
@@ -137,6 +144,9 @@ impl Fabric {
         self.lift_disturbances();
         self.drive_ports();
         self.lay_disturbances();
+        if !self.sockets.is_empty() {
+            self.settle_sockets();
+        }
         self.sample_sinks();
         self.stirred = false;
     }
@@ -147,9 +157,11 @@ impl Fabric {
         if !self.is_asleep() {
             self.clock_switches();
         }
+        self.now = self.now.wrapping_add(1);
     }
 
     fn clock_switches(&mut self) {
+        self.tick_sockets();
         self.words.clock(&mut self.schedule, &mut self.wires);
         for index in 0..self.schedule.changed().len() {
             for &neighbour in &self.neighbours[self.schedule.changed()[index] as usize] {
@@ -169,6 +181,7 @@ impl Fabric {
     /// Has every switch evaluated at the next tick, whether it needs it or not.
     pub fn wake_all(&mut self) {
         self.schedule.wake_all();
+        self.sockets.iter_mut().for_each(|socket| socket.wake());
     }
 
     /// Disturbs a link from this cycle on, in place of its earlier disturbance.
@@ -179,7 +192,15 @@ impl Fabric {
             self.disturbed.push(Disturbed { link, disturbance, driven: LinkState::default() });
         }
         self.lay_disturbances();
+        self.wake_ends(link);
+        if !self.sockets.is_empty() {
+            self.settle_sockets();
+        }
         self.sample_sinks();
+    }
+
+    /// Wakes the switches at the ends of a link.
+    pub(crate) fn wake_ends(&mut self, link: Link) {
         let receiver = (link.level < self.cube().stages()).then(|| link.receiver());
         for (switch, _) in [link.sender(), receiver].into_iter().flatten() {
             self.schedule.wake(self.layout.lane_of(switch).0);

@@ -95,6 +95,10 @@ impl<V: Vector, const N: usize> Words for GatedWords<V, N> {
         }
     }
 
+    fn wiring_mut(&mut self, word: usize) -> &mut Wiring {
+        &mut self.words[word].wiring
+    }
+
     fn is_full(&self, word: usize, lane: usize, output: usize) -> bool {
         self.words[word].switches.full(output).lane(lane)
     }

@@ -157,7 +157,7 @@ impl Layout {
 /// switch's index. Below stage 6 that exchanges lanes within a row; from there on, whole rows.
 #[derive(Clone, Debug)]
 pub(crate) struct Wiring {
-    /// The rows that hold switches.
+    /// The lanes that hold a switch: not those of spare rows, nor those of sockets.
     pub present: Wide,
     distance: Wide,
     exchanged: Wide,

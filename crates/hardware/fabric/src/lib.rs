@@ -32,6 +32,7 @@ mod layout;
 mod ports;
 mod probe;
 mod reservations;
+mod sockets;
 mod vector;
 mod wires;
 mod words;

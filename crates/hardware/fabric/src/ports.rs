@@ -21,7 +21,6 @@ pub(crate) struct Group {
 }
 
 /// What one end of a port sees of the fabric.
-#[doc(hidden)]
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Seen {
     /// The source's `ready`.
@@ -43,21 +42,18 @@ fn combined(a: PortBits, b: PortBits, combine: impl Fn(u64, u64) -> u64) -> Port
 
 impl Fabric {
     /// How many groups of 128 the sources are in, and the sinks too.
-    #[doc(hidden)]
     #[inline]
     pub fn groups(&self) -> usize {
         self.groups.len()
     }
 
     /// The group and lane of the source of `port`.
-    #[doc(hidden)]
     #[inline(always)]
     pub fn source_lane(&self, port: usize) -> (usize, usize) {
         (port / 128, port % 2 * 64 + port / 2 % 64)
     }
 
     /// The port of the source in a lane of a group.
-    #[doc(hidden)]
     #[inline(always)]
     pub fn source_at(&self, group: usize, lane: usize) -> usize {
         group * 128 + lane % 64 * 2 + lane / 64
@@ -72,7 +68,6 @@ impl Fabric {
     }
 
     /// The port of the sink in a lane of a group.
-    #[doc(hidden)]
     #[inline(always)]
     pub fn sink_at(&self, group: usize, lane: usize) -> usize {
         lane / 64 * self.cube().ports() / 2 + group * 64 + lane % 64
@@ -90,7 +85,6 @@ impl Fabric {
     }
 
     /// The same for a whole group. The packets of sources that are not `valid` must be zero.
-    #[doc(hidden)]
     #[inline]
     pub fn offer_group(&mut self, group: usize, packets: &PortValues, valid: PortBits) {
         let group = &mut self.groups[group];
@@ -128,7 +122,6 @@ impl Fabric {
     }
 
     /// The sources of a group whose packet is taken in this cycle, and the packets.
-    #[doc(hidden)]
     #[inline(always)]
     pub fn entering(&self, group: usize) -> (PortBits, &PortValues) {
         let Group { offered, valid, .. } = &self.groups[group];
@@ -136,7 +129,6 @@ impl Fabric {
     }
 
     /// The sinks of a group that take a packet in this cycle, and the packets.
-    #[doc(hidden)]
     #[inline(always)]
     pub fn leaving(&self, group: usize) -> (PortBits, &PortValues) {
         let Group { arriving, refusing, .. } = &self.groups[group];
@@ -160,7 +152,6 @@ impl Fabric {
     }
 
     /// Visits at least the ports whose source or sink sees other wires than at the last call.
-    #[doc(hidden)]
     #[inline(always)]
     pub fn take_stirred_ports(&mut self, mut visit: impl FnMut(usize, Seen)) {
         if self.is_asleep() {

@@ -2,19 +2,12 @@
 
 use std::ops::Range;
 
-use multiplus_route::SwitchId;
 use multiplus_rtl::{Design, Probe, Wide, ones};
 
 use crate::words::Words;
 use crate::{Fabric, LinkState};
 
 impl Fabric {
-    /// The switch that is block number `block`.
-    fn switch(&self, block: usize) -> SwitchId {
-        let per_stage = self.cube().ports() / 2;
-        SwitchId { stage: block / per_stage, index: block % per_stage }
-    }
-
     /// The fabric's own words that make up one of a waveform's.
     fn words_within(&self, wide: usize) -> Range<usize> {
         let first = |wide: usize| self.layout.word_of(wide * Wide::ROWS);
@@ -35,11 +28,11 @@ impl Design for Fabric {
     }
 
     fn path(&self, block: usize) -> String {
-        self.switch(block).to_string()
+        self.cube().switch(block).to_string()
     }
 
     fn probe(&self, block: usize, probe: &mut Probe) {
-        let switch = self.switch(block);
+        let switch = self.cube().switch(block);
         for port in 0..2 {
             self.probe_link("in", port, self.received(switch.input(port)), probe);
         }
@@ -47,12 +40,15 @@ impl Design for Fabric {
             self.probe_link("out", port, self.sent(switch.output(port)), probe);
         }
         let (word, lane) = self.layout.lane_of(switch);
-        self.words.probe(word, lane, &self.wires, probe);
+        match self.sockets.get(block) {
+            Some(socket) => socket.probe_registers(probe),
+            None => self.words.probe(word, lane, &self.wires, probe),
+        }
     }
 
     fn lane_of(&self, block: usize) -> Option<(usize, usize)> {
-        let number = self.layout.number(self.switch(block));
-        Some((number / Wide::LANES, number % Wide::LANES))
+        let number = self.layout.number(self.cube().switch(block));
+        self.sockets.get(block).is_none().then_some((number / Wide::LANES, number % Wide::LANES))
     }
 
     fn is_word_active(&self, word: usize) -> bool {

@@ -68,7 +68,6 @@ impl Vectors {
     }
 
     /// Runs `work`, compiled for these instructions as far as it is `#[inline(always)]`.
-    #[doc(hidden)]
     #[inline(always)]
     pub fn run<R>(self, work: impl FnOnce() -> R) -> R {
         self.choose(Enabled(work))

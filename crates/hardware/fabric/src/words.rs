@@ -26,6 +26,7 @@ struct WormholeWords<V: Vector, const N: usize> {
 pub(crate) trait Words: std::fmt::Debug + Send {
     /// Clocks the awake words, and drives the wires of those that changed.
     fn clock(&mut self, schedule: &mut Schedule, wires: &mut Wires);
+    fn wiring_mut(&mut self, word: usize) -> &mut Wiring;
     fn is_full(&self, word: usize, lane: usize, output: usize) -> bool;
     fn owns(&self, word: usize, lane: usize, input: usize, output: usize) -> bool;
     fn probe(&self, word: usize, lane: usize, wires: &Wires, probe: &mut Probe);
@@ -86,6 +87,10 @@ impl<V: Vector, const N: usize> Words for WormholeWords<V, N> {
                 }
             },
         );
+    }
+
+    fn wiring_mut(&mut self, word: usize) -> &mut Wiring {
+        &mut self.words[word].wiring
     }
 
     fn is_full(&self, word: usize, lane: usize, output: usize) -> bool {

@@ -1,54 +1,67 @@
 //! The interface as a slave: it takes remote accesses, and gives back their outcomes.
 
-use multiplus_bus::{Answer, Slave, SlaveInputs, Status, Transfer, WaitStates};
-use multiplus_rtl::{Cycle, Probe, bit};
+use multiplus_bus::{Answer, Slave, SlaveInputs, SlaveOutputs, Status, Transfer, WaitStates};
+use multiplus_message::Word;
+use multiplus_rtl::{Block, Edge, Probe, bit, latch, wires};
 
 use crate::ram::Ram;
-use crate::{Command, Config, SLOTS, Slot, SlotState};
+use crate::{Command, SlotState};
 
-/// What the acceptor sees of the rest of the interface.
-pub(crate) struct Surroundings<'a> {
-    pub slots: &'a [Slot; SLOTS],
-    /// The module whose transaction is on the link, as a mask.
-    pub sending: u16,
-    pub config: &'a Config,
+wires! {
+    pub(crate) struct AcceptorInputs {
+        pub bus: SlaveInputs,
+        /// The module whose transaction is on the link, as a mask.
+        pub sending: u16,
+    }
+}
+
+wires! {
+    pub(crate) struct AcceptorOutputs {
+        pub bus: SlaveOutputs,
+        /// For the slot of the module in `word`.
+        pub command: Command,
+        pub word: Word,
+    }
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub(crate) struct Acceptor {
-    pub slave: Slave,
-    /// For the slot of the module in the slave's address word.
-    pub command: Command,
+    slave: Slave,
+    command: Command,
 }
 
-impl Acceptor {
+impl Block<Ram> for Acceptor {
+    type In = AcceptorInputs;
+    type Out = AcceptorOutputs;
+
     #[inline(always)]
-    pub fn next(&self, now: Cycle, bus: &SlaveInputs, around: &Surroundings<'_>, ram: &mut Ram) -> Self {
-        let mut command = Command::None;
-        let slave = self.slave.next(now, bus, WaitStates::None, &around.config.timing, |transfer| {
-            let answer;
-            (answer, command) = respond(transfer, around, ram);
-            answer
-        });
-        Self { slave, command }
+    fn outputs(&self, _: &AcceptorInputs) -> AcceptorOutputs {
+        AcceptorOutputs { bus: self.slave.outputs(), command: self.command, word: self.slave.word() }
     }
 
-    pub fn probe(&self, bus: &SlaveInputs, probe: &mut Probe) {
+    #[inline(always)]
+    fn tick(&mut self, inputs: &AcceptorInputs, Edge { now, ram, .. }: Edge<Ram>) -> bool {
+        let (mut command, timing) = (Command::None, ram.config.timing);
+        let slave = self.slave.next(now, &inputs.bus, WaitStates::None, &timing, |transfer| {
+            let answer;
+            (answer, command) = respond(transfer, inputs.sending, ram);
+            answer
+        });
+        latch(self, Self { slave, command })
+    }
+
+    fn probe(&self, inputs: &AcceptorInputs, probe: &mut Probe) {
         let Self { slave, command } = self;
-        slave.probe(bus, probe);
+        slave.probe(&inputs.bus, probe);
         probe.named("command", *command);
     }
 }
 
 #[inline]
-fn respond(
-    Transfer { word, beat, data }: Transfer,
-    around: &Surroundings<'_>,
-    ram: &mut Ram,
-) -> (Answer, Command) {
+fn respond(Transfer { word, beat, data }: Transfer, sending: u16, ram: &mut Ram) -> (Answer, Command) {
     let module = word.module();
-    let is_known = module < around.config.slots() && word.address().cluster() < around.config.clusters;
-    let Some(slot) = around.slots.get(module).filter(|_| is_known) else {
+    let is_known = module < ram.config.slots() && word.address().cluster() < ram.config.clusters;
+    let Some(slot) = ram.slots.get(module).filter(|_| is_known) else {
         return (Answer::status(Status::BusError), Command::None);
     };
     match (slot.state(), slot.outcome()) {
@@ -59,7 +72,7 @@ fn respond(
         (_, Some(error)) => (Answer::status(error), Command::Collect),
         (SlotState::Queued | SlotState::Sent, _) => (Answer::status(Status::Retry), Command::None),
         // A message that timed out is still leaving this module's transmit memory.
-        _ if bit(around.sending, module) => (Answer::status(Status::Retry), Command::Open),
+        _ if bit(sending, module) => (Answer::status(Status::Retry), Command::Open),
         _ => {
             let body = &mut ram.transmit[module];
             body.set_word(word);

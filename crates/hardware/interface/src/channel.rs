@@ -18,9 +18,9 @@ named! {
     }
 }
 
-/// A place in a member's descriptor, where a block begins.
+/// What is left of a member's descriptor, from the start of a block.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub(crate) struct Block {
+pub(crate) struct Remainder {
     pub member: u8,
     pub source: Address,
     pub destination: Address,
@@ -28,7 +28,7 @@ pub(crate) struct Block {
     pub remaining: u32,
 }
 
-impl Block {
+impl Remainder {
     /// The largest burst that is aligned to the destination and fits what remains.
     #[inline]
     fn bytes(&self) -> usize {
@@ -59,7 +59,7 @@ impl Block {
 pub struct Channel {
     module: u8,
     pub(crate) state: DmaState,
-    pub(crate) block: Block,
+    pub(crate) block: Remainder,
     pub(crate) master: Master,
     /// The two aligned bursts that hold the block.
     staging: [u8; 2 * MAX_BURST],
@@ -92,7 +92,7 @@ impl Channel {
     /// The member that it works for, and the access that it asks of its bus master.
     #[inline]
     pub fn access(&self) -> Option<(usize, Word)> {
-        let (Block { member, source, destination, .. }, bytes) = (self.block, self.block.bytes());
+        let (Remainder { member, source, destination, .. }, bytes) = (self.block, self.block.bytes());
         let word = match self.state {
             DmaState::Idle => return None,
             DmaState::ReadFirst => Word::read(source.aligned(bytes), bytes),
@@ -133,10 +133,10 @@ impl Channel {
     /// The clock edge that ends cycle `now`, at which it takes any block that it is `given`.
     /// Returns whether any register changed.
     #[inline(always)]
-    pub(crate) fn clock(
+    pub(crate) fn step(
         &mut self,
         now: Cycle,
-        given: Option<Block>,
+        given: Option<Remainder>,
         bus: &MasterInputs,
         timing: &Timing,
     ) -> bool {

@@ -2,10 +2,10 @@
 
 use multiplus_bus::Status;
 use multiplus_message::{HEADER_PACKETS, Header, Kind, Packet, SizeCode, Tag};
-use multiplus_rtl::{Probe, named};
+use multiplus_rtl::{Block, Edge, Probe, Wires, named, wires};
 
 use crate::ram::{Body, Ram, Received};
-use crate::{Arrival, Config, SLOTS, Slot, WhenFull};
+use crate::{Arrival, WhenFull};
 
 named! {
     /// What the next packet on the incoming link is.
@@ -43,23 +43,27 @@ pub struct Counters {
     pub overflowed: u32,
 }
 
-pub(crate) struct DeserialiserInputs<'a> {
-    pub rx: Option<Packet>,
-    pub slots: &'a [Slot; SLOTS],
-    /// How many transactions the server has taken from the receive memory.
-    pub served: u16,
+wires! {
+    pub(crate) struct DeserialiserInputs {
+        pub rx: Option<Packet>,
+        /// How many transactions the server has taken from the receive memory.
+        pub served: u16,
+    }
 }
 
-impl DeserialiserInputs<'_> {
-    fn awaited(&self, reply: Header) -> bool {
-        self.slots.get(usize::from(reply.tag.module)).is_some_and(|slot| slot.awaits(reply))
+wires! {
+    pub(crate) struct DeserialiserOutputs {
+        pub rx_ready: bool,
+        pub arrival: Option<Arrival>,
+        /// How many transactions have been stored.
+        pub received: u16,
     }
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub(crate) struct Deserialiser {
-    pub state: ReceiverState,
-    pub header: Header,
+    state: ReceiverState,
+    header: Header,
     size_copy: Packet,
     /// How many packets after the header have come.
     index: u8,
@@ -67,52 +71,40 @@ pub(crate) struct Deserialiser {
     damaged: bool,
     /// High for the cycle after an awaited reply's last packet.
     arrived: bool,
-    /// How many transactions have been stored.
-    pub received: u16,
+    received: u16,
     pub counters: Counters,
 }
 
-impl Deserialiser {
-    #[inline]
-    pub fn ready(&self) -> bool {
-        self.state != ReceiverState::Stalled
-    }
+impl Block<Ram> for Deserialiser {
+    type In = DeserialiserInputs;
+    type Out = DeserialiserOutputs;
 
-    #[inline]
-    pub fn has_arrival(&self) -> bool {
-        self.arrived
-    }
-
-    #[inline]
-    pub fn arrival(&self) -> Option<Arrival> {
-        self.arrived.then(|| {
-            let status = match self.header.tag.kind {
-                Kind::Refused => Status::BusError,
-                kind if kind == Kind::Damaged || self.damaged => Status::ParityError,
-                _ => Status::Ok,
-            };
-            Arrival { header: self.header, status }
-        })
-    }
-
-    /// A clock edge. Returns whether any register changed, as one does for every packet taken.
     #[inline(always)]
-    pub fn clock(&mut self, inputs: &DeserialiserInputs<'_>, ram: &mut Ram, config: &Config) -> bool {
+    fn outputs(&self, _: &DeserialiserInputs) -> DeserialiserOutputs {
+        DeserialiserOutputs {
+            rx_ready: self.state != ReceiverState::Stalled,
+            arrival: self.arrived.then(|| Arrival { header: self.header, status: self.status() }),
+            received: self.received,
+        }
+    }
+
+    #[inline(always)]
+    fn tick(&mut self, inputs: &DeserialiserInputs, Edge { ram, .. }: Edge<Ram>) -> bool {
         use ReceiverState::*;
         let had_arrival = self.arrived;
         if had_arrival {
             // The slot's timer may have fired since the tag was matched.
-            count(&mut self.counters.unmatched, !inputs.awaited(self.header));
+            count(&mut self.counters.unmatched, !ram.awaits(self.header));
             self.arrived = false;
         }
         match (self.state, inputs.rx) {
             (Stalled, _) => {
-                self.admit(inputs.served, ram, config);
+                self.admit(inputs.served, ram);
                 return self.state != Stalled;
             }
             (_, None) => return had_arrival,
             (Route, Some(packet)) => {
-                self.header.peer = config.cube().source_of(packet) as u8;
+                self.header.peer = ram.config.cube().source_of(packet) as u8;
                 self.damaged = !packet.is_intact();
                 self.state = FirstSize;
             }
@@ -123,21 +115,48 @@ impl Deserialiser {
                 count(&mut self.counters.outvoted, self.size_copy != sound || packet != sound);
                 self.state = ReceiverState::Tag;
             }
-            (ReceiverState::Tag, Some(packet)) => self.take_tag(packet, inputs, ram, config),
+            (ReceiverState::Tag, Some(packet)) => self.take_tag(packet, inputs.served, ram),
             (Transaction | Reply | Discard, Some(packet)) => self.take_body(packet, ram),
         }
         true
     }
 
-    fn take_tag(&mut self, packet: Packet, inputs: &DeserialiserInputs<'_>, ram: &mut Ram, config: &Config) {
+    fn probe_registers(&self, probe: &mut Probe) {
+        let Self { state, header, size_copy, index, damaged, arrived, received, counters } = *self;
+        let Counters { outvoted, damaged: dropped_damaged, unmatched, overflowed } = counters;
+        probe.named("state", state);
+        header.probe(probe);
+        probe.hex("size_copy", 9, size_copy.wires(8));
+        probe.count("index", 8, index);
+        probe.bit("damaged", damaged);
+        probe.bit("arrived", arrived);
+        probe.count("received", 16, received);
+        probe.count("outvoted", 32, outvoted);
+        probe.count("dropped_damaged", 32, dropped_damaged);
+        probe.count("dropped_unmatched", 32, unmatched);
+        probe.count("dropped_overflowed", 32, overflowed);
+    }
+}
+
+impl Deserialiser {
+    /// The outcome that a reply brings.
+    fn status(&self) -> Status {
+        match self.header.tag.kind {
+            Kind::Refused => Status::BusError,
+            kind if kind == Kind::Damaged || self.damaged => Status::ParityError,
+            _ => Status::Ok,
+        }
+    }
+
+    fn take_tag(&mut self, packet: Packet, served: u16, ram: &mut Ram) {
         self.header.tag = Tag::from_byte(packet.byte());
         self.index = 0;
         if self.damaged || !packet.is_intact() {
             count(&mut self.counters.damaged, true);
             self.continue_in(ReceiverState::Discard);
         } else if self.header.tag.kind.is_transaction() {
-            self.admit(inputs.served, ram, config);
-        } else if inputs.awaited(self.header) {
+            self.admit(served, ram);
+        } else if ram.awaits(self.header) {
             self.continue_in(ReceiverState::Reply);
         } else {
             count(&mut self.counters.unmatched, true);
@@ -146,11 +165,11 @@ impl Deserialiser {
     }
 
     /// Finds a transaction a place in the receive memory, if there is one.
-    fn admit(&mut self, served: u16, ram: &mut Ram, config: &Config) {
-        if usize::from(self.received.wrapping_sub(served)) < config.receive_slots {
+    fn admit(&mut self, served: u16, ram: &mut Ram) {
+        if usize::from(self.received.wrapping_sub(served)) < ram.config.receive_slots {
             ram.receive.push_back(Received { header: self.header, damaged: false, body: Body::EMPTY });
             self.continue_in(ReceiverState::Transaction);
-        } else if config.when_full == WhenFull::Stall {
+        } else if ram.config.when_full == WhenFull::Stall {
             self.state = ReceiverState::Stalled;
         } else {
             count(&mut self.counters.overflowed, true);
@@ -185,22 +204,6 @@ impl Deserialiser {
             self.arrived = state == ReceiverState::Reply;
             self.received = self.received.wrapping_add((state == ReceiverState::Transaction).into());
         }
-    }
-
-    pub fn probe(&self, probe: &mut Probe) {
-        let Self { state, header, size_copy, index, damaged, arrived, received, counters } = *self;
-        let Counters { outvoted, damaged: dropped_damaged, unmatched, overflowed } = counters;
-        probe.named("state", state);
-        header.probe(probe);
-        probe.hex("size_copy", 9, size_copy.wires(8));
-        probe.count("index", 8, index);
-        probe.bit("damaged", damaged);
-        probe.bit("arrived", arrived);
-        probe.count("received", 16, received);
-        probe.count("outvoted", 32, outvoted);
-        probe.count("dropped_damaged", 32, dropped_damaged);
-        probe.count("dropped_unmatched", 32, unmatched);
-        probe.count("dropped_overflowed", 32, overflowed);
     }
 }
 

@@ -1,16 +1,36 @@
 //! The DMA controller: programmed over the data bus, it moves data over the instruction bus.
 
 use multiplus_bus::{
-    Answer, DMA_MODULE, MEMBERS, MasterInputs, Slave, SlaveInputs, SlaveOutputs, Status, Timing, Transfer,
-    WaitStates,
+    Answer, DMA_MODULE, MEMBERS, MasterInputs, MasterOutputs, Slave, SlaveInputs, SlaveOutputs, Status,
+    Timing, Transfer, WaitStates,
 };
 use multiplus_message::Address;
-use multiplus_rtl::{Cycle, NEVER, Probe, Sleeper, bit, latch, set_bit};
+use multiplus_rtl::{Block, Cycle, Edge, NEVER, Probe, bit, latch, set_bit, wires};
 
-use crate::channel::Block;
-use crate::{Channel, Config, Descriptor, DmaState, DmaStatus};
+use crate::channel::Remainder;
+use crate::{Channel, Config, Descriptor, DmaState, DmaStatus, MAX_DMA_BLOCKS};
 
 type Descriptors = [[u8; Descriptor::BYTES]; MEMBERS];
+
+wires! {
+    /// The wires into a DMA controller.
+    pub struct DmaInputs {
+        /// The data bus, as its slave sees it.
+        pub slave: SlaveInputs,
+        /// The instruction bus, as the master of each channel sees it.
+        pub master: [MasterInputs; MAX_DMA_BLOCKS as usize],
+    }
+}
+
+wires! {
+    /// The wires out of a DMA controller.
+    pub struct DmaOutputs {
+        /// Its lines on the data bus.
+        pub slave: SlaveOutputs,
+        /// Each channel's lines on the instruction bus. Those of a channel that it lacks are low.
+        pub master: [MasterOutputs; MAX_DMA_BLOCKS as usize],
+    }
+}
 
 /// What the channels share.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -28,9 +48,6 @@ struct Control {
 /// A cluster's DMA controller. It deals the blocks of each descriptor to its channels in turn.
 #[derive(Clone, Debug)]
 pub struct Dma {
-    /// Of the slave, and of the channels.
-    sleepers: [Sleeper; 2],
-    changed: (bool, bool),
     slave: Slave,
     control: Control,
     channels: Box<[Channel]>,
@@ -42,15 +59,9 @@ pub struct Dma {
 impl Dma {
     /// The controller of `cluster`, at reset.
     pub fn new(cluster: usize, config: &Config) -> Self {
-        let (sleepers, changed, slave, control, descriptors) = Default::default();
+        let (slave, control, descriptors) = Default::default();
         let channels = (DMA_MODULE..config.slots()).map(Channel::new).collect();
-        Self { sleepers, changed, slave, control, channels, cluster, timing: config.timing, descriptors }
-    }
-
-    /// Its lines on the data bus.
-    #[inline]
-    pub fn slave_outputs(&self) -> SlaveOutputs {
-        self.slave.outputs()
+        Self { slave, control, channels, cluster, timing: config.timing, descriptors }
     }
 
     /// Its channels, by module id: one for each block that it can have in flight.
@@ -58,76 +69,44 @@ impl Dma {
     pub fn channels(&self) -> &[Channel] {
         &self.channels
     }
+}
 
-    /// The cycle in which it acts though no input changes.
-    #[inline]
-    pub fn alarm(&self) -> Cycle {
-        self.channels.iter().map(|channel| channel.master.alarm(&self.timing)).fold(NEVER, Cycle::min)
+impl Block for Dma {
+    type In = DmaInputs;
+    type Out = DmaOutputs;
+
+    #[inline(always)]
+    fn outputs(&self, _: &DmaInputs) -> DmaOutputs {
+        let lines = |number| self.channels.get(number).map(Channel::master_outputs).unwrap_or_default();
+        DmaOutputs { slave: self.slave.outputs(), master: std::array::from_fn(lines) }
     }
 
-    /// Has every part evaluated at the next clock edge, whether it needs it or not.
-    pub fn wake_all(&mut self) {
-        self.sleepers = Default::default();
-    }
-
-    /// Whether its slave changed at the last clock edge.
-    #[inline]
-    pub fn has_slave_changed(&self) -> bool {
-        self.changed.0
-    }
-
-    /// Whether any of its channels did.
-    #[inline]
-    pub fn have_channels_changed(&self) -> bool {
-        self.changed.1
-    }
-
-    /// The clock edge that ends cycle `now`. `instruction_bus` gives what each module id sees.
-    /// Returns whether any register changed.
-    #[inline]
-    pub fn clock(
-        &mut self,
-        now: Cycle,
-        data_bus: &SlaveInputs,
-        instruction_bus: impl Fn(usize) -> MasterInputs,
-    ) -> bool {
-        let Self { sleepers, changed, slave, control, channels, cluster, timing, descriptors } = self;
-        let old = *control;
-        let lines = channels.iter().fold(u64::from(old.busy), |lines, channel| {
-            let MasterInputs { grant, ack, done, .. } = instruction_bus(channel.module());
-            let is_ringing = now >= channel.master.alarm(timing);
-            [grant, ack, done, is_ringing].into_iter().fold(lines, |lines, line| lines << 1 | u64::from(line))
-        });
+    #[inline(always)]
+    fn tick(&mut self, inputs: &DmaInputs, Edge { now, .. }: Edge) -> bool {
+        let Self { slave, control, channels, cluster, timing, descriptors } = self;
+        let (old, mut dealt, mut changed) = (*control, None, false);
         // The control changes only when a channel or the slave does.
-        changed.1 = sleepers[1].clock(lines, || {
-            let mut dealt = None;
-            let can_take = channels[usize::from(old.turn)].state == DmaState::Idle && old.busy != 0;
-            if can_take || channels.iter().any(|channel| channel.response().done) {
-                (*control, dealt) = old.dealing(channels, descriptors);
-            }
-            (0..).zip(channels).fold(false, |changed, (number, channel)| {
-                let given = dealt.filter(|_| number == old.turn);
-                changed | channel.clock(now, given, &instruction_bus(channel.module()), timing)
-            })
-        });
-        let strobes = u64::from(data_bus.address_strobe) << 1 | u64::from(data_bus.data_strobe);
-        changed.0 = sleepers[0].clock(strobes, || {
-            let respond = |transfer| old.respond(transfer, *cluster, control, descriptors);
-            latch(slave, slave.next(now, data_bus, WaitStates::None, timing, respond))
-        });
-        changed.0 | changed.1
+        let can_take = channels[usize::from(old.turn)].state == DmaState::Idle && old.busy != 0;
+        if can_take || channels.iter().any(|channel| channel.response().done) {
+            (*control, dealt) = old.dealing(channels, descriptors);
+        }
+        for ((number, channel), bus) in (0..).zip(channels).zip(&inputs.master) {
+            changed |= channel.step(now, dealt.filter(|_| number == old.turn), bus, timing);
+        }
+        let respond = |transfer| old.respond(transfer, *cluster, control, descriptors);
+        changed | latch(slave, slave.next(now, &inputs.slave, WaitStates::None, timing, respond))
     }
 
-    /// Gives a waveform the ports and registers. Those of channel 0 have no scope of their own.
-    pub fn probe(
-        &self,
-        data_bus: &SlaveInputs,
-        instruction_bus: impl Fn(usize) -> MasterInputs,
-        probe: &mut Probe,
-    ) {
+    #[inline]
+    fn alarm(&self) -> Cycle {
+        self.channels.iter().map(|channel| channel.master.alarm()).fold(NEVER, Cycle::min)
+    }
+
+    /// The signals of channel 0 have no scope of their own.
+    fn probe(&self, inputs: &DmaInputs, probe: &mut Probe) {
         let Control { first, turn, more, busy, statuses } = self.control;
         let probe_channel = |channel: &Channel, with_control: bool, probe: &mut Probe| {
-            let Block { member, source, destination, remaining } = channel.block;
+            let Remainder { member, source, destination, remaining } = channel.block;
             probe.named("state", channel.state);
             if with_control {
                 probe.mask("busy", MEMBERS as u32, busy);
@@ -143,9 +122,11 @@ impl Dma {
                 for (member, status) in statuses.into_iter().enumerate() {
                     probe.named(format_args!("status_{member}"), status);
                 }
-                probe.scope("slave", |probe| self.slave.probe(data_bus, probe));
+                probe.scope("slave", |probe| self.slave.probe(&inputs.slave, probe));
             }
-            probe.scope("master", |probe| channel.master.probe(&instruction_bus(channel.module()), probe));
+            probe.scope("master", |probe| {
+                channel.master.probe(&inputs.master[channel.module() - DMA_MODULE], probe)
+            });
         };
         // With one channel, its own registers show these two.
         if self.channels.len() > 1 {
@@ -163,7 +144,7 @@ impl Control {
     /// The registers once the blocks that end are accounted for, and the block that the channel
     /// whose turn it is takes.
     #[inline(never)]
-    fn dealing(&self, channels: &[Channel], descriptors: &Descriptors) -> (Self, Option<Block>) {
+    fn dealing(&self, channels: &[Channel], descriptors: &Descriptors) -> (Self, Option<Remainder>) {
         let (mut next, turn) = (*self, usize::from(self.turn));
         let (taker, newest) =
             (&channels[turn], channels[turn.checked_sub(1).unwrap_or(channels.len() - 1)].block);
@@ -195,12 +176,12 @@ impl Control {
     }
 
     /// Takes the descriptor of the next of the `waiting` members, and gives its first block.
-    fn taking(&mut self, waiting: u16, descriptors: &Descriptors) -> Option<Block> {
+    fn taking(&mut self, waiting: u16, descriptors: &Descriptors) -> Option<Remainder> {
         let mut in_turn = (0..MEMBERS).map(|step| (usize::from(self.first) + step) % MEMBERS);
         let member = in_turn.find(|&member| bit(waiting, member))?;
         let Descriptor { source, destination, length } = Descriptor::from_bytes(&descriptors[member]);
         self.first = ((member + 1) % MEMBERS) as u8;
-        Some(Block {
+        Some(Remainder {
             member: member as u8,
             source: Address::from_bits(source),
             destination: Address::from_bits(destination),

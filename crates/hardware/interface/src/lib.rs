@@ -29,6 +29,7 @@
 //! ```
 
 mod acceptor;
+mod bank;
 mod channel;
 mod config;
 mod descriptor;
@@ -39,13 +40,15 @@ mod ram;
 mod serialiser;
 mod server;
 mod slot;
+mod slots;
 
+pub use bank::{InterfaceWiring, Interfaces, Stirring};
 pub use channel::{Channel, DmaState};
 pub use config::{CLOCK_RATIOS, Config, MAX_DMA_BLOCKS, MAX_RECEIVE_SLOTS, MAX_REPLY_BUFFERS, WhenFull};
 pub use descriptor::{Descriptor, DmaStatus};
 pub use deserialiser::{Counters, ReceiverState};
-pub use dma::Dma;
-pub use interface::{Inputs, Interface, Part};
+pub use dma::{Dma, DmaInputs, DmaOutputs};
+pub use interface::{Inputs, Interface, Outputs};
 pub use serialiser::SenderState;
 pub use server::ServerState;
 pub use slot::{Arrival, Command, SLOTS, Slot, SlotInputs, SlotState};

@@ -1,4 +1,4 @@
-//! The memories of an interface.
+//! What the state machines of an interface share.
 //!
 //! Each location has one writer, and registers keep its reader away until the cycle after the
 //! write. So the order in which the state machines are evaluated cannot matter.
@@ -7,7 +7,7 @@ use std::collections::VecDeque;
 
 use multiplus_message::{Burst, Header, MAX_BURST, PREAMBLE_PACKETS, Word};
 
-use crate::{Config, SLOTS};
+use crate::{Config, SLOTS, Slot};
 
 /// What follows a transaction's header: the address word, and any data.
 #[derive(Clone, Copy, Debug)]
@@ -46,6 +46,9 @@ pub(crate) struct Reply {
 
 #[derive(Clone, Debug)]
 pub(crate) struct Ram {
+    pub config: Config,
+    /// The slots' registers as last published, which the other state machines read by module id.
+    pub slots: Box<[Slot; SLOTS]>,
     /// Each module's transaction, from the acceptor to the serialiser.
     pub transmit: Box<[Body; SLOTS]>,
     /// The data that each module has read, from the deserialiser to the acceptor.
@@ -77,10 +80,18 @@ impl Ram {
     pub fn new(config: &Config) -> Self {
         let reply = Reply { header: Header::default(), data: [0; MAX_BURST] };
         Self {
+            config: *config,
+            slots: Box::default(),
             transmit: Box::new([Body::EMPTY; SLOTS]),
             replies: Box::new([[0; MAX_BURST]; SLOTS]),
             receive: VecDeque::with_capacity(config.slots()),
             outgoing: ReplyBuffers(vec![reply; config.reply_buffers.next_power_of_two().into()].into()),
         }
+    }
+
+    /// Whether the slot that a reply names is waiting for it.
+    #[inline]
+    pub fn awaits(&self, reply: Header) -> bool {
+        self.slots.get(usize::from(reply.tag.module)).is_some_and(|slot| slot.awaits(reply))
     }
 }

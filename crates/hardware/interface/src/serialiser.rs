@@ -1,10 +1,9 @@
 //! Messages out: one packet in each cycle that the link takes one.
 
 use multiplus_message::{HEADER_PACKETS, Header, Packet};
-use multiplus_rtl::{Probe, bit, latch, named, ones};
+use multiplus_rtl::{Block, Edge, Probe, Wires, bit, latch, named, ones, wires};
 
 use crate::ram::Ram;
-use crate::{SLOTS, Slot};
 
 named! {
     /// What is on the outgoing link.
@@ -46,44 +45,55 @@ impl SendOrder {
     }
 }
 
-pub(crate) struct SerialiserInputs<'a> {
-    pub tx_ready: bool,
-    pub slots: &'a [Slot; SLOTS],
-    /// The slots that are queued, as a mask.
-    pub queued: u16,
-    /// How many replies the server has made.
-    pub served: u16,
+wires! {
+    pub(crate) struct SerialiserInputs {
+        pub tx_ready: bool,
+        /// The slots that are queued, as a mask.
+        pub queued: u16,
+        /// How many replies the server has made.
+        pub served: u16,
+    }
+}
+
+wires! {
+    pub(crate) struct SerialiserOutputs {
+        pub tx: Option<Packet>,
+        pub state: SenderState,
+        /// The module in the tag of what it sends, or last sent.
+        pub module: u8,
+        /// How many replies have left.
+        pub replied: u16,
+    }
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub(crate) struct Serialiser {
-    pub state: SenderState,
-    pub header: Header,
+    /// How many slots the interface uses: a parameter, which sets the width of `order`.
+    slots: u8,
+    state: SenderState,
+    header: Header,
     /// The place in the message of `packet`.
     index: u8,
     packet: Packet,
     /// Whose turn it is when both a reply and a transaction wait.
     transaction_first: bool,
-    /// How many replies have left.
-    pub replied: u16,
+    replied: u16,
     order: SendOrder,
 }
 
-impl Serialiser {
-    #[inline]
-    pub fn tx(&self) -> Option<Packet> {
-        (self.state != SenderState::Idle).then_some(self.packet)
-    }
+impl Block<Ram> for Serialiser {
+    type In = SerialiserInputs;
+    type Out = SerialiserOutputs;
 
-    /// The module whose transaction is on the link, as a mask.
-    #[inline]
-    pub fn sending(&self) -> u16 {
-        u16::from(self.state == SenderState::Transaction) << self.header.tag.module
-    }
-
-    /// A clock edge. Returns whether any register changed.
     #[inline(always)]
-    pub fn clock(&mut self, inputs: &SerialiserInputs<'_>, ram: &Ram) -> bool {
+    fn outputs(&self, _: &SerialiserInputs) -> SerialiserOutputs {
+        let Self { state, header, packet, replied, .. } = *self;
+        let tx = (state != SenderState::Idle).then_some(packet);
+        SerialiserOutputs { tx, state, module: header.tag.module, replied }
+    }
+
+    #[inline(always)]
+    fn tick(&mut self, inputs: &SerialiserInputs, Edge { ram, .. }: Edge<Ram>) -> bool {
         use SenderState::*;
         let order = self.order.following(inputs.queued);
         let is_reordered = latch(&mut self.order, order);
@@ -91,7 +101,7 @@ impl Serialiser {
         match self.state {
             Idle => match (order.oldest(), inputs.served != self.replied) {
                 (Some(module), has_reply) if self.transaction_first || !has_reply => {
-                    self.begin(Transaction, inputs.slots[module].header(module));
+                    self.begin(Transaction, ram.slots[module].header(module));
                 }
                 (_, true) => self.begin(Reply, ram.outgoing.get(self.replied).header),
                 (_, false) => return is_reordered,
@@ -108,6 +118,24 @@ impl Serialiser {
         true
     }
 
+    fn probe_registers(&self, probe: &mut Probe) {
+        // `packet` is the interface's `tx_data`.
+        let Self { slots, state, header, index, packet: _, transaction_first, replied, order } = *self;
+        probe.named("state", state);
+        header.probe(probe);
+        probe.count("index", 8, index);
+        probe.bit("transaction_first", transaction_first);
+        probe.count("replied", 16, replied);
+        probe.hex("order", 4 * u32::from(slots), order.ids);
+        probe.mask("queued", slots.into(), order.listed);
+    }
+}
+
+impl Serialiser {
+    pub fn new(slots: usize) -> Self {
+        Self { slots: slots as u8, ..Self::default() }
+    }
+
     #[inline(always)]
     fn begin(&mut self, state: SenderState, header: Header) {
         let (packet, transaction_first) = (header.packets()[0], state == SenderState::Reply);
@@ -121,18 +149,5 @@ impl Serialiser {
             (Some(index), SenderState::Reply) => Packet::new(ram.outgoing.get(self.replied).data[index]),
             (Some(index), _) => Packet::new(ram.transmit[usize::from(self.header.tag.module)].0[index]),
         }
-    }
-
-    pub fn probe(&self, slots: u32, probe: &mut Probe) {
-        // `packet` is the interface's `tx_data`.
-        let Self { state, header, index, packet: _, transaction_first, replied, order } = *self;
-        let SendOrder { ids, listed } = order;
-        probe.named("state", state);
-        header.probe(probe);
-        probe.count("index", 8, index);
-        probe.bit("transaction_first", transaction_first);
-        probe.count("replied", 16, replied);
-        probe.hex("order", 4 * slots, ids);
-        probe.mask("queued", slots, listed);
     }
 }

@@ -1,8 +1,8 @@
 //! The interface as a master: it performs received transactions, and makes their replies.
 
-use multiplus_bus::{INTERFACE_MODULE, Master, MasterInputs, Status};
+use multiplus_bus::{INTERFACE_MODULE, Master, MasterInputs, MasterOutputs, Status};
 use multiplus_message::{Header, Kind, Tag, Word};
-use multiplus_rtl::{Cycle, Probe, named};
+use multiplus_rtl::{Block, Cycle, Edge, Probe, latch, named, wires};
 
 use crate::Config;
 use crate::ram::{Ram, Received};
@@ -17,34 +17,72 @@ named! {
     }
 }
 
-pub(crate) struct ServerInputs<'a> {
-    pub bus: &'a MasterInputs,
-    /// How many transactions the deserialiser has stored.
-    pub received: u16,
-    /// How many replies the serialiser has sent.
-    pub replied: u16,
+wires! {
+    pub(crate) struct ServerInputs {
+        pub bus: MasterInputs,
+        /// How many transactions the deserialiser has stored.
+        pub received: u16,
+        /// How many replies the serialiser has sent.
+        pub replied: u16,
+    }
+}
+
+wires! {
+    pub(crate) struct ServerOutputs {
+        pub bus: MasterOutputs,
+        /// How many transactions it has answered.
+        pub served: u16,
+    }
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub(crate) struct Server {
-    pub state: ServerState,
-    /// How many transactions it has answered.
-    pub served: u16,
+    state: ServerState,
+    served: u16,
     word: Word,
-    pub master: Master,
+    master: Master,
+}
+
+impl Block<Ram> for Server {
+    type In = ServerInputs;
+    type Out = ServerOutputs;
+
+    #[inline(always)]
+    fn outputs(&self, _: &ServerInputs) -> ServerOutputs {
+        ServerOutputs { bus: self.master.outputs(), served: self.served }
+    }
+
+    #[inline(always)]
+    fn tick(&mut self, inputs: &ServerInputs, edge: Edge<Ram>) -> bool {
+        latch(self, self.next(edge.now, inputs, edge.ram))
+    }
+
+    #[inline(always)]
+    fn alarm(&self) -> Cycle {
+        self.master.alarm()
+    }
+
+    fn probe(&self, inputs: &ServerInputs, probe: &mut Probe) {
+        let Self { state, served, word, master } = *self;
+        probe.named("state", state);
+        probe.count("served", 16, served);
+        probe.hex("word", 64, word.0);
+        probe.scope("master", |probe| master.probe(&inputs.bus, probe));
+    }
 }
 
 impl Server {
     #[inline(always)]
-    pub fn next(&self, now: Cycle, inputs: &ServerInputs<'_>, ram: &mut Ram, config: &Config) -> Self {
+    fn next(&self, now: Cycle, inputs: &ServerInputs, ram: &mut Ram) -> Self {
         let access = (self.state == ServerState::Access).then_some(self.word);
         let burst = match ram.receive.front_mut() {
             Some(transaction) if !self.word.is_read() => transaction.body.data_mut(),
             _ => &mut ram.outgoing.get_mut(self.served).data,
         };
-        let next = Self { master: self.master.next(now, access, inputs.bus, burst, &config.timing), ..*self };
+        let next =
+            Self { master: self.master.next(now, access, &inputs.bus, burst, &ram.config.timing), ..*self };
         let response = self.master.response();
-        let can_serve = inputs.received != self.served && self.has_room(inputs.replied, config);
+        let can_serve = inputs.received != self.served && self.has_room(inputs.replied, &ram.config);
         match (self.state, ram.receive.front()) {
             (ServerState::Idle, Some(transaction)) if can_serve => match is_sound(transaction) {
                 true => Self {
@@ -76,14 +114,6 @@ impl Server {
             Header { peer: transaction.peer, size: kind.size(self.word.bytes()), tag };
         ram.receive.pop_front();
         Self { state: ServerState::Idle, served: self.served.wrapping_add(1), ..self }
-    }
-
-    pub fn probe(&self, bus: &MasterInputs, probe: &mut Probe) {
-        let Self { state, served, word, master } = *self;
-        probe.named("state", state);
-        probe.count("served", 16, served);
-        probe.hex("word", 64, word.0);
-        probe.scope("master", |probe| master.probe(bus, probe));
     }
 }
 

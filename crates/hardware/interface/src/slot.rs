@@ -2,7 +2,7 @@
 
 use multiplus_bus::{DMA_MODULE, INTERFACE_MODULE, Status};
 use multiplus_message::{Header, Kind, Tag, Word};
-use multiplus_rtl::{Cycle, NEVER, Probe, named};
+use multiplus_rtl::{Cycle, NEVER, Probe, named, wires};
 
 /// The most slots of an interface, by module id. Those beyond
 /// [`Config::slots`](crate::Config::slots) stay free.
@@ -38,13 +38,14 @@ named! {
     }
 }
 
-/// What the deserialiser tells a slot for one cycle, after a reply's last packet.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
-pub struct Arrival {
-    /// The reply's header.
-    pub header: Header,
-    /// The outcome that it brings.
-    pub status: Status,
+wires! {
+    /// What the deserialiser tells a slot for one cycle, after a reply's last packet.
+    pub struct Arrival {
+        /// The reply's header.
+        pub header: Header as "",
+        /// The outcome that it brings.
+        pub status: Status,
+    }
 }
 
 /// The wires into a slot.

@@ -5,6 +5,7 @@ use std::fmt;
 
 use multiplus_bus::{DMA_MODULE, MEMBERS};
 use multiplus_message::NODES_PER_CLUSTER;
+use multiplus_route::SwitchId;
 
 /// One of a cluster's two buses, or the network that belongs to it.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -50,6 +51,12 @@ pub struct BusId {
 }
 
 impl BusId {
+    /// A cluster's data bus and instruction bus.
+    #[inline]
+    pub fn of(cluster: usize) -> [Self; 2] {
+        [Self { cluster, side: Side::Data }, Self { cluster, side: Side::Instruction }]
+    }
+
     /// Its number among the machine's buses.
     #[inline]
     pub fn index(self) -> usize {
@@ -70,6 +77,63 @@ impl BusId {
     /// The interface's place in a waveform's hierarchy.
     pub fn interface_path(self) -> String {
         format!("cluster_{}.{}_interface", self.cluster, self.side.name())
+    }
+}
+
+/// A processor's port on one of its buses. A processor's two are numbered together.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct PortId {
+    pub bus: BusId,
+    pub module: usize,
+}
+
+impl PortId {
+    /// The numbers of the ports of the processor with this [`MasterId::index`].
+    #[inline(always)]
+    pub fn of(processor: usize) -> [usize; 2] {
+        [2 * processor, 2 * processor + 1]
+    }
+
+    /// The [`MasterId::index`] of the processor whose port has this number.
+    #[inline(always)]
+    pub fn processor_of(index: usize) -> usize {
+        index / 2
+    }
+
+    #[inline(always)]
+    pub fn index(self) -> usize {
+        2 * MasterId::new(self.bus.cluster, self.module).index() + self.bus.side as usize
+    }
+
+    #[inline(always)]
+    pub fn from_index(index: usize) -> Self {
+        let MasterId { cluster, module } = MasterId::from_index(Self::processor_of(index));
+        Self { bus: BusId { cluster, side: Side::of_number(index) }, module }
+    }
+}
+
+/// A place that another block can take. It displays as its scope in a waveform.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Place {
+    /// The arbiter of a bus.
+    Arbiter(BusId),
+    /// The memory of a node.
+    Memory(usize),
+    /// The network interface of a bus.
+    Interface(BusId),
+    /// A switch of a network.
+    Switch(Side, SwitchId),
+}
+
+impl fmt::Display for Place {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match *self {
+            Self::Arbiter(bus) => write!(formatter, "{}.arbiter", bus.path()),
+            Self::Memory(node) => write!(formatter, "{}.memory", MasterId::node(node).path()),
+            Self::Interface(bus) => formatter.write_str(&bus.interface_path()),
+            Self::Switch(side, switch) => write!(formatter, "{}.{switch}", side.network_path()),
+        }
     }
 }
 

@@ -18,20 +18,23 @@
 //! assert_eq!(machine.burst(node)[..2], [0xca, 0xfe]);
 //! ```
 
+mod buses;
+mod cluster;
 mod config;
 mod ids;
-mod interfaces;
 mod machine;
 mod memory;
 mod observe;
+mod port;
 mod probe;
 mod processor;
-mod receivers;
+mod sockets;
 mod storage;
 mod tick;
 
 pub use config::Config;
-pub use ids::{BusId, MasterId, Side};
+pub use ids::{BusId, MasterId, Place, Side};
 pub use machine::Machine;
-pub use memory::{MemoryPort, NodePortState};
+pub use memory::{Memory, MemoryInputs, MemoryOutputs, MemoryPort, NodePortState};
 pub use processor::ProcessorState;
+pub use storage::{Storage, Store};

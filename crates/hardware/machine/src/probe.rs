@@ -3,8 +3,8 @@
 use multiplus_bus::{DMA_MODULE, MEMBERS};
 use multiplus_rtl::{Design, Probe, Wide};
 
-use crate::machine::{master_at, master_index};
-use crate::{BusId, Machine, MasterId, Side};
+use crate::ids::PortId;
+use crate::{BusId, Machine, MasterId, Place, Side};
 
 /// A node has four blocks: processor, two masters and memory. An I/O processor lacks the last.
 const PER_MEMBER: usize = 4;
@@ -28,7 +28,7 @@ enum Block {
 
 impl Machine {
     fn switches(&self) -> usize {
-        self.wiring.networks[0].blocks()
+        self.nets.networks[0].blocks()
     }
 
     #[inline]
@@ -80,7 +80,7 @@ impl Design for Machine {
             Block::Master(id, side) => format!("{}.{}_master", id.path(), side.name()),
             Block::Memory(id) => format!("{}.memory", id.path()),
             Block::Bus(id) => id.path(),
-            Block::Arbiter(id) => format!("{}.arbiter", id.path()),
+            Block::Arbiter(id) => Place::Arbiter(id).to_string(),
             Block::Interface(id) => id.interface_path(),
             Block::Dma(cluster) => MasterId::new(cluster, DMA_MODULE).path(),
             Block::Switch(side, switch) => {
@@ -90,30 +90,18 @@ impl Design for Machine {
     }
 
     fn probe(&self, block: usize, probe: &mut Probe) {
-        let wiring = &self.wiring;
+        let nets = &self.nets;
         match self.block(block) {
             Block::Processor(id) | Block::Master(id, _) | Block::Memory(id) if !self.config.has(id) => {}
-            Block::Processor(id) => {
-                self.processors.blocks[id.index()].probe(&wiring.processors[id.index()].inputs, probe)
-            }
-            Block::Master(id, side) => {
-                let port = &self.masters.blocks[master_index(id, side)];
-                probe.bit("access", port.access.is_some());
-                let bus = wiring.bus(id.cluster(), side).master_inputs(id.module());
-                port.master.probe(&bus, probe);
-            }
+            Block::Processor(id) => self.processors.probe(id.index(), nets, probe),
+            Block::Master(id, side) => self.ports.probe(PortId::of(id.index())[side as usize], nets, probe),
             Block::Memory(id) => {
-                if let Some(node) = id.as_node() {
-                    self.memories.blocks[node].probe(&wiring.memory_inputs(node), probe);
-                }
+                id.as_node().into_iter().for_each(|node| self.memories.probe(node, nets, probe))
             }
             Block::Bus(id) => self.bus(id).probe(probe),
-            Block::Arbiter(id) => self.arbiters.blocks[id.index()].probe(self.bus(id).seen_requests(), probe),
-            Block::Interface(id) => self.interface(id).probe(&wiring.interface_inputs()(id.index()), probe),
-            Block::Dma(cluster) => {
-                let (data_bus, instruction_bus) = wiring.dma_inputs(cluster);
-                self.dmas.blocks[cluster].probe(&data_bus, instruction_bus, probe)
-            }
+            Block::Arbiter(id) => self.arbiters.probe(id.index(), nets, probe),
+            Block::Interface(id) => self.interfaces.probe(id.index(), nets, probe),
+            Block::Dma(cluster) => self.dmas.probe(cluster, nets, probe),
             Block::Switch(side, switch) => self.network(side).probe(switch, probe),
         }
     }
@@ -125,11 +113,11 @@ impl Design for Machine {
     }
 
     fn is_word_active(&self, word: usize) -> bool {
-        self.wiring.networks[word % 2].is_word_active(word / 2)
+        self.nets.networks[word % 2].is_word_active(word / 2)
     }
 
     fn probe_word(&self, word: usize, visit: &mut dyn FnMut(&[Wide]) -> bool) {
-        self.wiring.networks[word % 2].probe_word(word / 2, visit);
+        self.nets.networks[word % 2].probe_word(word / 2, visit);
     }
 
     fn clock_phase(&self) -> (u8, u8) {
@@ -137,25 +125,23 @@ impl Design for Machine {
     }
 
     fn visit_active(&self, visit: &mut dyn FnMut(usize)) {
-        let mut each = |awake: &[u32], block: fn(usize) -> Block| {
-            awake.iter().for_each(|&index| visit(self.number(block(index as usize))));
-        };
-        each(self.processors.schedule.awake(), |index| Block::Processor(MasterId::from_index(index)));
-        each(self.masters.schedule.awake(), |index| Block::Master(master_at(index).0, master_at(index).1));
-        each(self.memories.schedule.awake(), |node| Block::Memory(MasterId::node(node)));
-        each(self.wiring.buses.schedule.awake(), |index| Block::Bus(BusId::from_index(index)));
-        each(self.arbiters.schedule.awake(), |index| Block::Arbiter(BusId::from_index(index)));
-        for schedule in &self.interfaces.schedules {
-            each(schedule.awake(), |index| Block::Interface(BusId::from_index(index)));
+        let mut visit = |block| visit(self.number(block));
+        let (processor, buses) = (MasterId::from_index, &self.nets.buses);
+        self.processors.active().for_each(|place| visit(Block::Processor(processor(place))));
+        for port in self.ports.active() {
+            visit(Block::Master(processor(PortId::processor_of(port)), Side::of_number(port)));
         }
-        each(self.dmas.schedule.awake(), Block::Dma);
+        self.memories.active().for_each(|node| visit(Block::Memory(MasterId::node(node))));
+        self.arbiters.active().for_each(|place| visit(Block::Arbiter(BusId::from_index(place))));
+        self.interfaces.active().for_each(|place| visit(Block::Interface(BusId::from_index(place))));
+        self.dmas.active().for_each(|cluster| visit(Block::Dma(cluster)));
         // A bus sleeps from the cycle in which an edge leaves its synchronisers.
-        self.stirred
-            .all()
-            .iter()
-            .for_each(|&(bus, _)| visit(self.number(Block::Bus(BusId::from_index(bus)))));
+        let moving = buses.moving.awake().iter().map(|&bus| bus as usize);
+        moving
+            .chain(buses.stirred().iter().map(|&(bus, _)| bus))
+            .for_each(|bus| visit(Block::Bus(BusId::from_index(bus))));
         for side in Side::BOTH {
-            self.network(side).visit_active(&mut |switch| visit(self.number(Block::Switch(side, switch))));
+            self.network(side).visit_active(&mut |switch| visit(Block::Switch(side, switch)));
         }
     }
 }

@@ -2,9 +2,9 @@
 
 use multiplus_bus::{Response, Status};
 use multiplus_message::Word;
-use multiplus_rtl::{Probe, named};
+use multiplus_rtl::{Block, Edge, Probe, latch, named, wires};
 
-use crate::{MasterId, MemoryPort, Side};
+use crate::{MasterId, Side};
 
 named! {
     /// Where a processor's access is.
@@ -22,70 +22,103 @@ named! {
     }
 }
 
-#[derive(Clone, Copy, Debug, Default)]
-pub(crate) struct ProcessorInputs {
-    /// From the program, for one cycle.
-    pub start: Option<(Side, Word)>,
-    pub memory: Response,
-    pub masters: [Response; 2],
+wires! {
+    /// An access to begin.
+    pub(crate) struct Start {
+        pub word: Word,
+        /// It is for the instruction bus, unless it is local.
+        pub is_fetch: bool,
+    }
+}
+
+wires! {
+    pub(crate) struct ProcessorInputs {
+        /// From the program, for one cycle.
+        pub start: Option<Start>,
+        pub memory: Response,
+        /// By [`Side`].
+        pub bus: [Response; 2],
+    }
+}
+
+wires! {
+    pub(crate) struct ProcessorOutputs {
+        /// To the program.
+        pub response: Response,
+        /// The access that it holds for its memory, or for a bus.
+        pub memory: Option<Word>,
+        pub bus: [Option<Word>; 2],
+    }
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub(crate) struct Processor {
+struct Registers {
     state: ProcessorState,
     status: Status,
     retries: u32,
     word: Word,
 }
 
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Processor {
+    id: MasterId,
+    registers: Registers,
+}
+
 impl Processor {
-    /// The access that it holds for `port`.
-    #[inline]
-    pub fn access(&self, port: MemoryPort) -> Option<Word> {
-        let state = match port {
-            MemoryPort::Node => ProcessorState::Local,
-            MemoryPort::Bus(Side::Data) => ProcessorState::DataBus,
-            MemoryPort::Bus(Side::Instruction) => ProcessorState::InstructionBus,
-        };
-        (self.state == state).then_some(self.word)
+    pub fn new(id: MasterId) -> Self {
+        Self { id, registers: Registers::default() }
     }
 
     #[inline]
     pub fn is_idle(&self) -> bool {
-        self.state == ProcessorState::Idle
+        self.registers.state == ProcessorState::Idle
     }
+}
 
-    #[inline]
-    pub fn response(&self) -> Response {
-        Response { done: self.state == ProcessorState::Done, status: self.status, retries: self.retries }
-    }
+impl Block for Processor {
+    type In = ProcessorInputs;
+    type Out = ProcessorOutputs;
 
-    #[inline]
-    pub fn next(&self, id: MasterId, inputs: &ProcessorInputs) -> Self {
+    #[inline(always)]
+    fn outputs(&self, _: &ProcessorInputs) -> ProcessorOutputs {
         use ProcessorState::*;
-        let awaiting = |Response { done, status, retries }| match done {
-            true => Self { state: Done, status, retries, ..*self },
-            false => *self,
-        };
-        match (self.state, inputs.start) {
-            (Idle, None) => *self,
-            (Idle, Some((side, word))) => {
-                let state = match side {
-                    _ if !word.is_control() && id.as_node() == Some(word.address().node()) => Local,
-                    Side::Data => DataBus,
-                    Side::Instruction => InstructionBus,
-                };
-                Self { state, word: word.by(id.module()), ..*self }
-            }
-            (Local, _) => awaiting(inputs.memory),
-            (DataBus, _) => awaiting(inputs.masters[Side::Data as usize]),
-            (InstructionBus, _) => awaiting(inputs.masters[Side::Instruction as usize]),
-            (Done, _) => Self { state: Idle, ..*self },
+        let Registers { state, status, retries, word } = self.registers;
+        ProcessorOutputs {
+            response: Response { done: state == Done, status, retries },
+            memory: (state == Local).then_some(word),
+            bus: [(state == DataBus).then_some(word), (state == InstructionBus).then_some(word)],
         }
     }
 
-    pub fn probe(&self, inputs: &ProcessorInputs, probe: &mut Probe) {
-        let Self { state, status, retries, word } = *self;
+    #[inline(always)]
+    fn tick(&mut self, inputs: &ProcessorInputs, _: Edge) -> bool {
+        use ProcessorState::*;
+        let Self { id, registers: old } = *self;
+        let awaiting = |Response { done, status, retries }| match done {
+            true => Registers { state: Done, status, retries, ..old },
+            false => old,
+        };
+        let next = match (old.state, inputs.start) {
+            (Idle, None) => old,
+            (Idle, Some(Start { word, is_fetch })) => {
+                let state = match is_fetch {
+                    _ if !word.is_control() && id.as_node() == Some(word.address().node()) => Local,
+                    false => DataBus,
+                    true => InstructionBus,
+                };
+                Registers { state, word: word.by(id.module()), ..old }
+            }
+            (Local, _) => awaiting(inputs.memory),
+            (DataBus, _) => awaiting(inputs.bus[Side::Data as usize]),
+            (InstructionBus, _) => awaiting(inputs.bus[Side::Instruction as usize]),
+            (Done, _) => Registers { state: Idle, ..old },
+        };
+        latch(&mut self.registers, next)
+    }
+
+    fn probe(&self, inputs: &ProcessorInputs, probe: &mut Probe) {
+        let Registers { state, status, retries, word } = self.registers;
         probe.bit("start", inputs.start.is_some());
         probe.named("state", state);
         probe.hex("word", 64, word.0);

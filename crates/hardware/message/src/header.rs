@@ -1,6 +1,6 @@
 //! The four packets that begin every message.
 
-use multiplus_rtl::{Probe, named};
+use multiplus_rtl::{named, wires};
 
 use crate::{Packet, SizeCode};
 
@@ -66,15 +66,16 @@ impl Kind {
     }
 }
 
-/// The last packet of a header.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
-pub struct Tag {
-    /// Bits 7:5.
-    pub kind: Kind,
-    /// Bit 4. It flips at each time-out of the module, and a reply echoes it.
-    pub epoch: bool,
-    /// Bits 3:0: the module that began the transaction.
-    pub module: u8,
+wires! {
+    /// The last packet of a header.
+    pub struct Tag {
+        /// Bits 7:5.
+        pub kind: Kind,
+        /// Bit 4. It flips at each time-out of the module, and a reply echoes it.
+        pub epoch: bool,
+        /// Bits 3:0: the module that began the transaction.
+        pub module: u8 => count(4),
+    }
 }
 
 impl Tag {
@@ -91,15 +92,16 @@ impl Tag {
     }
 }
 
-/// The fields of a header, as a network interface holds them in its registers.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
-pub struct Header {
-    /// The other end: the destination when sending, the source once received.
-    pub peer: u8,
-    /// The message's length.
-    pub size: SizeCode,
-    /// Its type and origin.
-    pub tag: Tag,
+wires! {
+    /// The fields of a header, as a network interface holds them in its registers.
+    pub struct Header {
+        /// The other end: the destination when sending, the source once received.
+        pub peer: u8 => count(8),
+        /// The message's length.
+        pub size: SizeCode,
+        /// Its type and origin.
+        pub tag: Tag as "",
+    }
 }
 
 impl Header {
@@ -107,15 +109,5 @@ impl Header {
     #[inline]
     pub fn packets(self) -> [Packet; HEADER_PACKETS] {
         [self.peer, self.size.byte(), self.size.byte(), self.tag.byte()].map(Packet::new)
-    }
-
-    /// Gives the fields to a waveform.
-    pub fn probe(&self, probe: &mut Probe) {
-        let Self { peer, size, tag: Tag { kind, epoch, module } } = *self;
-        probe.count("peer", 8, peer);
-        probe.count("size", 4, size.code());
-        probe.named("kind", kind);
-        probe.bit("epoch", epoch);
-        probe.count("module", 4, module);
     }
 }

@@ -1,5 +1,9 @@
 //! The unit that crosses a link in one cycle.
 
+use std::fmt::Display;
+
+use multiplus_rtl::{Probe, Wire};
+
 /// Data bits and their odd parity.
 ///
 /// The machine's packets have 8 data bits. Fabrics of more than 256 ports widen them to as
@@ -63,6 +67,13 @@ impl Packet {
     #[inline]
     pub fn flipped(self, flips: Packet) -> Self {
         Self(self.0 ^ flips.0)
+    }
+}
+
+/// The machine's nine wires, with parity at the top.
+impl Wire for Packet {
+    fn probe_as(&self, name: impl Display, probe: &mut Probe) {
+        probe.hex(name, 9, self.wires(8));
     }
 }
 

@@ -1,8 +1,9 @@
 //! The 4-bit size of a message, and the vote on its four copies.
 
+use std::fmt::Display;
 use std::ops::{BitAnd, BitOr};
 
-use multiplus_rtl::{Bits, Lanes};
+use multiplus_rtl::{Bits, Lanes, Probe, Wire};
 
 /// The length in packets of each size code.
 pub const LENGTHS: [u8; 16] = [4, 5, 6, 8, 12, 13, 14, 16, 20, 28, 36, 44, 68, 76, 132, 140];
@@ -62,5 +63,11 @@ impl SizeCode {
     #[inline]
     pub fn byte(self) -> u8 {
         self.0 * 0x11
+    }
+}
+
+impl Wire for SizeCode {
+    fn probe_as(&self, name: impl Display, probe: &mut Probe) {
+        probe.count(name, 4, self.0);
     }
 }

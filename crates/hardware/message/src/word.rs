@@ -1,6 +1,9 @@
 //! The 64-bit word of a bus's address phase, which is also a transaction's preamble.
 
+use std::fmt::Display;
 use std::ops::Range;
+
+use multiplus_rtl::{Probe, Wire};
 
 use crate::Address;
 
@@ -130,5 +133,11 @@ impl Word {
     #[inline]
     fn lane_shift(self) -> u32 {
         8 * (self.address().offset() % 8)
+    }
+}
+
+impl Wire for Word {
+    fn probe_as(&self, name: impl Display, probe: &mut Probe) {
+        probe.hex(name, 64, self.0);
     }
 }

@@ -125,6 +125,18 @@ impl Cube {
         self.stages * self.ports() / 2
     }
 
+    /// A switch's place among [`Cube::switches`], stage by stage.
+    #[inline]
+    pub fn switch_number(self, switch: SwitchId) -> usize {
+        switch.stage * self.ports() / 2 + switch.index
+    }
+
+    /// The switch with that number.
+    #[inline]
+    pub fn switch(self, number: usize) -> SwitchId {
+        SwitchId { stage: number >> (self.stages - 1), index: number & (self.ports() / 2 - 1) }
+    }
+
     /// Links in all.
     pub fn links(self) -> usize {
         (self.stages + 1) * self.ports()

@@ -26,6 +26,12 @@ impl Alarms {
         Self { nodes: (0..BUCKETS + owners).map(alone).collect(), armed: 0 }
     }
 
+    /// Whether any is set.
+    #[inline(always)]
+    pub fn any(&self) -> bool {
+        self.armed > 0
+    }
+
     /// Replaces the owner's alarm. [`NEVER`] clears it.
     #[inline(always)]
     pub fn set(&mut self, owner: usize, due: Cycle) {

@@ -58,7 +58,6 @@ impl<L: Lanes, const N: usize> Bits<L, N> {
     }
 
     /// Takes `value` in the lanes where `enable` is high.
-    #[doc(hidden)]
     #[inline(always)]
     pub fn load(&mut self, enable: L, value: &Self) {
         for index in 0..N {

@@ -1,9 +1,8 @@
 //! The building blocks that every part of the Multiplus model is written with.
 //!
-//! A *block* is a `Copy` struct of registers with two functions: `outputs(registers)` and
-//! `next(registers, inputs)`. Outputs never see inputs, so a tick has two phases: every block
-//! takes its next state from the wires, then publishes its outputs. RAM stays outside the
-//! registers and is lent to `next`.
+//! A [`Block`] is registers between named [`Wires`]. Like blocks sit in a [`Bank`], which a [`Wiring`]
+//! connects, and any of a bank's places is a [`Socket`] for another block with the same wires.
+//! A *cell*, such as a [`Fifo`] or a [`Synchroniser`], is a part that blocks are built from.
 //!
 //! A block whose state did not change sleeps until an input changes or its alarm rings:
 //!
@@ -22,22 +21,30 @@
 //! ```
 
 mod alarm;
+mod bank;
 mod bits;
+mod block;
 mod fifo;
 mod lanes;
 mod mask;
 mod probe;
 mod schedule;
+mod socket;
 mod synchroniser;
+mod wires;
 
 pub use alarm::Alarms;
+pub use bank::{Bank, Net, Wiring};
 pub use bits::Bits;
+pub use block::{Block, Edge, latch};
 pub use fifo::Fifo;
 pub use lanes::{Lanes, Wide};
 pub use mask::{bit, ones, set_bit};
 pub use probe::{Design, Format, LaneProbe, Named, Names, OneLane, Probe, Signal};
-pub use schedule::{Schedule, Sleeper, latch};
+pub use schedule::Schedule;
+pub use socket::{Replacement, Socket, Sockets};
 pub use synchroniser::{Jitter, MAX_SYNC_STAGES, Synchroniser, mix};
+pub use wires::{Wire, Wires};
 
 /// A count of clock cycles, from 0 at reset.
 pub type Cycle = u64;

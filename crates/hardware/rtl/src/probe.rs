@@ -60,6 +60,12 @@ macro_rules! named {
                 self as u8
             }
         }
+
+        impl $crate::Wire for $name {
+            fn probe_as(&self, name: impl ::std::fmt::Display, probe: &mut $crate::Probe) {
+                probe.named(name, *self);
+            }
+        }
     };
 }
 
@@ -172,17 +178,25 @@ impl Probe {
     /// The signals that `inner` gives, in a scope of their own.
     #[inline(always)]
     pub fn scope(&mut self, name: impl Display, inner: impl FnOnce(&mut Self)) {
-        let outer = self.enter(name);
+        let outer = self.enter(name, '.');
+        inner(self);
+        self.prefix.truncate(outer);
+    }
+
+    /// The signals that `inner` gives, with `name` and an underscore before each one's, unless it is empty.
+    #[inline(always)]
+    pub fn prefixed(&mut self, name: impl Display, inner: impl FnOnce(&mut Self)) {
+        let outer = self.enter(name, '_');
         inner(self);
         self.prefix.truncate(outer);
     }
 
     /// Returns the length of the prefix outside the scope.
     #[inline(always)]
-    fn enter(&mut self, scope: impl Display) -> usize {
+    fn enter(&mut self, scope: impl Display, joint: char) -> usize {
         let outer = self.prefix.len();
         if self.signals.is_some() {
-            self.prefix += &format!("{scope}.");
+            self.prefix += format!("{scope}{joint}").trim_start_matches('_');
         }
         outer
     }
@@ -215,7 +229,7 @@ impl<L: Lanes> LaneProbe<L> for OneLane<'_> {
     }
 
     fn scope(&mut self, name: impl Display, inner: impl FnOnce(&mut Self)) {
-        let outer = self.1.enter(name);
+        let outer = self.1.enter(name, '.');
         inner(self);
         self.1.prefix.truncate(outer);
     }

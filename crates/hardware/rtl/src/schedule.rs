@@ -1,38 +1,8 @@
 //! Which blocks are awake.
 
+use prefetch_index::prefetch_index;
+
 use crate::{Alarms, Cycle, NEVER};
-
-/// Stores a block's next state, and returns whether it differs from the last.
-#[inline(always)]
-pub fn latch<T: PartialEq>(registers: &mut T, next: T) -> bool {
-    let changed = *registers != next;
-    if changed {
-        *registers = next;
-    }
-    changed
-}
-
-/// The sleep of one block inside a larger one.
-#[doc(hidden)]
-#[derive(Clone, Copy, Debug, Default)]
-pub struct Sleeper {
-    /// The control inputs with which it last did not change, inverted; or zero while it is awake.
-    asleep_on: u64,
-}
-
-impl Sleeper {
-    /// Clocks the block, unless it has already stood still on these `inputs`, packed into a word.
-    /// `clock` returns whether its state changed, and so does this.
-    #[inline(always)]
-    pub fn clock(&mut self, inputs: u64, clock: impl FnOnce() -> bool) -> bool {
-        if self.asleep_on == !inputs && self.asleep_on != 0 {
-            return false;
-        }
-        let changed = clock();
-        self.asleep_on = if changed { 0 } else { !inputs };
-        changed
-    }
-}
 
 #[derive(Clone, Debug)]
 struct AwakeList {
@@ -91,6 +61,17 @@ impl Schedule {
         }
     }
 
+    /// Takes a block out for good, before the first edge: nothing wakes it any more.
+    pub fn remove(&mut self, id: usize) {
+        let AwakeList { ids, len, listed } = &mut self.awake;
+        if let Some(position) = ids[..*len].iter().position(|&other| other as usize == id) {
+            ids.copy_within(position + 1..*len, position);
+            *len -= 1;
+        }
+        // A block that passes for listed is not listed again, and that takes `wake` no extra test.
+        listed[id] = true;
+    }
+
     /// The blocks whose registers or inputs may differ from the last cycle's.
     #[inline]
     pub fn awake(&self) -> &[u32] {
@@ -98,7 +79,6 @@ impl Schedule {
     }
 
     /// Whether there is none of those.
-    #[doc(hidden)]
     #[inline(always)]
     pub fn is_asleep(&self) -> bool {
         self.awake.len == 0
@@ -116,13 +96,6 @@ impl Schedule {
         &self.awake.ids[..self.changed]
     }
 
-    /// Whether there is any of those.
-    #[doc(hidden)]
-    #[inline(always)]
-    pub fn has_changed(&self) -> bool {
-        self.changed > 0
-    }
-
     /// Clocks each awake block with `clock`, which returns whether its state changed. The
     /// others go to sleep.
     #[inline(always)]
@@ -133,10 +106,50 @@ impl Schedule {
         );
     }
 
-    /// The same, but `clock` is also given a block whose turn is near, to fetch into the cache.
-    #[doc(hidden)]
+    /// The same, for `blocks` that lie in a slice.
     #[inline(always)]
-    pub fn evaluate_looking_ahead(&mut self, mut clock: impl FnMut(usize, usize) -> bool) {
+    pub fn tick<B>(&mut self, blocks: &mut [B], mut clock: impl FnMut(usize, &mut B) -> bool) {
+        if self.is_asleep() {
+            return;
+        }
+        apart(
+            #[inline(always)]
+            || {
+                self.evaluate_looking_ahead(
+                    #[inline(always)]
+                    |id, soon| {
+                        prefetch_index(&*blocks, soon);
+                        clock(id, &mut blocks[id])
+                    },
+                );
+            },
+        );
+    }
+
+    /// Gives `drive` each block that changed at the edge before cycle `now`. It returns the block's alarm.
+    #[inline(always)]
+    pub fn publish(&mut self, now: Cycle, mut drive: impl FnMut(usize) -> Cycle) {
+        if self.changed == 0 {
+            return;
+        }
+        apart(
+            #[inline(always)]
+            || {
+                for position in 0..self.changed {
+                    let id = self.awake.ids[position] as usize;
+                    let alarm = drive(id);
+                    // Most kinds of block never set one, and their loops then leave the wheel alone.
+                    if alarm != NEVER || self.alarms.any() {
+                        self.set_alarm(id, alarm, now);
+                    }
+                }
+            },
+        );
+    }
+
+    /// `clock` is also given a block whose turn is near.
+    #[inline(always)]
+    fn evaluate_looking_ahead(&mut self, mut clock: impl FnMut(usize, usize) -> bool) {
         const AHEAD: usize = 3;
         let (ids, listed) = (&mut self.awake.ids[..self.awake.len], &mut self.awake.listed[..]);
         let mut kept = 0;
@@ -167,4 +180,10 @@ impl Schedule {
     pub fn next_event(&self, now: Cycle, limit: Cycle) -> Cycle {
         if self.awake.len > 0 { now } else { self.alarms.earliest(now, limit) }
     }
+}
+
+/// Makes a bank's loop a function of its own, which has the processor's registers to itself.
+#[inline(never)]
+fn apart(work: impl FnOnce()) {
+    work();
 }

@@ -41,7 +41,6 @@ impl Synchroniser {
     }
 
     /// The flip-flops in each chain.
-    #[doc(hidden)]
     #[inline]
     pub fn stages(&self) -> usize {
         self.stages
@@ -66,7 +65,6 @@ impl Synchroniser {
     }
 
     /// Whether a clock edge would change any register.
-    #[doc(hidden)]
     #[inline(always)]
     pub fn is_moving(&self, lines: u128) -> bool {
         let differences = |flops: &[u128]| {

@@ -5,7 +5,7 @@ use multiplus_message::{Address, Word};
 use multiplus_rtl::Jitter;
 
 use crate::rig::{Rig, read, timing, write};
-use crate::rigs::{Dice, Signals};
+use multiplus_rigs::{Dice, Signals};
 
 const ALL_LATE: Option<u128> = Some(u128::MAX);
 

@@ -1,8 +1,9 @@
 //! Round robin.
 
-use multiplus_bus::Arbiter;
+use multiplus_bus::{Arbiter, ArbiterInputs};
+use multiplus_rtl::Block;
 
-use crate::rigs::{Dice, Signals};
+use multiplus_rigs::{Dice, Signals};
 
 #[test]
 fn the_grant_goes_to_the_first_requester_after_the_last_granted() {
@@ -31,7 +32,8 @@ fn sixteen_eager_masters_are_each_granted_once_in_a_round() {
 
 #[test]
 fn the_probe_shows_requests_grant_and_first() {
-    let signals = Signals::of(|probe| Arbiter::default().next(0b1100).probe(0b1100, probe));
+    let signals =
+        Signals::of(|probe| Arbiter::default().next(0b1100).probe(&ArbiterInputs { request: 0b1100 }, probe));
     assert_eq!(signals.declared(), "request:16 grant:16 first:4");
     assert_eq!(signals.show("request grant first"), "1100 100 3");
 }

@@ -4,7 +4,7 @@ use multiplus_bus::*;
 use multiplus_rtl::NEVER;
 
 use crate::rig::{read, timing, write};
-use crate::rigs::Signals;
+use multiplus_rigs::Signals;
 
 /// Gives a master one row in each cycle from 10 on: the inputs that are high, the status lines,
 /// and then the state, the outputs that are high and the alarm which follow.
@@ -25,7 +25,7 @@ fn check_master(rows: &[(&str, Status, &str, u64)]) -> Master {
         let outputs = ["request", "address_strobe", "data_strobe", "done_ack", "drive"];
         let high = outputs.into_iter().filter(|line| signals.get(line) == 1);
         let shown = high.fold(signals.show("state"), |shown, line| shown + " " + line);
-        assert_eq!((&*shown, master.alarm(&timing(2, 2, 3))), (expected, alarm), "after cycle {now}");
+        assert_eq!((&*shown, master.alarm()), (expected, alarm), "after cycle {now}");
         assert_eq!(master.outputs().ad != 0, master.outputs().drive);
         assert_eq!(master.response() != Response::default(), expected == "DONE");
     }
@@ -48,10 +48,10 @@ const TO_DATA: [(&str, Status, &str, u64); 9] = [
 #[test]
 fn a_master_that_is_sent_via_the_network_takes_its_status_with_done() {
     let rest = [
-        ("grant ack", OK, "DATA_END request", NEVER),
+        ("grant ack", OK, "DATA_END request", 22),
         ("grant", Status::Timeout, "DATA request data_strobe drive", 24),
-        ("grant ack", Status::ViaNetwork, "DATA_END request", NEVER),
-        ("grant ack", OK, "DATA_END request", NEVER),
+        ("grant ack", Status::ViaNetwork, "DATA_END request", 24),
+        ("grant ack", OK, "DATA_END request", 24),
         ("grant", OK, "AWAIT_REPLY", NEVER),
         ("", OK, "AWAIT_REPLY", NEVER),
         ("done", Status::ParityError, "REPLY_END done_ack", NEVER),
@@ -67,7 +67,7 @@ fn a_master_that_is_sent_via_the_network_takes_its_status_with_done() {
 #[test]
 fn a_master_backs_off_until_its_wait_is_over_and_its_grant_is_gone() {
     let rest = [
-        ("grant ack", Status::Retry, "DATA_END request", NEVER),
+        ("grant ack", Status::Retry, "DATA_END request", 22),
         ("grant", OK, "BACKOFF", 22),
         ("", OK, "BACKOFF", 22),
         ("grant", OK, "BACKOFF", 22),
@@ -79,7 +79,7 @@ fn a_master_backs_off_until_its_wait_is_over_and_its_grant_is_gone() {
 #[test]
 fn an_answer_in_the_watchdogs_own_cycle_wins() {
     let waiting = [("grant", OK, "DATA request data_strobe drive", 22); 3];
-    check_master(&[&TO_DATA[..], &waiting, &[("grant ack", OK, "DATA_END request", NEVER)]].concat());
+    check_master(&[&TO_DATA[..], &waiting, &[("grant ack", OK, "DATA_END request", 22)]].concat());
     check_master(
         &[&TO_DATA[..], &waiting, &[("grant", OK, "DONE", NEVER), ("", OK, "IDLE", NEVER)]].concat(),
     );
@@ -130,9 +130,9 @@ fn a_slave_follows_its_table() {
 #[test]
 fn a_repeat_begins_at_beat_0() {
     let rest = [
-        ("grant ack", OK, "DATA_END request", NEVER),
+        ("grant ack", OK, "DATA_END request", 22),
         ("grant", OK, "DATA request data_strobe drive", 24),
-        ("grant ack", Status::Retry, "DATA_END request", NEVER),
+        ("grant ack", Status::Retry, "DATA_END request", 24),
         ("grant", OK, "BACKOFF", 24),
         ("", OK, "BACKOFF", 24),
         ("", OK, "ARBITRATE request", NEVER),

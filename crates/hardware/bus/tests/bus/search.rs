@@ -7,7 +7,7 @@ use multiplus_message::Word;
 use multiplus_rtl::{Probe, Synchroniser, bit};
 
 use crate::rig::{Rig, read, timing, write};
-use crate::rigs::{Model, Rule, Searched, ensure, search};
+use multiplus_rigs::{Model, Rule, Searched, ensure, search};
 
 /// The data of each beat, in either direction.
 const DATA: [[u8; 8]; 2] = [[0x5a; 8], [0xc3; 8]];
@@ -168,7 +168,7 @@ impl Model for System<'_> {
         for client in clients {
             probe.clear();
             client.master.probe(&MasterInputs::default(), &mut probe);
-            key.extend([client.master.state() as u64, left(client.master.alarm(&self.rig.timing))]);
+            key.extend([client.master.state() as u64, left(client.master.alarm())]);
             if let Some(word) = client.access {
                 key.extend([word.0, client.burst[0].into(), client.burst[8].into()]);
                 key.extend(MASTER_SIGNALS.iter().map(|&place| probe.values()[place]));

@@ -5,8 +5,8 @@ use std::panic::catch_unwind;
 use multiplus_route::Partition;
 
 use crate::fabric;
-use crate::rigs::Dice;
 use crate::traffic::{Message, deliver, random};
+use multiplus_rigs::Dice;
 
 /// Messages that never meet, one after another from ports all over the fabric.
 pub fn check_alone(ports: usize, depth: usize, lengths: &[usize]) {

@@ -9,8 +9,8 @@ use multiplus_rtl::Design;
 
 use crate::fabric;
 use crate::plain::Plain;
-use crate::rigs::{Dice, Watcher, values};
 use crate::traffic::Message;
+use multiplus_rigs::{Dice, Watcher, values};
 
 /// Sources that pause, sinks that refuse, and links that come and go bad.
 struct Stimulus {

@@ -5,7 +5,7 @@ use multiplus_message::Packet;
 use multiplus_route::Link;
 
 use crate::fabric;
-use crate::rigs::Dice;
+use multiplus_rigs::Dice;
 
 #[test]
 fn a_lane_is_the_same_port_in_bits_and_values() {

@@ -4,8 +4,6 @@ mod delivery;
 mod equivalence;
 mod groups;
 mod plain;
-#[path = "../../../rtl/tests/rigs/mod.rs"]
-mod rigs;
 mod strategies;
 mod sweep;
 mod traffic;

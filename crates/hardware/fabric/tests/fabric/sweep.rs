@@ -6,8 +6,8 @@ use multiplus_message::LENGTHS;
 use crate::delivery::{check_alone, keeps_its_timing};
 use crate::equivalence::{check_against_plain, check_against_twin};
 use crate::fabric;
-use crate::rigs::Dice;
 use crate::traffic::{deliver, random};
+use multiplus_rigs::Dice;
 
 #[test]
 fn the_fabric_equals_a_plain_network_from_2_to_2048_ports() {

@@ -6,7 +6,7 @@ use multiplus_fabric::Fabric;
 use multiplus_message::{Packet, SizeCode};
 use multiplus_route::{Cube, Partition};
 
-use crate::rigs::Dice;
+use multiplus_rigs::Dice;
 
 #[derive(Clone, Copy, Debug)]
 pub struct Message {

@@ -8,8 +8,8 @@ use multiplus_route::Link;
 use multiplus_rtl::Design;
 
 use crate::fabric;
-use crate::rigs::Signals;
 use crate::traffic::{Message, deliver};
+use multiplus_rigs::Signals;
 
 pub fn run(fabric: &mut Fabric, cycles: usize) {
     for _ in 0..cycles {

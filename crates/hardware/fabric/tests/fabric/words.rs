@@ -4,9 +4,9 @@ use multiplus_fabric::{Fabric, Switching, Vectors};
 use multiplus_message::Packet;
 use multiplus_rtl::{Design, Lanes, Wide};
 
-use crate::rigs::{Dice, values};
 use crate::strategies::fabric;
 use crate::wires::run;
+use multiplus_rigs::{Dice, values};
 
 fn signals_of_word(fabric: &Fabric, word: usize) -> Vec<Vec<Wide>> {
     let mut signals = Vec::new();

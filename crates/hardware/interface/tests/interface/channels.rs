@@ -3,23 +3,21 @@
 use std::collections::BTreeMap;
 
 use multiplus_bus::{MasterInputs, SlaveInputs, SlaveOutputs, Status, WaitStates};
-use multiplus_interface::{Config, Descriptor, Dma, DmaStatus};
-use multiplus_rtl::{Cycle, NEVER};
+use multiplus_interface::{Config, Descriptor, Dma, DmaInputs, DmaStatus};
+use multiplus_rtl::{Block, Cycle, Edge, NEVER};
 
 use crate::dma::{HERE, THERE};
 use crate::pins::{SlavePort, Target, initial};
-use crate::rigs::{Dice, Signals, values};
+use multiplus_rigs::{Dice, Signals, values};
 
 struct Rig {
     dma: Dma,
-    /// It has the same inputs, and never sleeps.
-    twin: Dma,
     now: Cycle,
     targets: Vec<Target>,
 }
 
 fn registers(dma: &Dma) -> Vec<u64> {
-    values(|probe| dma.probe(&SlaveInputs::default(), |_| MasterInputs::default(), probe))
+    values(|probe| dma.probe(&DmaInputs::default(), probe))
 }
 
 impl SlavePort for Rig {
@@ -30,7 +28,7 @@ impl SlavePort for Rig {
             target.clock(self.now, channel.master_outputs());
         }
         self.clock(slave, &lines);
-        self.dma.slave_outputs()
+        self.dma.outputs(&DmaInputs::default()).slave
     }
 }
 
@@ -39,22 +37,16 @@ impl Rig {
         let mut config = Config::new(128);
         (config.dma_blocks, config.timing.watchdog, config.timing.retry_wait) = (channels, 20, 5);
         let targets = (0..channels).map(|_| Target::default()).collect();
-        Self { dma: Dma::new(1, &config), twin: Dma::new(1, &config), now: 0, targets }
+        Self { dma: Dma::new(1, &config), now: 0, targets }
     }
 
     fn clock(&mut self, slave: SlaveInputs, lines: &[MasterInputs]) {
-        let masters = |dma: &Dma| dma.channels().iter().map(|one| one.master_outputs()).collect::<Vec<_>>();
-        let (before, old_slave, old_masters) =
-            (registers(&self.dma), self.dma.slave_outputs(), masters(&self.dma));
-        self.twin.wake_all();
-        self.twin.clock(self.now, &slave, |module| lines[module - 10]);
-        let has_changed = self.dma.clock(self.now, &slave, |module| lines[module - 10]);
-        let (after, flags) =
-            (registers(&self.dma), [self.dma.has_slave_changed(), self.dma.have_channels_changed()]);
-        assert_eq!(after, registers(&self.twin), "cycle {}", self.now);
-        assert_eq!([has_changed, flags.contains(&true)], [after != before; 2], "cycle {}", self.now);
-        assert!(flags[0] || self.dma.slave_outputs() == old_slave);
-        assert!(flags[1] || masters(&self.dma) == old_masters);
+        let (before, mut inputs) = (registers(&self.dma), DmaInputs { slave, ..DmaInputs::default() });
+        inputs.master[..lines.len()].copy_from_slice(lines);
+        let has_changed = self.dma.tick(&inputs, Edge::at(self.now));
+        assert_eq!(has_changed, registers(&self.dma) != before, "cycle {}", self.now);
+        let masters = self.dma.channels().iter().map(|channel| channel.master_outputs());
+        assert!(masters.chain([Default::default(); 5]).take(5).eq(self.dma.outputs(&inputs).master));
         self.now += 1;
     }
 
@@ -100,7 +92,7 @@ impl Rig {
     }
 
     fn signals(&self) -> Signals {
-        Signals::of(|probe| self.dma.probe(&SlaveInputs::default(), |_| MasterInputs::default(), probe))
+        Signals::of(|probe| self.dma.probe(&DmaInputs::default(), probe))
     }
 }
 

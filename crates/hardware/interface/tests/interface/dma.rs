@@ -1,11 +1,12 @@
 //! The DMA controller of cluster 1.
 
 use multiplus_bus::{MasterInputs, SlaveInputs, SlaveOutputs, Status, WaitStates};
-use multiplus_interface::{Channel, Config, Descriptor, Dma, DmaStatus};
+use multiplus_interface::{Channel, Config, Descriptor, Dma, DmaInputs, DmaStatus};
 use multiplus_message::Word;
+use multiplus_rtl::{Block, Edge};
 
 use crate::pins::{SlavePort, Target, initial};
-use crate::rigs::Signals;
+use multiplus_rigs::Signals;
 
 const NODE: u64 = 1 << 26;
 /// The first address of the controller's cluster, and one in another.
@@ -20,16 +21,20 @@ struct Rig {
     inputs: (SlaveInputs, MasterInputs),
 }
 
+fn pins((slave, master): (SlaveInputs, MasterInputs)) -> DmaInputs {
+    DmaInputs { slave, master: [master; 5] }
+}
+
 impl SlavePort for Rig {
     fn cycle(&mut self, slave: SlaveInputs) -> SlaveOutputs {
         let master = self.channel().master_outputs();
         let inputs = (slave, self.target.lines(master));
         self.target.clock(self.now, master);
         if !self.is_asleep || inputs != self.inputs || self.dma.alarm() == self.now {
-            self.is_asleep = !self.dma.clock(self.now, &slave, |_| inputs.1);
+            self.is_asleep = !self.dma.tick(&pins(inputs), Edge::at(self.now));
         }
         (self.now, self.inputs) = (self.now + 1, inputs);
-        self.dma.slave_outputs()
+        self.dma.outputs(&pins(inputs)).slave
     }
 }
 
@@ -155,7 +160,7 @@ fn descriptors_are_taken_whole_and_round_robin_and_a_busy_one_cannot_be_overwrit
         assert_eq!(rig.program(member, HERE, THERE + 16 * member as u64, 3), Status::Ok);
     }
     assert_eq!([6, 2].map(|member| rig.program(member, HERE, THERE, 64)), [Status::BusError; 2]);
-    let signals = Signals::of(|probe| rig.dma.probe(&rig.inputs.0, |_| rig.inputs.1, probe));
+    let signals = Signals::of(|probe| rig.dma.probe(&pins(rig.inputs), probe));
     assert_eq!(
         signals.show("state busy member first source remaining"),
         "READ_1 1011000101 6 7 0x20000000 3"
@@ -165,10 +170,7 @@ fn descriptors_are_taken_whole_and_round_robin_and_a_busy_one_cannot_be_overwrit
     let expected =
         [6, 7, 9, 0, 2].map(|member| format!("r0+2 w{}+2 r2+1 w{}+1", 16 * member, 16 * member + 2));
     assert_eq!(rig.accesses(), expected.join(" "));
-    assert_eq!(
-        Signals::of(|probe| rig.dma.probe(&rig.inputs.0, |_| rig.inputs.1, probe)).show("state first"),
-        "IDLE 3"
-    );
+    assert_eq!(Signals::of(|probe| rig.dma.probe(&pins(rig.inputs), probe)).show("state first"), "IDLE 3");
 }
 
 #[test]

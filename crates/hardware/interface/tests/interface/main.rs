@@ -8,8 +8,6 @@ mod dma;
 mod pins;
 mod receiving;
 mod rig;
-#[path = "../../../rtl/tests/rigs/mod.rs"]
-mod rigs;
 mod search;
 mod serving;
 mod sleeping;

@@ -3,12 +3,12 @@
 use std::collections::VecDeque;
 
 use multiplus_bus::{SlaveInputs, SlaveOutputs, Status};
-use multiplus_interface::{Config, Inputs, Interface, Part, SlotState};
+use multiplus_interface::{Config, Inputs, Interface, SlotState};
 use multiplus_message::{Address, Kind, LENGTHS, Packet, Word};
-use multiplus_rtl::Cycle;
+use multiplus_rtl::{Block, Cycle, Edge};
 
 use crate::pins::{SlavePort, Target};
-use crate::rigs::Signals;
+use multiplus_rigs::Signals;
 
 /// The cluster at the other end.
 pub const PEER: u8 = 5;
@@ -73,7 +73,7 @@ impl SlavePort for Rig {
         self.sent.extend(self.interface.tx().filter(|_| tx_ready));
         self.incoming.drain(..usize::from(rx.is_some() && self.interface.rx_ready()));
         self.target.clock(self.now, master);
-        let is_ringing = Part::ALL.iter().any(|&part| self.interface.alarm(part) == self.now);
+        let is_ringing = self.interface.alarm() <= self.now;
         if !self.is_asleep || inputs != self.inputs || is_ringing {
             self.is_asleep = !self.interface.clock(self.now, &inputs);
         }
@@ -109,14 +109,13 @@ impl Rig {
 
     /// A clock edge for the links alone. Returns whether a reply is held for the bus's next.
     pub fn link_edge(&mut self) -> bool {
+        let was_held = self.signals().get("held_reply.valid") == 1;
         let inputs = Inputs { tx_ready: self.tx_ready, rx: self.incoming.front().copied(), ..self.inputs };
         self.sent.extend(self.interface.tx().filter(|_| inputs.tx_ready));
         self.incoming.drain(..usize::from(inputs.rx.is_some() && self.interface.rx_ready()));
-        let (is_held, parts) = (self.interface.hold_reply(), [Part::Serialiser, Part::Deserialiser]);
-        parts.into_iter().for_each(|part| _ = self.interface.clock_part(part, self.now, &inputs));
-        parts.into_iter().for_each(|part| _ = self.interface.publish(part, |_, _| {}));
+        self.interface.tick(&inputs, Edge::within(self.now));
         self.is_asleep = false;
-        is_held
+        !was_held && self.signals().get("held_reply.valid") == 1
     }
 
     /// Runs until nothing moves, and takes what has been sent.

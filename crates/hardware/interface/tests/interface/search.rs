@@ -8,7 +8,7 @@ use multiplus_message::{Header, Kind, Tag, Word};
 use multiplus_rtl::NEVER;
 
 use crate::rig::{remote_read, remote_write};
-use crate::rigs::{Model, Rule, Searched, ensure, search};
+use multiplus_rigs::{Model, Rule, Searched, ensure, search};
 
 /// Time stands at 0, except for an edge at which the timer is to fire.
 const TIMEOUT: u64 = 1;

@@ -1,12 +1,13 @@
 //! An interface and its slots may sleep.
 
-use multiplus_bus::{MasterInputs, SlaveInputs};
-use multiplus_interface::{Config, Inputs, Interface, Part};
-use multiplus_message::Kind;
+use multiplus_bus::{Completions, MasterInputs, MasterOutputs, SlaveInputs, SlaveOutputs};
+use multiplus_interface::{Config, Inputs, Interface, InterfaceWiring, Interfaces, Outputs, Stirring};
+use multiplus_message::{Kind, Packet};
+use multiplus_rtl::Block;
 
 use crate::rig::*;
-use crate::rigs::{Dice, values};
 use crate::serving::{local_write, transaction};
+use multiplus_rigs::{Dice, values};
 
 /// Control lines that keep to no protocol, so that any two events can fall in one cycle.
 fn random_inputs(dice: &mut Dice) -> Inputs {
@@ -22,6 +23,36 @@ fn random_inputs(dice: &mut Dice) -> Inputs {
     }
 }
 
+/// The pins of one interface.
+struct Pins(Inputs, Outputs);
+
+impl InterfaceWiring for Pins {
+    fn inputs(&self, _: usize) -> Inputs {
+        self.0
+    }
+
+    fn drive_slave(&mut self, _: usize, lines: &SlaveOutputs) {
+        self.1.slave = *lines;
+    }
+
+    fn drive_master(&mut self, _: usize, lines: &MasterOutputs) {
+        self.1.master = *lines;
+    }
+
+    fn drive_completions(&mut self, _: usize, lines: Completions) {
+        self.1.completions = lines;
+    }
+
+    fn drive_tx(&mut self, _: usize, packet: Option<Packet>) {
+        self.1.tx = packet;
+    }
+
+    fn drive_rx_ready(&mut self, _: usize, ready: bool) {
+        self.1.rx_ready = ready;
+    }
+}
+
+/// The bank also ticks the parts in another order than `clock` does, which must not matter.
 #[test]
 fn sleeping_parts_equal_awake_ones_and_clock_tells_whether_a_register_changed() {
     [2, 0].into_iter().for_each(check_against_awake);
@@ -30,10 +61,10 @@ fn sleeping_parts_equal_awake_ones_and_clock_tells_whether_a_register_changed() 
 fn check_against_awake(sync_stages: usize) {
     let (mut dice, mut config, mut incoming, mut accepted) = (Dice(11), Config::new(6), Vec::new(), 0);
     (config.timeout, config.receive_slots, config.timing.sync_stages) = (60, 1, sync_stages);
-    let [mut sleeper, mut awake] = [(); 2].map(|()| Interface::new(config));
+    let (mut sleeper, mut awake) = (Interfaces::new(1, config), Interface::new(config));
     let registers = |interface: &Interface| values(|probe| interface.probe(&Inputs::default(), probe));
-    let (mut before, mut last_inputs, mut is_awake, mut slept) =
-        (registers(&awake), Inputs::default(), [true; 5], 0);
+    let mut pins = Pins(Inputs::default(), awake.outputs(&Inputs::default()));
+    let (mut before, mut slept) = (registers(&awake), 0);
     for now in 0..5000 {
         if incoming.is_empty() {
             incoming = match dice.one_in(20) {
@@ -42,39 +73,31 @@ fn check_against_awake(sync_stages: usize) {
             };
         }
         let inputs = Inputs { rx: dice.one_in(2).then(|| incoming.remove(0)), ..random_inputs(&mut dice) };
-        let outputs = |at: &Interface| (at.slave_outputs(), at.master_outputs(), at.tx(), at.completions());
         let events = |at: &Interface| (at.sending().0, at.progress(), at.accepted_reply(), at.rx_ready());
-        let (old, old_events) = (outputs(&sleeper), events(&sleeper));
+        let old_events = events(&awake);
         awake.wake_all();
         let has_changed = awake.clock(now, &inputs);
 
-        let last = std::mem::replace(&mut last_inputs, inputs);
-        let is_stirred = [
+        let last = std::mem::replace(&mut pins.0, inputs);
+        sleeper.wake_if(
+            0,
+            Stirring::Slave,
             inputs.slave != SlaveInputs { ad: inputs.slave.ad, ..last.slave },
-            inputs.master != last.master,
-            inputs.tx_ready != last.tx_ready,
-            inputs.rx != last.rx,
-            inputs.done_ack != last.done_ack,
-        ];
-        let changed = Part::ALL.map(|part| {
-            let is_due = is_awake[part as usize] || is_stirred[part as usize] || sleeper.alarm(part) == now;
-            slept += usize::from(!is_due);
-            is_due && sleeper.clock_part(part, now, &inputs)
-        });
-        let mut is_eventful = false;
-        is_awake = changed;
-        for part in Part::ALL.into_iter().filter(|&part| changed[part as usize]) {
-            is_eventful |= sleeper.publish(part, |other, is_woken| is_awake[other as usize] |= is_woken);
-        }
-        let (new, after, [acceptor, server, serialiser, _, slots]) =
-            (outputs(&sleeper), registers(&awake), changed);
-        assert_eq!(registers(&sleeper), after, "cycle {now}");
-        assert_eq!([has_changed, changed.contains(&true)], [after != before; 2], "cycle {now}");
-        assert!((acceptor || old.0 == new.0) && (server || old.1 == new.1));
-        assert!((serialiser || old.2 == new.2) && (slots || old.3 == new.3));
-        assert!(is_eventful || events(&sleeper) == old_events, "cycle {now}");
+        );
+        sleeper.wake_if(0, Stirring::Master, inputs.master != last.master);
+        sleeper.wake_if(0, Stirring::TxReady, inputs.tx_ready != last.tx_ready);
+        sleeper.wake_if(0, Stirring::Rx, inputs.rx != last.rx);
+        sleeper.wake_if(0, Stirring::DoneAck, inputs.done_ack != last.done_ack);
+        slept += 5 - sleeper.active().count();
+        sleeper.tick(now, &pins);
+        sleeper.publish(now + 1, &mut pins);
+
+        let after = registers(&awake);
+        assert_eq!((&registers(&sleeper[0]), pins.1), (&after, awake.outputs(&inputs)), "cycle {now}");
+        assert_eq!(has_changed, after != before, "cycle {now}");
+        assert!(sleeper.eventful().count() == 1 || events(&awake) == old_events, "cycle {now}");
         before = after;
-        accepted += usize::from(sleeper.accepted_reply().is_some());
+        accepted += usize::from(awake.accepted_reply().is_some());
     }
     assert!(accepted > 20 && slept > 3000, "{accepted} replies were accepted, and parts slept {slept} times");
 }

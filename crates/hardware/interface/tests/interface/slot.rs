@@ -7,7 +7,7 @@ use multiplus_message::{Header, Kind, Tag, Word};
 use multiplus_rtl::NEVER;
 
 use crate::rig::{PEER, remote_read, remote_write};
-use crate::rigs::Signals;
+use multiplus_rigs::Signals;
 
 fn reply(kind: Kind, bytes: usize) -> Header {
     Header { peer: PEER, size: kind.size(bytes), tag: Tag { kind, epoch: false, module: 0 } }

@@ -1,9 +1,9 @@
 //! Time-outs, and what is left after them.
 
 use multiplus_bus::Status;
-use multiplus_interface::Part;
 use multiplus_interface::SlotState;
 use multiplus_message::Kind;
+use multiplus_rtl::Block;
 use multiplus_rtl::NEVER;
 
 use crate::pins::SlavePort;
@@ -16,12 +16,12 @@ fn impatient() -> Rig {
 #[test]
 fn each_timer_runs_from_the_command_of_its_first_attempt() {
     let mut rig = impatient();
-    assert_eq!(rig.interface.alarm(Part::Slots), NEVER);
+    assert_eq!(rig.interface.alarm(), NEVER);
     rig.attempt(remote_write(1, 32), &data(32)); // Its first command is in cycle 3.
     rig.attempt(remote_read(2, 8), &[]); // And this one's in cycle 13.
     for (module, deadline) in [(1, 103), (2, 113)] {
         rig.run(deadline - rig.now);
-        assert_eq!((rig.state(module), rig.interface.alarm(Part::Slots)), (SlotState::Sent, deadline));
+        assert_eq!((rig.state(module), rig.interface.alarm()), (SlotState::Sent, deadline));
         rig.run(1);
         assert_eq!(rig.interface.slots()[module].outcome(), Some(Status::Timeout));
     }

@@ -6,7 +6,5 @@ mod memory;
 mod names;
 mod proposals;
 mod rig;
-#[path = "../../../rtl/tests/rigs/mod.rs"]
-mod rigs;
 mod sleeping;
 mod sweep;

@@ -5,7 +5,7 @@ use multiplus_machine::{MasterId, MemoryPort, Side};
 use multiplus_message::Word;
 
 use crate::rig::*;
-use crate::rigs::{Dice, Signals};
+use multiplus_rigs::{Dice, Signals};
 
 #[test]
 fn memories_start_as_zeros_and_keep_each_byte_apart() {

@@ -9,7 +9,7 @@ use multiplus_machine::{BusId, Config, MasterId, Side};
 use multiplus_rtl::{Design, Lanes, Wide};
 
 use crate::rig::{machine, read, watch, write};
-use crate::rigs::{Signals, values};
+use multiplus_rigs::{Signals, values};
 
 #[test]
 fn the_full_machine_has_1024_nodes_1280_masters_and_896_switches() {

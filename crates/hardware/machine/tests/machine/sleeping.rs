@@ -11,7 +11,7 @@ use multiplus_route::Link;
 use multiplus_rtl::{Cycle, Design, NEVER};
 
 use crate::rig::*;
-use crate::rigs::{Dice, Watcher};
+use multiplus_rigs::{Dice, Watcher};
 
 /// Random accesses and faults come in the first part of each period, and drain in the rest.
 const PERIOD: Cycle = 1000;

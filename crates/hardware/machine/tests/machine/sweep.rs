@@ -10,8 +10,8 @@ use multiplus_route::Link;
 use crate::accesses::check_remote_latencies;
 use crate::faults::check_flip;
 use crate::rig::*;
-use crate::rigs::Dice;
 use crate::sleeping::{check_against_awake, small};
+use multiplus_rigs::Dice;
 
 #[test]
 fn sleeping_and_skipping_equal_everything_awake_on_every_signal() {

@@ -7,7 +7,8 @@ use multiplus_message::{Header, Kind, SizeCode, Tag, vote};
 use multiplus_rtl::Bits;
 use multiplus_rtl::Named;
 
-use crate::rigs::Signals;
+use multiplus_rigs::Signals;
+use multiplus_rtl::Wires;
 
 const LENGTHS: [usize; 16] = [4, 5, 6, 8, 12, 13, 14, 16, 20, 28, 36, 44, 68, 76, 132, 140];
 

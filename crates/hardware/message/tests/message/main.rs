@@ -2,6 +2,4 @@
 
 mod header;
 mod packet;
-#[path = "../../../rtl/tests/rigs/mod.rs"]
-mod rigs;
 mod word;

@@ -2,7 +2,7 @@
 
 use multiplus_rtl::{Alarms, NEVER};
 
-use crate::rigs::Dice;
+use multiplus_rigs::Dice;
 
 #[test]
 fn alarms_agree_with_a_plain_list() {

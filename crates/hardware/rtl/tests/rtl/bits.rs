@@ -3,7 +3,7 @@
 use multiplus_rtl::{Bits, Lanes, Wide};
 
 use crate::lanes::random;
-use crate::rigs::Dice;
+use multiplus_rigs::Dice;
 
 type Byte = Bits<bool, 8>;
 

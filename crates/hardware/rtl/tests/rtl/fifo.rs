@@ -6,7 +6,7 @@ use std::hash::{BuildHasher, RandomState};
 use multiplus_rtl::{Bits, Fifo, Lanes, Wide};
 
 use crate::lanes::random;
-use crate::rigs::{Dice, Model, Rule, Searched, ensure, search};
+use multiplus_rigs::{Dice, Model, Rule, Searched, ensure, search};
 
 #[derive(Clone, PartialEq, Eq, Hash)]
 struct Queue {

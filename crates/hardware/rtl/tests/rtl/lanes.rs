@@ -2,7 +2,7 @@
 
 use multiplus_rtl::{Lanes, Wide, bit, ones, set_bit};
 
-use crate::rigs::Dice;
+use multiplus_rigs::Dice;
 
 pub fn random(dice: &mut Dice) -> Wide {
     Wide([(); Wide::ROWS].map(|()| dice.word()))

@@ -5,7 +5,5 @@ mod bits;
 mod fifo;
 mod lanes;
 mod probe;
-#[path = "../rigs/mod.rs"]
-mod rigs;
 mod schedule;
 mod synchroniser;

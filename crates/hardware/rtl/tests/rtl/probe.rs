@@ -2,7 +2,7 @@
 
 use multiplus_rtl::{Design, Format, LaneProbe, Named, OneLane, Probe, named};
 
-use crate::rigs::{Signals, values};
+use multiplus_rigs::{Signals, values};
 
 named! {
     enum Light {

@@ -1,6 +1,6 @@
 //! Sleep and waking.
 
-use multiplus_rtl::{NEVER, Schedule, Sleeper, latch};
+use multiplus_rtl::{NEVER, Schedule, latch};
 
 fn asleep(blocks: usize) -> Schedule {
     let mut schedule = Schedule::new(blocks);
@@ -65,20 +65,9 @@ fn an_alarm_that_is_already_due_clears_the_last() {
 }
 
 #[test]
-fn a_sleeper_is_clocked_until_it_has_stood_still_on_the_same_inputs() {
-    let mut sleeper = Sleeper::default();
-    let steps = [(0, true, true), (0, false, true), (0, true, false), (1, true, true), (0, false, true)];
-    for (inputs, changes, is_awake) in steps {
-        let mut clocked = false;
-        let changed = sleeper.clock(inputs, || (clocked = true, changes).1);
-        assert_eq!((clocked, changed), (is_awake, is_awake && changes));
-    }
-}
-
-#[test]
 fn a_schedule_tells_which_blocks_are_awake_and_whether_any_changed() {
     let state = |schedule: &Schedule| {
-        ([0, 1].map(|id| schedule.is_awake(id)), schedule.is_asleep(), schedule.has_changed())
+        ([0, 1].map(|id| schedule.is_awake(id)), schedule.is_asleep(), !schedule.changed().is_empty())
     };
     let mut schedule = asleep(2);
     assert_eq!(state(&schedule), ([false, false], true, false));
@@ -89,13 +78,22 @@ fn a_schedule_tells_which_blocks_are_awake_and_whether_any_changed() {
 }
 
 #[test]
-fn the_block_to_fetch_is_one_whose_turn_is_to_come_if_there_is_any() {
-    let (mut schedule, order, mut turn) = (asleep(9), [8, 2, 5, 0, 7], 0);
-    order.into_iter().for_each(|id| schedule.wake(id));
-    schedule.evaluate_looking_ahead(|id, soon| {
-        turn += 1;
-        assert!(id == order[turn - 1] && (turn == order.len() || order[turn..].contains(&soon)));
-        id != 2
-    });
-    assert_eq!(schedule.changed(), [8, 5, 0, 7]);
+fn blocks_tick_in_the_order_woken_and_those_that_changed_are_published_with_their_alarms() {
+    let (mut schedule, mut blocks, mut published) = (asleep(9), [0; 9], Vec::new());
+    [8, 2, 5, 0, 7].into_iter().for_each(|id| schedule.wake(id));
+    schedule.tick(&mut blocks, |id, block| (*block += 1, id != 2).1);
+    schedule.publish(1, |id| (published.push(id), if id == 5 { 40 } else { NEVER }).1);
+    assert_eq!((blocks, published), ([1, 0, 1, 0, 0, 1, 0, 1, 1], vec![8, 5, 0, 7]));
+    schedule.evaluate(|_| false);
+    assert_eq!(schedule.next_event(2, NEVER), 40);
+}
+
+#[test]
+fn a_block_that_is_removed_is_never_woken() {
+    let mut schedule = Schedule::new(3);
+    schedule.remove(1);
+    assert_eq!(schedule.awake(), [0, 2]);
+    schedule.evaluate(|_| false);
+    schedule.wake_all();
+    assert_eq!(schedule.awake(), [0, 2]);
 }

@@ -2,7 +2,7 @@
 
 use multiplus_rtl::{Jitter, MAX_SYNC_STAGES, Synchroniser, mix};
 
-use crate::rigs::Dice;
+use multiplus_rigs::Dice;
 
 const TOP: u128 = 1 << 127;
 

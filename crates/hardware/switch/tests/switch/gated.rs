@@ -8,7 +8,7 @@ use std::collections::VecDeque;
 use multiplus_switch::{GatedSwitch, Switching};
 
 use crate::inputs;
-use crate::rigs::{Model, Rule, ensure, search};
+use multiplus_rigs::{Model, Rule, ensure, search};
 
 const PACKETS: usize = 4;
 const TAG: u64 = 0x0ff;

@@ -3,7 +3,7 @@
 use multiplus_rtl::{Bits, Lanes, Wide};
 use multiplus_switch::{Inputs, Switch};
 
-use crate::rigs::{Dice, values};
+use multiplus_rigs::{Dice, values};
 
 /// Random wires: messages of any length, with bad parity and sizes that disagree.
 pub fn compare<const N: usize>(depth: usize, width: usize, every: usize, cycles: usize) {

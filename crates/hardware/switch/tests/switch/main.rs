@@ -3,8 +3,6 @@
 mod gated;
 mod lanes;
 mod reference;
-#[path = "../../../rtl/tests/rigs/mod.rs"]
-mod rigs;
 mod rules;
 mod search;
 mod strategies;

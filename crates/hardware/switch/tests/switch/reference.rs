@@ -7,7 +7,7 @@ use multiplus_rtl::Bits;
 use multiplus_switch::Inputs;
 
 use crate::One;
-use crate::rigs::Dice;
+use multiplus_rigs::Dice;
 
 #[derive(Default)]
 struct Output {

@@ -7,8 +7,8 @@ use multiplus_message::LENGTHS;
 use multiplus_rtl::Bits;
 use multiplus_switch::{Inputs, Switch};
 
-use crate::rigs::Signals;
 use crate::{One, inputs, shown};
+use multiplus_rigs::Signals;
 
 struct Rig {
     switch: One,

@@ -1,7 +1,7 @@
 //! Every state of a switch whose sources pause and whose sinks refuse as they please.
 
-use crate::rigs::{Model, Rule, Searched, ensure, search};
 use crate::{One, inputs, shown};
+use multiplus_rigs::{Model, Rule, Searched, ensure, search};
 
 /// A place in a message of `4 + code` packets.
 #[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]

@@ -7,8 +7,8 @@ use multiplus_rtl::OneLane;
 use multiplus_switch::Switching::{self, Circuit, CutThrough, Rendezvous, StoreAndForward, Wormhole};
 use multiplus_switch::{GatedSwitch, Inputs};
 
-use crate::rigs::Signals;
 use crate::{One, inputs};
+use multiplus_rigs::Signals;
 
 /// A message of four packets for output 1, as an input sends it.
 const MESSAGE: [u64; 4] = [0x003, 0x100, 0x100, 0x0ff];

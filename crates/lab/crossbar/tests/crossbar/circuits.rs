@@ -6,7 +6,7 @@ use multiplus_crossbar::{Channel, Crossbar, Member, Message};
 use multiplus_rtl::Design;
 
 use crate::rig::{Row, config, crosspoints, deliver, watch};
-use crate::rigs::Signals;
+use multiplus_rigs::Signals;
 
 #[test]
 fn a_circuit_is_closed_from_the_top_down_on_the_lowest_free_paths_and_opened_at_once() {

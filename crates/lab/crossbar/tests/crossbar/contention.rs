@@ -4,7 +4,7 @@ use multiplus_crossbar::{Config, Crossbar, Member};
 use multiplus_rtl::Design;
 
 use crate::rig::{Row, config, deliver, watch};
-use crate::rigs::{Dice, Watcher};
+use multiplus_rigs::{Dice, Watcher};
 
 /// The most messages that cross in one cycle.
 fn most_at_once(config: Config, rows: &[Row]) -> usize {

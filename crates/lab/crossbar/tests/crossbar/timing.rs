@@ -3,7 +3,7 @@
 use multiplus_crossbar::Config;
 
 use crate::rig::{config, deliver, watch};
-use crate::rigs::Signals;
+use multiplus_rigs::Signals;
 
 #[test]
 fn nodes_fill_as_few_levels_as_they_can() {

@@ -1,0 +1,64 @@
+//! Giving a block's place to another, before the first tick.
+
+use multiplus_bus::{ArbiterInputs, ArbiterOutputs};
+use multiplus_interface::{Inputs, Outputs};
+use multiplus_message::Burst;
+use multiplus_route::SwitchId;
+use multiplus_rtl::{Replacement, Sockets};
+use multiplus_switch::{SwitchInputs, SwitchOutputs};
+
+use crate::{BusId, Machine, MemoryInputs, MemoryOutputs, Place, Side};
+
+impl Machine {
+    /// Replaces the arbiter of a bus.
+    pub fn replace_arbiter(&mut self, bus: BusId, block: Replacement<ArbiterInputs, ArbiterOutputs>) {
+        self.arbiters.replace(bus.index(), block, &mut self.nets);
+        self.has_sockets = true;
+    }
+
+    /// Replaces the memory of a node.
+    pub fn replace_memory(&mut self, node: usize, block: Replacement<MemoryInputs, MemoryOutputs, Burst>) {
+        self.memories.replace(node, block, &mut self.nets);
+        self.has_sockets = true;
+    }
+
+    /// Replaces the network interface of a bus.
+    pub fn replace_interface(&mut self, bus: BusId, block: Replacement<Inputs, Outputs>) {
+        self.interfaces.replace(bus.index(), block, &mut self.nets);
+        self.has_sockets = true;
+    }
+
+    /// Replaces a switch, as [`Fabric::replace`](multiplus_fabric::Fabric::replace) does.
+    pub fn replace_switch(
+        &mut self,
+        side: Side,
+        switch: SwitchId,
+        block: Replacement<SwitchInputs, SwitchOutputs>,
+    ) {
+        self.nets.networks[side as usize].replace(switch, block);
+    }
+
+    /// Brings the wires to rest. Call it once the blocks have been replaced.
+    pub fn settle(&mut self) {
+        Side::BOTH.into_iter().for_each(|side| self.settle_network(side));
+        self.settle_sockets();
+    }
+
+    /// The arbiters that have been replaced. A place is a [`BusId::index`].
+    #[inline]
+    pub fn arbiter_sockets(&self) -> &Sockets<ArbiterInputs, ArbiterOutputs> {
+        self.arbiters.sockets()
+    }
+
+    /// The interfaces that have been replaced. A place is a [`BusId::index`].
+    #[inline]
+    pub fn interface_sockets(&self) -> &Sockets<Inputs, Outputs> {
+        self.interfaces.sockets()
+    }
+
+    /// A replaced block whose outputs do not come to rest in this cycle, as they are part of a loop.
+    pub fn unsettled(&self) -> Option<Place> {
+        let switch = |side| Some(Place::Switch(side, self.network(side).unsettled()?));
+        self.unsettled.or_else(|| Side::BOTH.into_iter().find_map(switch))
+    }
+}
