@@ -57,7 +57,7 @@ impl Group {
 }
 
 /// A level for each synchroniser.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default)]
 struct Levels([u16; 8]);
 
 impl Levels {
@@ -88,40 +88,55 @@ impl IndexMut<Group> for Levels {
     }
 }
 
-/// The receivers that see a control line change. Bundled lines stir nobody, because a receiver reads
+/// The block behind a synchroniser.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Receiver {
+    /// The arbiter, for a request.
+    Arbiter,
+    /// The master with this module id, for its grant, `ack` or `done`.
+    Master(usize),
+    /// The slave with this number, for a strobe.
+    Slave(usize),
+    /// The network interface, for a `done_ack`.
+    DoneAck,
+}
+
+impl Receiver {
+    /// That of one of [`Stirred::lines`].
+    pub const fn of_line(line: usize) -> Self {
+        match line / 16 {
+            group if group == Group::Request as usize => Self::Arbiter,
+            group if group == Group::DoneAck as usize => Self::DoneAck,
+            group if group >= Group::AddressStrobe as usize => Self::Slave(line % 16),
+            _ => Self::Master(line % 16),
+        }
+    }
+}
+
+/// The synchronisers whose outputs have changed. Bundled lines stir nobody, because a receiver reads
 /// them only under their strobe.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub struct Stirred(Levels);
+pub struct Stirred(u128);
 
 impl Stirred {
-    /// Whether there is any.
+    /// Their numbers are below this.
+    pub const LINES: usize = 128;
+
+    /// Whether there is one.
     #[inline(always)]
     pub fn any(self) -> bool {
-        self.0.bits() != 0
+        self.0 != 0
     }
 
-    /// Whether the arbiter sees a request change.
+    /// Their numbers.
     #[inline(always)]
-    pub fn arbiter(self) -> bool {
-        self.0[Group::Request] != 0
-    }
-
-    /// The masters that see their grant, `ack` or `done` change.
-    #[inline(always)]
-    pub fn masters(self) -> u16 {
-        self.0[Group::Grant] | self.0[Group::Ack] | self.0[Group::Done]
-    }
-
-    /// The slaves that see a strobe change.
-    #[inline(always)]
-    pub fn slaves(self) -> u16 {
-        self.0[Group::AddressStrobe] | self.0[Group::DataStrobe]
-    }
-
-    /// Whether the network interface sees a `done_ack` change.
-    #[inline(always)]
-    pub fn done_ack(self) -> bool {
-        self.0[Group::DoneAck] != 0
+    pub fn lines(self) -> impl Iterator<Item = usize> {
+        let mut left = self.0;
+        std::iter::from_fn(move || {
+            let line = std::num::NonZero::new(left)?.trailing_zeros();
+            left &= left - 1;
+            Some(line as usize)
+        })
     }
 }
 
@@ -273,7 +288,7 @@ impl Backplane {
 
     #[inline(always)]
     fn show(&mut self, seen: Levels) -> Stirred {
-        Stirred(Levels::of(std::mem::replace(&mut self.seen, seen).bits() ^ seen.bits()))
+        Stirred(std::mem::replace(&mut self.seen, seen).bits() ^ seen.bits())
     }
 
     /// Drives the arbiter's lines.

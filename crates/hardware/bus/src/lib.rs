@@ -52,7 +52,7 @@ mod protocol;
 mod slave;
 
 pub use arbiter::{Arbiter, ArbiterInputs, ArbiterOutputs};
-pub use backplane::{Backplane, Stirred, Wires};
+pub use backplane::{Backplane, Receiver, Stirred, Wires};
 pub use master::{Master, MasterInputs, MasterOutputs, MasterState, Response};
 pub use protocol::{
     Completions, DMA_MODULE, DMA_SLAVE, Decoder, INTERFACE_MODULE, INTERFACE_SLAVE, MEMBERS, MODULES, SLAVES,

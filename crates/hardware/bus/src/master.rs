@@ -92,6 +92,8 @@ pub struct Master {
     ad: u64,
     /// When the watchdog fires, or the pause ends.
     deadline: Cycle,
+    /// Whether its state waits for that.
+    is_timed: bool,
 }
 
 impl Master {
@@ -125,11 +127,10 @@ impl Master {
         }
     }
 
-    /// The cycle in which it may act though no input changes.
+    /// The cycle in which it acts though no input changes.
     #[inline]
     pub fn alarm(&self) -> Cycle {
-        use MasterState::*;
-        if matches!(self.state, Address | Data | DataEnd | Backoff) { self.deadline } else { NEVER }
+        if self.is_timed { self.deadline } else { NEVER }
     }
 
     /// The registers after the clock edge that ends cycle `now`.
@@ -189,13 +190,13 @@ impl Master {
 
     #[inline(always)]
     fn entering(&self, state: MasterState) -> Self {
-        Self { state, drive: false, ad: 0, ..*self }
+        Self { state, drive: false, ad: 0, is_timed: false, ..*self }
     }
 
     /// Enters a state that waits for `ack`, under the watchdog.
     #[inline(always)]
     fn awaiting(&self, state: MasterState, now: Cycle, timing: &Timing) -> Self {
-        Self { deadline: now + 1 + timing.watchdog, ..self.entering(state) }
+        Self { deadline: now + 1 + timing.watchdog, is_timed: true, ..self.entering(state) }
     }
 
     #[inline(always)]
@@ -219,6 +220,7 @@ impl Master {
                 status,
                 retries: self.retries.wrapping_add(1),
                 deadline: now + timing.retry_wait,
+                is_timed: true,
                 ..self.entering(MasterState::Backoff)
             },
             Status::ViaNetwork => Self { status, ..self.entering(MasterState::AwaitReply) },
@@ -233,7 +235,7 @@ impl Master {
 
     /// Gives a waveform the ports and registers. Bundled inputs are the bus's own signals.
     pub fn probe(&self, bus: &MasterInputs, probe: &mut Probe) {
-        let Self { state, beat, status, drive, retries, ad, deadline } = *self;
+        let Self { state, beat, status, drive, retries, ad, deadline, is_timed: _ } = *self;
         let outputs = self.outputs();
         probe.named("state", state);
         probe.bit("request", outputs.request);

@@ -42,11 +42,18 @@ impl Block<Ram> for Acceptor {
     #[inline(always)]
     fn tick(&mut self, inputs: &AcceptorInputs, Edge { now, ram, .. }: Edge<Ram>) -> bool {
         let (mut command, timing) = (Command::None, ram.config.timing);
-        let slave = self.slave.next(now, &inputs.bus, WaitStates::None, &timing, |transfer| {
-            let answer;
-            (answer, command) = respond(transfer, inputs.sending, ram);
-            answer
-        });
+        let slave = self.slave.next(
+            now,
+            &inputs.bus,
+            WaitStates::None,
+            &timing,
+            #[inline(always)]
+            |transfer| {
+                let answer;
+                (answer, command) = respond(transfer, inputs.sending, ram);
+                answer
+            },
+        );
         latch(self, Self { slave, command })
     }
 

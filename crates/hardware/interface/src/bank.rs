@@ -38,28 +38,28 @@ fn drive_socket(socket: &Socket<Inputs, Outputs>, wiring: &mut impl InterfaceWir
     wiring.drive_rx_ready(place, *rx_ready);
 }
 
-/// Which of an interface's [`Inputs`] has changed. Each is read by one part.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Stirring {
-    /// A strobe.
-    Slave = Part::Acceptor as isize,
-    /// Its grant, or `ack`.
-    Master = Part::Server as isize,
-    /// `tx_ready`.
-    TxReady = Part::Serialiser as isize,
-    /// `rx`.
-    Rx = Part::Deserialiser as isize,
-    /// A `done_ack`.
-    DoneAck = Part::Slots as isize,
+/// The schedules of the parts that read each of the interfaces' [`Inputs`]. Whoever changes one
+/// wakes its reader.
+#[derive(Debug)]
+pub struct Readers<'a> {
+    /// Of the strobes.
+    pub slave: &'a mut Schedule,
+    /// Of its grant and `ack`.
+    pub master: &'a mut Schedule,
+    /// Of `tx_ready`.
+    pub tx_ready: &'a mut Schedule,
+    /// Of `rx`.
+    pub rx: &'a mut Schedule,
+    /// Of `done_ack`.
+    pub done_ack: &'a mut Schedule,
 }
 
-/// Runs `$work` for each part, as a constant, so that each has a loop with only its own code in it.
-macro_rules! for_parts {
-    ($part:ident in [$($name:ident),+] $work:block) => {$({
-        const $part: Part = Part::$name;
-        $work
-    })+};
-}
+/// As constants, these give each part a loop with only its own code in it.
+const ACCEPTOR: usize = Part::Acceptor as usize;
+const SERVER: usize = Part::Server as usize;
+const SERIALISER: usize = Part::Serialiser as usize;
+const DESERIALISER: usize = Part::Deserialiser as usize;
+const SLOTS: usize = Part::Slots as usize;
 
 /// The interfaces of a machine. They are clocked as a [`Bank`](multiplus_rtl::Bank) is.
 #[derive(Debug)]
@@ -100,93 +100,67 @@ impl Interfaces {
         &self.sockets
     }
 
-    /// Wakes the part that reads an input, if that `has_changed`.
+    /// The parts that read each input.
     #[inline(always)]
-    pub fn wake_if(&mut self, place: usize, input: Stirring, has_changed: bool) {
-        self.schedules[input as usize].wake_if(place, has_changed);
+    pub fn readers(&mut self) -> Readers<'_> {
+        let [slave, master, tx_ready, rx, done_ack] = &mut self.schedules;
+        Readers { slave, master, tx_ready, rx, done_ack }
     }
 
     /// The first phase of the edge that ends bus cycle `now`.
     #[inline(always)]
     pub fn tick(&mut self, now: Cycle, wiring: &impl InterfaceWiring) {
-        for_parts!(PART in [Acceptor, Server, Slots] {
-            self.schedules[PART as usize]
-                .tick(&mut self.blocks, |place, interface| interface.tick_part(PART, now, &wiring.inputs(place)));
-        });
-        self.tick_link_parts(now, wiring);
+        self.tick_part::<SLOTS>(now, wiring);
+        self.tick_part::<ACCEPTOR>(now, wiring);
+        self.tick_part::<SERVER>(now, wiring);
+        self.tick_part::<SERIALISER>(now, wiring);
+        self.tick_part::<DESERIALISER>(now, wiring);
+    }
+
+    /// The same, for the sockets.
+    pub fn tick_sockets(&mut self, now: Cycle) {
         self.sockets.iter_mut().for_each(|socket| _ = socket.tick(Edge::at(now)));
     }
 
     /// The first phase of an edge of the links' clock alone, within bus cycle `now`.
     pub fn tick_links(&mut self, now: Cycle, wiring: &impl InterfaceWiring) {
         for &place in self.eventful.awake() {
-            let is_held = self.blocks[place as usize].hold_reply();
-            self.schedules[Part::Slots as usize].wake_if(place as usize, is_held);
+            self.schedules[SLOTS].wake_if(place as usize, self.blocks[place as usize].hold_reply());
         }
-        self.tick_link_parts(now, wiring);
+        self.tick_part::<SERIALISER>(now, wiring);
+        self.tick_part::<DESERIALISER>(now, wiring);
         self.sockets.iter_mut().for_each(|socket| _ = socket.tick(Edge::within(now)));
     }
 
     #[inline(always)]
-    fn tick_link_parts(&mut self, now: Cycle, wiring: &impl InterfaceWiring) {
-        for_parts!(PART in [Serialiser, Deserialiser] {
-            self.schedules[PART as usize]
-                .tick(&mut self.blocks, |place, interface| interface.tick_part(PART, now, &wiring.inputs(place)));
-        });
+    fn tick_part<const PART: usize>(&mut self, now: Cycle, wiring: &impl InterfaceWiring) {
+        if !self.schedules[PART].is_asleep() {
+            tick_awake::<PART>(&mut self.schedules[PART], &mut self.blocks, now, wiring);
+        }
     }
 
     /// The second phase, at the start of bus cycle `now`.
     #[inline(always)]
     pub fn publish(&mut self, now: Cycle, wiring: &mut impl InterfaceWiring) {
         self.publish_links(now, wiring);
-        self.publish_part::<{ Part::Acceptor as usize }>(now, |place, interface, _| {
-            wiring.drive_slave(place, &interface.slave_outputs());
-        });
-        self.publish_part::<{ Part::Slots as usize }>(now, |place, interface, _| {
-            wiring.drive_completions(place, interface.completions());
-        });
-        self.publish_part::<{ Part::Server as usize }>(now, |place, interface, _| {
-            wiring.drive_master(place, &interface.master_outputs());
-        });
-        self.ring(now);
+        self.publish_part::<ACCEPTOR>(now, wiring);
+        self.publish_part::<SLOTS>(now, wiring);
+        self.publish_part::<SERVER>(now, wiring);
     }
 
     /// The second phase of [`tick_links`](Self::tick_links).
     #[inline(always)]
     pub fn publish_links(&mut self, now: Cycle, wiring: &mut impl InterfaceWiring) {
         self.eventful.evaluate(|_| false);
-        self.publish_part::<{ Part::Serialiser as usize }>(now, |place, interface, _| {
-            wiring.drive_tx(place, interface.tx());
-        });
-        self.publish_part::<{ Part::Deserialiser as usize }>(now, |place, interface, is_eventful| {
-            if is_eventful {
-                wiring.drive_rx_ready(place, interface.rx_ready());
-            }
-        });
+        self.publish_part::<SERIALISER>(now, wiring);
+        self.publish_part::<DESERIALISER>(now, wiring);
     }
 
-    /// `drive` puts a changed part's outputs on the wires, and is told whether it is eventful.
     #[inline(always)]
-    fn publish_part<const PART: usize>(
-        &mut self,
-        now: Cycle,
-        mut drive: impl FnMut(usize, &Interface, bool),
-    ) {
-        let (Self { blocks, schedules, eventful, .. }, part) = (self, Part::ALL[PART]);
-        let (before, rest) = schedules.split_at_mut(PART);
-        let Some((own, after)) = rest.split_first_mut() else { return };
-        own.publish(now, |place| {
-            let is_eventful =
-                blocks[place].publish(part, |other, is_woken| match (other as usize).checked_sub(PART + 1) {
-                    Some(later) => after[later].wake_if(place, is_woken),
-                    None => before[other as usize].wake_if(place, is_woken),
-                });
-            if is_eventful {
-                eventful.wake(place);
-            }
-            drive(place, &blocks[place], is_eventful);
-            blocks[place].alarm_of(part)
-        });
+    fn publish_part<const PART: usize>(&mut self, now: Cycle, wiring: &mut impl InterfaceWiring) {
+        if self.schedules[PART].has_changed() {
+            publish_changed::<PART>(&mut self.schedules, &mut self.eventful, &mut self.blocks, now, wiring);
+        }
     }
 
     /// Lets each socket answer its inputs. Returns the place of one whose outputs changed, if any did.
@@ -204,8 +178,8 @@ impl Interfaces {
     /// Wakes the parts whose alarm is set for `now`.
     #[inline]
     pub fn ring(&mut self, now: Cycle) {
-        self.schedules[Part::Server as usize].ring(now);
-        self.schedules[Part::Slots as usize].ring(now);
+        self.schedules[SERVER].ring(now);
+        self.schedules[SLOTS].ring(now);
     }
 
     /// Has every part ticked at the next edge, whether it needs it or not.
@@ -247,6 +221,47 @@ impl Interfaces {
         match self.sockets.get(place) {
             Some(socket) => socket.probe(probe),
             None => self.blocks[place].probe(&wiring.inputs(place), probe),
+        }
+    }
+}
+
+#[inline(never)]
+fn tick_awake<const PART: usize>(
+    schedule: &mut Schedule,
+    blocks: &mut [Interface],
+    now: Cycle,
+    wiring: &impl InterfaceWiring,
+) {
+    schedule
+        .tick(blocks, |place, interface| interface.tick_part(Part::ALL[PART], now, &wiring.inputs(place)));
+}
+
+#[inline(never)]
+fn publish_changed<const PART: usize>(
+    schedules: &mut [Schedule; Part::ALL.len()],
+    eventful: &mut Schedule,
+    blocks: &mut [Interface],
+    now: Cycle,
+    wiring: &mut impl InterfaceWiring,
+) {
+    for position in 0..schedules[PART].changed().len() {
+        let place = schedules[PART].changed()[position] as usize;
+        let (interface, part) = (&mut blocks[place], Part::ALL[PART]);
+        let is_eventful =
+            interface.publish(part, |other, is_woken| schedules[other as usize].wake_if(place, is_woken));
+        if is_eventful {
+            eventful.wake(place);
+        }
+        match part {
+            Part::Acceptor => wiring.drive_slave(place, &interface.slave_outputs()),
+            Part::Server => wiring.drive_master(place, &interface.master_outputs()),
+            Part::Serialiser => wiring.drive_tx(place, interface.tx()),
+            Part::Deserialiser if is_eventful => wiring.drive_rx_ready(place, interface.rx_ready()),
+            Part::Deserialiser => {}
+            Part::Slots => wiring.drive_completions(place, interface.completions()),
+        }
+        if matches!(part, Part::Server | Part::Slots) {
+            schedules[PART].set_alarm(place, interface.alarm_of(part), now);
         }
     }
 }

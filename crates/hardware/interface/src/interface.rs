@@ -190,17 +190,20 @@ impl Interface {
                 has_turned
             }
             Part::Deserialiser => {
-                let (old, new) = (inner.deserialiser, self.deserialiser.outputs(&Default::default()));
-                let has_news = latch(&mut inner.deserialiser, new);
+                let (old, new) = (&inner.deserialiser, self.deserialiser.outputs(&Default::default()));
+                let (has_arrival, has_stored) =
+                    (old.arrival.is_some() != new.arrival.is_some(), old.received != new.received);
+                let has_news = has_arrival | has_stored | (old.rx_ready != new.rx_ready);
                 if has_news {
-                    wake(Part::Slots, old.arrival != new.arrival);
-                    wake(Part::Server, old.received != new.received);
+                    inner.deserialiser = new;
+                    wake(Part::Slots, has_arrival);
+                    wake(Part::Server, has_stored);
                 }
                 has_news
             }
             Part::Slots => {
-                (inner.queued, *self.ram.slots) =
-                    (self.slots.outputs(&Default::default()).queued, self.slots.all);
+                inner.queued = self.slots.outputs(&Default::default()).queued;
+                self.slots.show(&mut self.ram);
                 wake(Part::Serialiser, true);
                 false
             }

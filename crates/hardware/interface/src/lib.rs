@@ -42,7 +42,7 @@ mod server;
 mod slot;
 mod slots;
 
-pub use bank::{InterfaceWiring, Interfaces, Stirring};
+pub use bank::{InterfaceWiring, Interfaces, Readers};
 pub use channel::{Channel, DmaState};
 pub use config::{CLOCK_RATIOS, Config, MAX_DMA_BLOCKS, MAX_RECEIVE_SLOTS, MAX_REPLY_BUFFERS, WhenFull};
 pub use descriptor::{Descriptor, DmaStatus};

@@ -50,6 +50,12 @@ impl Slots {
         self.awake = ALL_SLOTS;
     }
 
+    /// Shows the other parts the slots that may have changed.
+    #[inline(always)]
+    pub fn show(&self, ram: &mut Ram) {
+        ones(self.awake & ALL_SLOTS).for_each(|module| ram.slots[module] = self.all[module]);
+    }
+
     /// Gives a waveform the registers that an interface with these parameters has.
     pub fn probe_used(&self, config: &Config, probe: &mut Probe) {
         if config.clock_ratio > 1 {

@@ -75,21 +75,14 @@ impl Buses {
     /// Clocks the synchronisers and shows their outputs, so it must follow every block that reads them.
     #[inline(always)]
     pub fn tick(&mut self) {
-        let Self { backplanes, moving, driven, stirred, .. } = self;
-        let mut count = 0;
+        self.stirred_count = 0;
         if self.is_synchronous {
-            moving.evaluate(|_| false);
-        } else {
-            // Half of the buses are stirred, in no pattern, so they are listed without a branch.
-            moving.tick(backplanes, |index, backplane| {
-                let (receivers, is_moving) = backplane.tick();
-                stirred[count] = (index, receivers);
-                count += usize::from(receivers.any());
-                is_moving
-            });
+            self.moving.evaluate(|_| false);
+        } else if !self.moving.is_asleep() {
+            self.stirred_count =
+                tick_synchronisers(&mut self.moving, &mut self.backplanes, &mut self.stirred);
         }
-        driven.evaluate(|_| false);
-        self.stirred_count = count;
+        self.driven.evaluate(|_| false);
     }
 
     /// Lets the lines that have been driven go on their way. With no synchronisers they arrive at once.
@@ -104,11 +97,28 @@ impl Buses {
         }
     }
 
-    /// The buses on which a receiver sees a line change, each with those receivers.
+    /// The buses on which a receiver sees a line change, each with those lines.
     #[inline(always)]
     pub fn stirred(&self) -> &[(usize, Stirred)] {
         &self.stirred[..self.stirred_count]
     }
+}
+
+/// Half of the buses are stirred, in no pattern, so they are listed without a branch. Returns how many are.
+#[inline(never)]
+fn tick_synchronisers(
+    moving: &mut Schedule,
+    backplanes: &mut [Backplane],
+    stirred: &mut [(usize, Stirred)],
+) -> usize {
+    let mut count = 0;
+    moving.evaluate(|index| {
+        let (lines, is_moving) = backplanes[index].tick();
+        stirred[count] = (index, lines);
+        count += usize::from(lines.any());
+        is_moving
+    });
+    count
 }
 
 impl Index<BusId> for Buses {

@@ -15,7 +15,7 @@
 
 use multiplus_bus::{
     Arbiter, ArbiterInputs, ArbiterOutputs, Completions, DMA_MODULE, DMA_SLAVE, INTERFACE_MODULE,
-    INTERFACE_SLAVE, MEMBERS, MasterOutputs, Response, SlaveOutputs, WaitStates,
+    INTERFACE_SLAVE, MEMBERS, MasterOutputs, Receiver, Response, SlaveOutputs, WaitStates,
 };
 use multiplus_fabric::{Fabric, LONGEST_MESSAGE};
 use multiplus_interface::{Dma, DmaInputs, DmaOutputs, Inputs, InterfaceWiring};
@@ -68,6 +68,33 @@ impl Nets {
             starts: vec![None; processors],
             wait_states: vec![WaitStates::None; clusters * NODES_PER_CLUSTER],
         }
+    }
+}
+
+/// The kinds of block that read a bus. An interface's parts wake separately.
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum Reader {
+    Arbiter,
+    Port,
+    Memory,
+    Dma,
+    InterfaceSlave,
+    InterfaceMaster,
+    InterfaceDoneAck,
+}
+
+/// The block behind a synchroniser of a bus, and its place.
+pub(crate) fn reader(bus: BusId, receiver: Receiver) -> (Reader, usize) {
+    match receiver {
+        Receiver::Arbiter => (Reader::Arbiter, bus.index()),
+        Receiver::Master(module @ ..MEMBERS) => (Reader::Port, PortId { bus, module }.index()),
+        Receiver::Slave(position @ ..NODES_PER_CLUSTER) => {
+            (Reader::Memory, bus.cluster * NODES_PER_CLUSTER + position)
+        }
+        Receiver::Slave(INTERFACE_SLAVE) => (Reader::InterfaceSlave, bus.index()),
+        Receiver::Master(INTERFACE_MODULE) => (Reader::InterfaceMaster, bus.index()),
+        Receiver::DoneAck => (Reader::InterfaceDoneAck, bus.index()),
+        Receiver::Master(_) | Receiver::Slave(_) => (Reader::Dma, bus.cluster),
     }
 }
 

@@ -1,6 +1,6 @@
 //! The blocks of a machine, and its inputs.
 
-use multiplus_bus::{Arbiter, MEMBERS, WaitStates};
+use multiplus_bus::{Arbiter, MEMBERS, Receiver, Stirred, WaitStates};
 use multiplus_fabric::{Disturbance, Vectors};
 use multiplus_interface::{
     CLOCK_RATIOS, Dma, Interfaces, MAX_DMA_BLOCKS, MAX_RECEIVE_SLOTS, MAX_REPLY_BUFFERS,
@@ -9,10 +9,10 @@ use multiplus_message::{Burst, MAX_CLUSTERS, NODES_PER_CLUSTER, Word};
 use multiplus_route::Link;
 use multiplus_rtl::{Bank, Cycle};
 
-use crate::cluster::Nets;
+use crate::cluster::{Nets, Reader, reader};
 use crate::port::Port;
 use crate::processor::{Processor, Start};
-use crate::{Config, MasterId, Memory, Place, Side, Storage};
+use crate::{BusId, Config, MasterId, Memory, Place, Side, Storage};
 
 /// A whole machine. In each cycle, set its inputs, read any wires, and [`tick`](Self::tick).
 #[derive(Debug)]
@@ -25,6 +25,8 @@ pub struct Machine {
     pub(crate) memories: Bank<Memory, Burst>,
     pub(crate) interfaces: Interfaces,
     pub(crate) dmas: Bank<Dma>,
+    /// The [`reader`] of each synchroniser of each bus. A look-up spares branches that cannot be predicted.
+    pub(crate) readers: Vec<[(Reader, u16); Stirred::LINES]>,
     /// The processors whose `start` is high in this cycle.
     pub(crate) started: Vec<usize>,
     /// Which network cycle of the bus cycle this is.
@@ -57,6 +59,10 @@ impl Machine {
         assert!(config.jitter.is_none() || !config.timing.is_synchronous(), "jitter needs synchronisers");
         let (members, nodes, buses) =
             (config.clusters * MEMBERS, config.clusters * NODES_PER_CLUSTER, 2 * config.clusters);
+        let reader_of = |bus, line| {
+            let (kind, place) = reader(BusId::from_index(bus), Receiver::of_line(line));
+            (kind, place as u16)
+        };
         Self {
             config: *config,
             nets: Nets::new(config),
@@ -66,6 +72,7 @@ impl Machine {
             memories: Bank::new(nodes, |_| Memory::new(Storage::default(), config.timing)),
             interfaces: Interfaces::new(buses, interface),
             dmas: Bank::new(config.clusters, |cluster| Dma::new(cluster, &interface)),
+            readers: (0..buses).map(|bus| std::array::from_fn(|line| reader_of(bus, line))).collect(),
             started: Vec::with_capacity(members),
             phase: 0,
             has_sockets: false,

@@ -1,11 +1,9 @@
 //! The clock: every awake block takes its next state from the wires, and then those that changed
 //! drive them and wake their readers.
 
-use multiplus_bus::{DMA_MODULE, DMA_SLAVE, INTERFACE_MODULE, INTERFACE_SLAVE, MEMBERS, Stirred};
 use multiplus_fabric::Seen;
-use multiplus_interface::Stirring;
-use multiplus_message::NODES_PER_CLUSTER;
-use multiplus_rtl::{Cycle, NEVER, bit, ones};
+use multiplus_interface::Readers;
+use multiplus_rtl::{Cycle, NEVER};
 
 use crate::ids::PortId;
 use crate::{BusId, Machine, MasterId, Place, Side};
@@ -24,10 +22,17 @@ impl Machine {
         self.memories.tick(nets);
         self.interfaces.tick(nets.now, nets);
         self.dmas.tick(nets);
+        if self.has_sockets {
+            self.arbiters.tick_sockets(nets);
+            self.memories.tick_sockets(nets);
+            self.interfaces.tick_sockets(nets.now);
+        }
         // Synchronisers and networks show their new outputs as they tick, so they follow their readers.
         nets.buses.tick();
         nets.networks.iter_mut().for_each(|network| network.tick());
-        self.started.drain(..).for_each(|processor| nets.starts[processor] = None);
+        while let Some(processor) = self.started.pop() {
+            nets.starts[processor] = None;
+        }
 
         let now = nets.now + 1;
         (nets.now, self.phase) = (now, 0);
@@ -37,6 +42,7 @@ impl Machine {
         self.memories.publish(now, nets);
         self.interfaces.publish(now, nets);
         self.dmas.publish(now, nets);
+        self.ring();
         self.wake_readers();
         self.settle_sockets();
     }
@@ -85,27 +91,16 @@ impl Machine {
 
     #[inline(never)]
     fn wake_receivers(&mut self) {
-        for position in 0..self.nets.buses.stirred().len() {
-            let (bus, stirred) = self.nets.buses.stirred()[position];
-            self.wake_on(BusId::from_index(bus), stirred);
+        let Self { nets, readers, arbiters, ports, memories, dmas, interfaces, .. } = self;
+        let Readers { slave, master, done_ack, .. } = interfaces.readers();
+        let (arbiters, ports) = (&mut arbiters.schedule, &mut ports.schedule);
+        let by_reader =
+            [arbiters, ports, &mut memories.schedule, &mut dmas.schedule, slave, master, done_ack];
+        for &(bus, stirred) in nets.buses.stirred() {
+            for (reader, place) in stirred.lines().map(|line| readers[bus][line]) {
+                by_reader[reader as usize].wake(place.into());
+            }
         }
-    }
-
-    #[inline(always)]
-    fn wake_on(&mut self, bus: BusId, stirred: Stirred) {
-        const PROCESSORS: u16 = (1 << MEMBERS) - 1;
-        const MEMORIES: u16 = (1 << NODES_PER_CLUSTER) - 1;
-        const CHANNELS: u16 = (1 << INTERFACE_MODULE) - (1 << DMA_MODULE);
-        let (masters, slaves) = (stirred.masters(), stirred.slaves());
-        self.arbiters.schedule.wake_if(bus.index(), stirred.arbiter());
-        self.interfaces.wake_if(bus.index(), Stirring::Slave, bit(slaves, INTERFACE_SLAVE));
-        self.interfaces.wake_if(bus.index(), Stirring::Master, bit(masters, INTERFACE_MODULE));
-        self.interfaces.wake_if(bus.index(), Stirring::DoneAck, stirred.done_ack());
-        self.dmas.schedule.wake_if(bus.cluster, bit(slaves, DMA_SLAVE) | (masters & CHANNELS != 0));
-        ones(masters & PROCESSORS)
-            .for_each(|module| self.ports.schedule.wake(PortId { bus, module }.index()));
-        ones(slaves & MEMORIES)
-            .for_each(|node| self.memories.schedule.wake(bus.cluster * NODES_PER_CLUSTER + node));
     }
 
     /// Brings a network's wires to rest, and shows them to its interfaces.
@@ -123,17 +118,17 @@ impl Machine {
             let place = BusId { cluster, side }.index();
             // The ports beyond the last cluster discard.
             let Some((tx_ready, rx)) = self.nets.links.get_mut(place) else { return };
-            let input = match seen {
+            let readers = self.interfaces.readers();
+            match seen {
                 Seen::Ready(ready) => {
                     *tx_ready = ready;
-                    Stirring::TxReady
+                    readers.tx_ready.wake(place);
                 }
                 Seen::Offered(packet) => {
                     *rx = packet;
-                    Stirring::Rx
+                    readers.rx.wake(place);
                 }
-            };
-            self.interfaces.wake_if(place, input, true);
+            }
         });
     }
 
@@ -199,10 +194,16 @@ impl Machine {
             (self.nets.now, self.phase) = (next, 0);
             let network_cycle = next.wrapping_mul(self.config.clock_ratio.into());
             self.nets.networks.iter_mut().for_each(|network| network.skip_to(network_cycle));
-            self.ports.schedule.ring(next);
-            self.memories.schedule.ring(next);
-            self.dmas.schedule.ring(next);
-            self.interfaces.ring(next);
+            self.ring();
         }
+    }
+
+    /// The other banks' blocks set no alarms.
+    #[inline(always)]
+    fn ring(&mut self) {
+        self.ports.schedule.ring(self.nets.now);
+        self.memories.schedule.ring(self.nets.now);
+        self.dmas.schedule.ring(self.nets.now);
+        self.interfaces.ring(self.nets.now);
     }
 }

@@ -59,26 +59,43 @@ impl<B: Block<Ram>, Ram> Bank<B, Ram> {
     /// The first phase.
     #[inline(always)]
     pub fn tick(&mut self, wiring: &mut impl Wiring<B, Ram>) {
-        self.schedule.tick(
-            &mut self.blocks,
+        if !self.schedule.is_asleep() {
+            Self::tick_awake(&mut self.schedule, &mut self.blocks, wiring);
+        }
+    }
+
+    #[inline(never)]
+    fn tick_awake(schedule: &mut Schedule, blocks: &mut [B], wiring: &mut impl Wiring<B, Ram>) {
+        schedule.tick(
+            blocks,
             #[inline(always)]
             |place, block| block.tick(&wiring.inputs(place), wiring.edge(place)),
         );
+    }
+
+    /// The first phase, for the sockets.
+    pub fn tick_sockets(&mut self, wiring: &mut impl Wiring<B, Ram>) {
         self.sockets.iter_mut().for_each(|socket| _ = socket.tick(wiring.edge(socket.place())));
     }
 
-    /// The second phase, at the start of cycle `now`, whose alarms then ring.
+    /// The second phase, at the start of cycle `now`.
     #[inline(always)]
     pub fn publish(&mut self, now: Cycle, wiring: &mut impl Wiring<B, Ram>) {
-        self.schedule.publish(
+        if self.schedule.has_changed() {
+            Self::publish_changed(&mut self.schedule, &self.blocks, now, wiring);
+        }
+    }
+
+    #[inline(never)]
+    fn publish_changed(schedule: &mut Schedule, blocks: &[B], now: Cycle, wiring: &mut impl Wiring<B, Ram>) {
+        schedule.publish(
             now,
             #[inline(always)]
             |place| {
-                wiring.drive(place, &self.blocks[place].outputs(&B::In::default()));
-                self.blocks[place].alarm()
+                wiring.drive(place, &blocks[place].outputs(&B::In::default()));
+                blocks[place].alarm()
             },
         );
-        self.schedule.ring(now);
     }
 
     /// Lets each socket answer its inputs. Returns the place of one whose outputs changed, if any did.
@@ -162,8 +179,9 @@ impl<T: Clone + Default + PartialEq> Net<T> {
     /// Visits the places that have changed since the last call.
     #[inline(always)]
     pub fn take_changes(&mut self, mut visit: impl FnMut(usize)) {
-        self.changed.iter().for_each(|&place| visit(place as usize));
-        self.changed.clear();
+        while let Some(place) = self.changed.pop() {
+            visit(place as usize);
+        }
     }
 }
 

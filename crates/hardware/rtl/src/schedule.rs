@@ -96,6 +96,12 @@ impl Schedule {
         &self.awake.ids[..self.changed]
     }
 
+    /// Whether there is any of those.
+    #[inline(always)]
+    pub fn has_changed(&self) -> bool {
+        self.changed > 0
+    }
+
     /// Clocks each awake block with `clock`, which returns whether its state changed. The
     /// others go to sleep.
     #[inline(always)]
@@ -107,21 +113,17 @@ impl Schedule {
     }
 
     /// The same, for `blocks` that lie in a slice.
+    ///
+    /// Call this and [`publish`](Self::publish) each from a function that is never inlined, and whose
+    /// arguments are all that it touches. The loop then has the processor's registers to itself, and
+    /// the compiler knows that nothing in it aliases.
     #[inline(always)]
     pub fn tick<B>(&mut self, blocks: &mut [B], mut clock: impl FnMut(usize, &mut B) -> bool) {
-        if self.is_asleep() {
-            return;
-        }
-        apart(
+        self.evaluate_looking_ahead(
             #[inline(always)]
-            || {
-                self.evaluate_looking_ahead(
-                    #[inline(always)]
-                    |id, soon| {
-                        prefetch_index(&*blocks, soon);
-                        clock(id, &mut blocks[id])
-                    },
-                );
+            |id, soon| {
+                prefetch_index(&*blocks, soon);
+                clock(id, &mut blocks[id])
             },
         );
     }
@@ -129,22 +131,14 @@ impl Schedule {
     /// Gives `drive` each block that changed at the edge before cycle `now`. It returns the block's alarm.
     #[inline(always)]
     pub fn publish(&mut self, now: Cycle, mut drive: impl FnMut(usize) -> Cycle) {
-        if self.changed == 0 {
-            return;
+        for position in 0..self.changed {
+            let id = self.awake.ids[position] as usize;
+            let alarm = drive(id);
+            // Most kinds of block never set one, and their loops then leave the wheel alone.
+            if alarm != NEVER || self.alarms.any() {
+                self.set_alarm(id, alarm, now);
+            }
         }
-        apart(
-            #[inline(always)]
-            || {
-                for position in 0..self.changed {
-                    let id = self.awake.ids[position] as usize;
-                    let alarm = drive(id);
-                    // Most kinds of block never set one, and their loops then leave the wheel alone.
-                    if alarm != NEVER || self.alarms.any() {
-                        self.set_alarm(id, alarm, now);
-                    }
-                }
-            },
-        );
     }
 
     /// `clock` is also given a block whose turn is near.
@@ -180,10 +174,4 @@ impl Schedule {
     pub fn next_event(&self, now: Cycle, limit: Cycle) -> Cycle {
         if self.awake.len > 0 { now } else { self.alarms.earliest(now, limit) }
     }
-}
-
-/// Makes a bank's loop a function of its own, which has the processor's registers to itself.
-#[inline(never)]
-fn apart(work: impl FnOnce()) {
-    work();
 }

@@ -8,7 +8,7 @@ use crate::{Status, Timing};
 
 impl Master {
     /// An `ack` in `DATA` takes the beat that is strobed, and answers the one before it, or else the address.
-    #[inline(never)]
+    #[inline(always)]
     pub(super) fn next_synchronous(
         &self,
         now: Cycle,

@@ -53,11 +53,16 @@ fn bus() -> Backplane {
 /// with `done_ack` as bit 15.
 fn stirred(bus: &mut Backplane) -> (bool, u16, u16) {
     let changes = bus.edges() != 0;
-    assert_eq!((bus.clock(), bus.publish().any()), (changes, false));
+    assert_eq!((bus.clock(), bus.publish().lines().count()), (changes, 0));
     bus.clock();
     let stirred = bus.publish();
-    assert_eq!((stirred.any(), bus.clock(), bus.delayed_edges()), (changes, false, 0));
-    (stirred.arbiter(), stirred.masters(), stirred.slaves() | u16::from(stirred.done_ack()) << 15)
+    assert_eq!((stirred.lines().count() > 0, bus.clock(), bus.delayed_edges()), (changes, false, 0));
+    stirred.lines().fold((false, 0, 0), |(arbiter, masters, slaves), line| match Receiver::of_line(line) {
+        Receiver::Arbiter => (true, masters, slaves),
+        Receiver::Master(module) => (arbiter, masters | 1 << module, slaves),
+        Receiver::Slave(slave) => (arbiter, masters, slaves | 1 << slave),
+        Receiver::DoneAck => (arbiter, masters, slaves | 1 << 15),
+    })
 }
 
 #[test]

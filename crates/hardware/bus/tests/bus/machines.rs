@@ -48,10 +48,10 @@ const TO_DATA: [(&str, Status, &str, u64); 9] = [
 #[test]
 fn a_master_that_is_sent_via_the_network_takes_its_status_with_done() {
     let rest = [
-        ("grant ack", OK, "DATA_END request", 22),
+        ("grant ack", OK, "DATA_END request", NEVER),
         ("grant", Status::Timeout, "DATA request data_strobe drive", 24),
-        ("grant ack", Status::ViaNetwork, "DATA_END request", 24),
-        ("grant ack", OK, "DATA_END request", 24),
+        ("grant ack", Status::ViaNetwork, "DATA_END request", NEVER),
+        ("grant ack", OK, "DATA_END request", NEVER),
         ("grant", OK, "AWAIT_REPLY", NEVER),
         ("", OK, "AWAIT_REPLY", NEVER),
         ("done", Status::ParityError, "REPLY_END done_ack", NEVER),
@@ -67,7 +67,7 @@ fn a_master_that_is_sent_via_the_network_takes_its_status_with_done() {
 #[test]
 fn a_master_backs_off_until_its_wait_is_over_and_its_grant_is_gone() {
     let rest = [
-        ("grant ack", Status::Retry, "DATA_END request", 22),
+        ("grant ack", Status::Retry, "DATA_END request", NEVER),
         ("grant", OK, "BACKOFF", 22),
         ("", OK, "BACKOFF", 22),
         ("grant", OK, "BACKOFF", 22),
@@ -79,7 +79,7 @@ fn a_master_backs_off_until_its_wait_is_over_and_its_grant_is_gone() {
 #[test]
 fn an_answer_in_the_watchdogs_own_cycle_wins() {
     let waiting = [("grant", OK, "DATA request data_strobe drive", 22); 3];
-    check_master(&[&TO_DATA[..], &waiting, &[("grant ack", OK, "DATA_END request", 22)]].concat());
+    check_master(&[&TO_DATA[..], &waiting, &[("grant ack", OK, "DATA_END request", NEVER)]].concat());
     check_master(
         &[&TO_DATA[..], &waiting, &[("grant", OK, "DONE", NEVER), ("", OK, "IDLE", NEVER)]].concat(),
     );
@@ -130,9 +130,9 @@ fn a_slave_follows_its_table() {
 #[test]
 fn a_repeat_begins_at_beat_0() {
     let rest = [
-        ("grant ack", OK, "DATA_END request", 22),
+        ("grant ack", OK, "DATA_END request", NEVER),
         ("grant", OK, "DATA request data_strobe drive", 24),
-        ("grant ack", Status::Retry, "DATA_END request", 24),
+        ("grant ack", Status::Retry, "DATA_END request", NEVER),
         ("grant", OK, "BACKOFF", 24),
         ("", OK, "BACKOFF", 24),
         ("", OK, "ARBITRATE request", NEVER),

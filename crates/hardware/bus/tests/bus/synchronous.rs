@@ -130,18 +130,19 @@ fn a_synchronous_master_has_an_alarm_while_it_waits_for_its_last_answer() {
 #[test]
 fn a_synchronous_bus_stirs_the_receivers_of_the_lines_that_change_and_no_others() {
     let mut bus = Backplane::new(Decoder::new(0, 2, false), 0);
-    let stirred = |bus: &mut Backplane| {
-        let stirred = bus.publish_lines();
-        (stirred.arbiter(), stirred.masters(), stirred.slaves(), stirred.done_ack())
-    };
+    let stirred =
+        |bus: &mut Backplane| bus.publish_lines().lines().map(Receiver::of_line).collect::<Vec<_>>();
     let mut completions = Completions::default();
     for is_high in [true, false] {
         bus.drive_master(3, &MasterOutputs { request: is_high, ..MasterOutputs::default() });
-        assert_eq!((stirred(&mut bus), bus.seen_requests()), ((true, 0, 0, false), u16::from(is_high) << 3));
+        assert_eq!(
+            (stirred(&mut bus), bus.seen_requests()),
+            (vec![Receiver::Arbiter], u16::from(is_high) << 3)
+        );
         completions.set(5, is_high.then_some(Status::Ok));
         bus.drive_completions(completions);
-        assert_eq!(stirred(&mut bus), (false, 1 << 5, 0, true));
-        assert_eq!(stirred(&mut bus), (false, 0, 0, false));
+        assert_eq!(stirred(&mut bus), [Receiver::Master(5), Receiver::DoneAck]);
+        assert_eq!(stirred(&mut bus), []);
     }
 }
 

@@ -1,7 +1,7 @@
 //! An interface and its slots may sleep.
 
 use multiplus_bus::{Completions, MasterInputs, MasterOutputs, SlaveInputs, SlaveOutputs};
-use multiplus_interface::{Config, Inputs, Interface, InterfaceWiring, Interfaces, Outputs, Stirring};
+use multiplus_interface::{Config, Inputs, Interface, InterfaceWiring, Interfaces, Outputs};
 use multiplus_message::{Kind, Packet};
 use multiplus_rtl::Block;
 
@@ -79,18 +79,15 @@ fn check_against_awake(sync_stages: usize) {
         let has_changed = awake.clock(now, &inputs);
 
         let last = std::mem::replace(&mut pins.0, inputs);
-        sleeper.wake_if(
-            0,
-            Stirring::Slave,
-            inputs.slave != SlaveInputs { ad: inputs.slave.ad, ..last.slave },
-        );
-        sleeper.wake_if(0, Stirring::Master, inputs.master != last.master);
-        sleeper.wake_if(0, Stirring::TxReady, inputs.tx_ready != last.tx_ready);
-        sleeper.wake_if(0, Stirring::Rx, inputs.rx != last.rx);
-        sleeper.wake_if(0, Stirring::DoneAck, inputs.done_ack != last.done_ack);
+        sleeper.readers().slave.wake_if(0, inputs.slave != SlaveInputs { ad: inputs.slave.ad, ..last.slave });
+        sleeper.readers().master.wake_if(0, inputs.master != last.master);
+        sleeper.readers().tx_ready.wake_if(0, inputs.tx_ready != last.tx_ready);
+        sleeper.readers().rx.wake_if(0, inputs.rx != last.rx);
+        sleeper.readers().done_ack.wake_if(0, inputs.done_ack != last.done_ack);
         slept += 5 - sleeper.active().count();
         sleeper.tick(now, &pins);
         sleeper.publish(now + 1, &mut pins);
+        sleeper.ring(now + 1);
 
         let after = registers(&awake);
         assert_eq!((&registers(&sleeper[0]), pins.1), (&after, awake.outputs(&inputs)), "cycle {now}");
