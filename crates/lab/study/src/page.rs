@@ -27,7 +27,7 @@ impl Verdict {
         verdicts.reduce(|a, b| if a == b { a } else { Self::Partly }).unwrap_or(Self::Fails)
     }
 
-    fn words(self) -> &'static str {
+    pub fn words(self) -> &'static str {
         ["holds", "holds in part", "does not hold"][self as usize]
     }
 }
@@ -39,7 +39,7 @@ pub(crate) fn escaped(text: impl Display) -> String {
 }
 
 /// A page that is written from top to bottom. All that it is given is plain text.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Default)]
 pub(crate) struct Page {
     title: String,
     claims: String,
@@ -47,22 +47,28 @@ pub(crate) struct Page {
     figures: Vec<Document>,
     /// The claims as a terminal shows them.
     pub summary: String,
+    /// The figures on which a study's conclusions stand or fall, for choices.csv.
+    pub choices: Table,
 }
 
 impl Page {
     /// `about` is the first paragraph.
     pub fn new(title: impl Display, about: impl Display) -> Self {
         let (claims, summary) = (format!("<p>{}</p>\n", escaped(about)), format!("{title}\n"));
-        Self { title: escaped(title), claims, body: String::new(), figures: Vec::new(), summary }
+        Self { title: escaped(title), claims, summary, ..Self::default() }
     }
 
     /// Adds to the findings at the top of the page, which the command also prints.
     pub fn claim(&mut self, claim: impl Display, verdict: Verdict, evidence: impl Display) {
-        let (class, words) = (["holds", "partly", "fails"][verdict as usize], verdict.words());
-        let _ = writeln!(self.summary, "\n{claim}: {words}\n  {evidence}");
-        let (claim, evidence) = (escaped(claim), escaped(evidence));
-        let _ =
-            writeln!(self.claims, "<p class=\"claim {class}\"><b>{claim}: {words}.</b><br>{evidence}</p>");
+        self.conclusion(format_args!("{claim}: {}", verdict.words()), verdict, evidence);
+    }
+
+    /// The same, with a headline that has its own words for the verdict.
+    pub fn conclusion(&mut self, headline: impl Display, verdict: Verdict, evidence: impl Display) {
+        let class = ["holds", "partly", "fails"][verdict as usize];
+        let _ = writeln!(self.summary, "\n{headline}\n  {evidence}");
+        let (headline, evidence) = (escaped(headline), escaped(evidence));
+        let _ = writeln!(self.claims, "<p class=\"claim {class}\"><b>{headline}</b><br>{evidence}</p>");
     }
 
     /// The same, for a finding that tests nobody's claim.

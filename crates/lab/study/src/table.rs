@@ -59,7 +59,10 @@ impl fmt::Display for Cell {
     }
 }
 
-/// A row of a [`Table`]: `row!["size" => 8_usize, "name" => "read"]`.
+/// Cells, each with the name of its column.
+pub(crate) type Row = Vec<(String, Cell)>;
+
+/// A [`Row`]: `row!["size" => 8_usize, "name" => "read"]`.
 macro_rules! row {
     ($($column:expr => $value:expr),* $(,)?) => {
         vec![$((String::from($column), $crate::table::Cell::from($value))),*]
@@ -75,7 +78,7 @@ pub(crate) struct Table {
 }
 
 impl Table {
-    pub fn push(&mut self, cells: Vec<(String, Cell)>) {
+    pub fn push(&mut self, cells: Row) {
         let mut row = Vec::new();
         for (name, cell) in cells {
             let column = self.columns.iter().position(|known| *known == name).unwrap_or(self.columns.len());

@@ -4,6 +4,7 @@ use multiplus_messaging::deck::Thresholds;
 use multiplus_rtl::CYCLE_NS;
 use multiplus_testbench::{Scenario, ScenarioBuilder};
 
+use super::choices::{self, Choice, Trials, yes_or_no};
 use crate::Stop;
 use crate::lab::Lab;
 use crate::page::{Page, Verdict};
@@ -17,6 +18,16 @@ const MEDIUM: usize = 2;
 const LARGE: usize = 3;
 const ERROR_RATES: [f64; 5] = [1e-7, 1e-6, 3e-6, 1e-5, 3e-5];
 const NOISY_BYTES: usize = 16 << 10;
+/// Where each crossover is sought: the classes, and the step and end of the sizes. An odd step meets every alignment.
+const SEARCHES: [([usize; 2], usize, usize); 2] = [([SMALL, MEDIUM], 3, 500), ([MEDIUM, LARGE], 37, 4096)];
+/// The quick form has the first two.
+const CHOICES: [Choice; 5] = [
+    Choice("interface.dma_blocks", 5),
+    Choice("bus.sync_stages", 1),
+    Choice("bus.sync_stages", 3),
+    Choice("bus.retry_wait", 256),
+    Choice("fabric.fifo_depth", 2),
+];
 
 /// The one-way latency of a class, in cycles, at each size.
 type Curve = Vec<(usize, f64)>;
@@ -31,6 +42,17 @@ fn megabytes_per_second(&(size, latency): &(usize, f64)) -> f64 {
     size as f64 * 1e3 / (latency * CYCLE_NS as f64)
 }
 
+/// The curve of each class.
+fn curves(lab: &Lab<'_>, choice: Choice, classes: &[usize], sizes: &[usize]) -> Result<Vec<Curve>, Stop> {
+    let runs: Vec<_> =
+        sizes.iter().rev().flat_map(|&size| classes.iter().map(move |&class| (class, size))).collect();
+    let marks = lab.map(&runs, |&(class, size)| {
+        Ok((size, lab.run(&choice.on(ping_pong(class, size)).build()?)?.recorded("latency")[0]))
+    })?;
+    let curve = |place: usize| marks[place..].iter().step_by(classes.len()).rev().copied().collect();
+    Ok((0..classes.len()).map(curve).collect())
+}
+
 fn measure(
     lab: &Lab<'_>,
     table: &mut Table,
@@ -38,14 +60,9 @@ fn measure(
     classes: &[usize],
     sizes: &[usize],
 ) -> Result<Vec<Curve>, Stop> {
-    let runs: Vec<_> =
-        sizes.iter().rev().flat_map(|&size| classes.iter().map(move |&class| (class, size))).collect();
-    let latencies = lab
-        .map(&runs, |&(class, size)| Ok(lab.run(&ping_pong(class, size).build()?)?.recorded("latency")[0]))?;
-    let curve = |&class: &usize| {
-        let of_class = runs.iter().zip(&latencies).rev().filter(|((other, _), _)| *other == class);
-        let curve: Curve = of_class.map(|(&(_, size), &latency)| (size, latency)).collect();
-        for point @ &(size, latency) in &curve {
+    let curves = curves(lab, Choice::OURS, classes, sizes)?;
+    for (&class, curve) in classes.iter().zip(&curves) {
+        for point @ &(size, latency) in curve {
             table.push(row![
                 "part" => part,
                 "class" => CLASSES[class],
@@ -54,9 +71,8 @@ fn measure(
                 "megabytes_per_second" => megabytes_per_second(point),
             ]);
         }
-        curve
-    };
-    Ok(classes.iter().map(curve).collect())
+    }
+    Ok(curves)
 }
 
 /// The size from which to use `above` in place of `below`, for the least total latency. Blocks and
@@ -118,6 +134,7 @@ pub(super) fn run(lab: &Lab<'_>) -> Result<(Table, Page), Stop> {
     ));
     thresholds(lab, &mut table, &mut page)?;
     errors(lab, &mut table, &mut page)?;
+    against_choices(lab, &mut page)?;
     page.heading("Results");
     page.table(&table);
     Ok((table, page))
@@ -126,8 +143,7 @@ pub(super) fn run(lab: &Lab<'_>) -> Result<(Table, Page), Stop> {
 fn thresholds(lab: &Lab<'_>, table: &mut Table, page: &mut Page) -> Result<(), Stop> {
     page.heading("Crossovers");
     let mut found = Vec::new();
-    // An odd step meets every alignment.
-    for (classes, step, end) in [([SMALL, MEDIUM], 3, 500), ([MEDIUM, LARGE], 37, 4096)] {
+    for (classes, step, end) in SEARCHES {
         let [below, above] = classes.map(|class| CLASSES[class]);
         let (name, sizes) = (format!("{below}-{above}"), (1..end).step_by(step).collect::<Vec<_>>());
         let curves = measure(lab, table, &name, &classes, &sizes)?;
@@ -189,6 +205,42 @@ fn errors(lab: &Lab<'_>, table: &mut Table, page: &mut Page) -> Result<(), Stop>
     let chart = Chart::new("Bandwidth under bit errors", "errors in a million bits, on each link", "MB/s");
     let series = Series::new("large, 16 KiB", marks).colour(LARGE);
     page.figure("errors", chart.log_x().with([series]), "One seed, and a time-out of 4,000 cycles.");
+    Ok(())
+}
+
+fn against_choices(lab: &Lab<'_>, page: &mut Page) -> Result<(), Stop> {
+    const LONG: usize = 64 << 10;
+    let (others, coarseness) = if lab.quick { (&CHOICES[..2], 7) } else { (&CHOICES[..], 1) };
+    let trials = Trials::run(others, |choice| {
+        let search = |(classes, step, end): ([usize; 2], usize, usize)| {
+            let curves =
+                curves(lab, choice, &classes, &(1..end).step_by(step * coarseness).collect::<Vec<_>>())?;
+            Ok::<_, Stop>(crossover(&curves[0], &curves[1]))
+        };
+        let long = curves(lab, choice, &[RAW, LARGE], &[LONG])?;
+        Ok(([search(SEARCHES[0])?, search(SEARCHES[1])?], [long[0][0], long[1][0]]))
+    })?;
+    let steps = SEARCHES.map(|(_, step, _)| step * coarseness);
+    choices::introduce(
+        page,
+        format_args!("Crossovers are sought in steps of {} and {} bytes.", steps[0], steps[1]),
+    );
+    let figures = |[medium, large]: [Option<usize>; 2]| row!["medium from" => medium, "large from" => large];
+    trials.judge(page, "Are small, medium and large each the fastest in turn?", |&(found, _)| {
+        (
+            yes_or_no(matches!(found, [Some(medium), Some(large)] if 1 < medium && medium < large)),
+            figures(found),
+        )
+    });
+    let question = format!("In steps of {} and {} bytes, where are the crossovers?", steps[0], steps[1]);
+    trials.judge(page, question, |&(found, _)| {
+        let [medium, large] = found.map(choices::listed);
+        (format!("{medium} and {large}"), figures(found))
+    });
+    trials.judge(page, "Do large messages of 64 KiB have 95% of raw DMA's bandwidth?", |(_, long)| {
+        let [raw, large] = long.each_ref().map(megabytes_per_second);
+        (yes_or_no(large >= 0.95 * raw), row!["raw, MB/s" => raw, "large, MB/s" => large])
+    });
     Ok(())
 }
 

@@ -1,5 +1,6 @@
 //! Ready experiments.
 
+mod choices;
 mod crossbar;
 mod future_versions;
 mod mailbox;
@@ -62,7 +63,7 @@ pub struct Study {
 pub struct Findings {
     /// Its conclusions, as text.
     pub summary: String,
-    /// `results.csv`, `report.html`, and each figure as SVG.
+    /// `results.csv`, `choices.csv`, `report.html`, and each figure as SVG.
     pub documents: Vec<Document>,
 }
 
@@ -103,8 +104,8 @@ impl Study {
         if quick {
             page.finding("This is the quick form, with smaller and fewer runs than the full one.");
         }
-        let documents =
-            [("results.csv".into(), table.to_csv())].into_iter().chain(page.documents(&self.maker()));
+        let tables = [("results.csv".into(), table.to_csv()), ("choices.csv".into(), page.choices.to_csv())];
+        let documents = tables.into_iter().chain(page.documents(&self.maker()));
         Ok(Findings { documents: documents.collect(), summary: page.summary })
     }
 }

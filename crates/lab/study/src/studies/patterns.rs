@@ -5,6 +5,7 @@ use std::collections::BTreeSet;
 use multiplus_route::Cube;
 use multiplus_testbench::Scenario;
 
+use super::choices::{self, Choice, Trials, yes_or_no};
 use crate::Stop;
 use crate::lab::Lab;
 use crate::page::{Page, Verdict};
@@ -18,6 +19,9 @@ const PATTERNS: [&str; 7] =
 const LOADS: [f64; 14] = [0.01, 0.03, 0.05, 0.08, 0.11, 0.15, 0.2, 0.3, 0.4, 0.45, 0.55, 0.7, 0.85, 1.0];
 /// A switch takes a cycle to route each message of 12 packets.
 const LINK_RATE: f64 = 12.0 / 13.0;
+/// A load is at a bound if it is within this share of it.
+const NEAR: f64 = 0.02;
+const DEPTHS: [usize; 4] = [1, 2, 4, 64];
 
 /// How many sources' worth of traffic the busiest link carries.
 fn sharing(lab: &Lab<'_>, pattern: &str, cube: Cube) -> Result<usize, Stop> {
@@ -40,9 +44,9 @@ pub(super) fn run(lab: &Lab<'_>) -> Result<(Table, Page), Stop> {
     let cube = Cube::new(PORTS).expect("128 is a power of two");
     let scenario = |pattern, load| {
         let traffic = Scenario::fabric(PORTS).set("traffic.pattern", pattern).set("traffic.load", load);
-        traffic.set("traffic.cycles", cycles).set("traffic.drain", cycles / 4).build()
+        traffic.set("traffic.cycles", cycles).set("traffic.drain", cycles / 4)
     };
-    let scenarios = PATTERNS.iter().flat_map(|pattern| LOADS.map(|load| scenario(pattern, load)));
+    let scenarios = PATTERNS.iter().flat_map(|pattern| LOADS.map(|load| scenario(pattern, load).build()));
     let points = lab.points(&scenarios.collect::<Result<Vec<_>, _>>()?, seeds)?;
 
     let (mut table, mut curves, mut limits) = (Table::default(), Vec::new(), Vec::new());
@@ -91,11 +95,25 @@ pub(super) fn run(lab: &Lab<'_>) -> Result<(Table, Page), Stop> {
     let bars = Bars::new("Load sustained", "packets per port per cycle", PATTERNS)
         .with("highest load tried that is not saturated", limits.iter().map(|limit| limit.0))
         .with("bound of the busiest link", limits.iter().map(|limit| limit.1));
-    page.figure(
-        "limits",
-        bars,
-        "Uniform traffic stays below its bound, because a blocked message holds up others.",
-    );
+    page.figure("limits", bars, "A pattern stays below its bound if a blocked message holds up others.");
+
+    let trials = Trials::run(&DEPTHS.map(|depth| Choice("fabric.fifo_depth", depth)), |choice| {
+        let flooded = PATTERNS.iter().map(|pattern| choice.on(scenario(pattern, 1.0)).build());
+        let points = lab.points(&flooded.collect::<Result<Vec<_>, _>>()?, seeds)?;
+        let share =
+            |(point, (_, bound)): (&Point, &(f64, f64))| point.accepted().unwrap_or_default().mean / bound;
+        Ok(PATTERNS.into_iter().zip(points.iter().zip(&limits).map(share)).collect::<Vec<_>>())
+    })?;
+    choices::introduce(&mut page, "Figures are what is accepted of a load of 1, as a share of the bound.");
+    let figures =
+        |shares: &[(&str, f64)]| shares.iter().flat_map(|&(name, share)| row![name => share]).collect();
+    trials.judge(&mut page, "Does uniform traffic stay well below its bound?", |shares| {
+        (yes_or_no(shares[0].1 < 0.8), figures(&shares[..1]))
+    });
+    trials.judge(&mut page, "Which patterns reach their bound?", |shares| {
+        let reaching = shares.iter().filter(|(_, share)| *share >= 1.0 - NEAR);
+        (choices::listed(reaching.map(|(name, _)| name)), figures(shares))
+    });
     page.heading("Results");
     page.table(&table);
     Ok((table, page))

@@ -13,7 +13,7 @@ const CHANCES: [f64; 2] = [1.0, 0.25];
 /// The paper's period runs from a request to the end of its message: here, of one that is alone at level 1.
 const PERIOD: f64 = PACKETS as f64 + 8.0;
 /// Bandwidth is in proportion if each node keeps this share of what it has among 8.
-const KEPT: f64 = 0.75;
+pub(super) const KEPT: f64 = 0.75;
 
 #[derive(Clone, Copy, PartialEq)]
 enum Variant {

@@ -1,6 +1,7 @@
 //! Liu's programmed crossbar, against the n-cube and against the paper's formulas.
 
 mod bandwidth;
+mod choices;
 mod delay;
 mod formulas;
 mod speed_up;
@@ -50,19 +51,18 @@ impl Network {
         let traffic = self.of(nodes).set("traffic.packets", packets).set("traffic.load", load);
         traffic.set("traffic.cycles", cycles).set("traffic.drain", cycles / 4)
     }
+}
 
-    /// The cycles that it takes to deliver a message between each pair, all offered at once.
-    fn time(
-        self,
-        lab: &Lab<'_>,
-        nodes: usize,
-        packets: usize,
-        pairs: impl IntoIterator<Item = (usize, usize)>,
-    ) -> Result<f64, Stop> {
-        let scenario =
-            pairs.into_iter().fold(self.of(nodes), |all, (from, to)| all.message(0, from, to, packets));
-        Ok(lab.run(&scenario.build()?)?.cycles() as f64)
-    }
+/// The cycles that a network takes to deliver a message between each pair, all offered at once.
+fn time(
+    lab: &Lab<'_>,
+    network: &ScenarioBuilder,
+    packets: usize,
+    pairs: impl IntoIterator<Item = (usize, usize)>,
+) -> Result<f64, Stop> {
+    let scenario =
+        pairs.into_iter().fold(network.clone(), |all, (from, to)| all.message(0, from, to, packets));
+    Ok(lab.run(&scenario.build()?)?.cycles() as f64)
 }
 
 fn system(nodes: usize, packets: usize) -> System {
@@ -84,7 +84,7 @@ pub(super) fn run(lab: &Lab<'_>) -> Result<(Table, Page), Stop> {
              a packet in a cycle."
         ),
     );
-    for part in [ten_times::run, bandwidth::run, delay::run, speed_up::run] {
+    for part in [ten_times::run, bandwidth::run, delay::run, speed_up::run, choices::run] {
         part(lab, &mut table, &mut page)?;
     }
     page.finding(

@@ -1,6 +1,8 @@
 //! Speed-up and efficiency, by formulas 1 to 4 and with the communication timed on the hardware.
 
-use super::{Network, PACKETS, SIZES, system};
+use multiplus_testbench::ScenarioBuilder;
+
+use super::{Network, PACKETS, SIZES, system, time};
 use crate::Stop;
 use crate::lab::Lab;
 use crate::page::{Page, Verdict};
@@ -11,29 +13,29 @@ const NETWORKS: [Network; 2] = [Network::Crossbar, Network::Wormhole];
 /// The cycles of work in each step of each node.
 const GRAINS: [f64; 6] = [1e2, 1e3, 1e4, 1e5, 1e6, 1e7];
 /// The grain at which the findings are given.
-const QUOTED: f64 = 1e4;
+pub(super) const QUOTED: f64 = 1e4;
 /// One step is formulas 1 and 2; more are 3 and 4.
 const STEPS: [usize; 2] = [1, 10];
 
 /// The cycles that each phase of a task's communication takes.
 #[derive(Clone, Copy)]
-struct Phases {
+pub(super) struct Phases {
     scatter: f64,
     exchange: f64,
     gather: f64,
 }
 
 impl Phases {
-    fn measure(lab: &Lab<'_>, network: Network, nodes: usize) -> Result<Self, Stop> {
+    pub fn measure(lab: &Lab<'_>, network: &ScenarioBuilder, nodes: usize) -> Result<Self, Stop> {
         Ok(Self {
-            scatter: network.time(lab, nodes, PACKETS, (1..nodes).map(|node| (0, node)))?,
-            exchange: network.time(lab, nodes, PACKETS, (0..nodes).map(|node| (node, (node + 1) % nodes)))?,
-            gather: network.time(lab, nodes, PACKETS, (1..nodes).map(|node| (node, 0)))?,
+            scatter: time(lab, network, PACKETS, (1..nodes).map(|node| (0, node)))?,
+            exchange: time(lab, network, PACKETS, (0..nodes).map(|node| (node, (node + 1) % nodes)))?,
+            gather: time(lab, network, PACKETS, (1..nodes).map(|node| (node, 0)))?,
         })
     }
 
     /// The phases follow one another, as in the formulas.
-    fn efficiency(self, steps: usize, grain: f64) -> f64 {
+    pub fn efficiency(self, steps: usize, grain: f64) -> f64 {
         let work = steps as f64 * grain;
         work / (self.scatter + work + (steps - 1) as f64 * self.exchange + self.gather)
     }
@@ -42,7 +44,7 @@ impl Phases {
 pub(super) fn run(lab: &Lab<'_>, table: &mut Table, page: &mut Page) -> Result<(), Stop> {
     let cases: Vec<_> =
         SIZES.into_iter().flat_map(|nodes| NETWORKS.map(|network| (nodes, network))).collect();
-    let phases = lab.map(&cases, |&(nodes, network)| Phases::measure(lab, network, nodes))?;
+    let phases = lab.map(&cases, |&(nodes, network)| Phases::measure(lab, &network.of(nodes), nodes))?;
     let formula = |nodes: usize, steps, grain| system(nodes, PACKETS).speed_up(steps, grain);
     for (&(nodes, network), phases) in cases.iter().zip(&phases) {
         for (steps, grain) in STEPS.into_iter().flat_map(|steps| GRAINS.map(|grain| (steps, grain))) {

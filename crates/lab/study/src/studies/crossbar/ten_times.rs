@@ -1,6 +1,6 @@
 //! The claim of more than ten times store-and-forward's speed at 8 nodes.
 
-use super::{Network, PACKETS, SIZES, cycles};
+use super::{Network, PACKETS, SIZES, cycles, time};
 use crate::Stop;
 use crate::lab::Lab;
 use crate::page::{Page, Verdict};
@@ -13,7 +13,8 @@ const RIVALS: [Network; 2] = [Network::StoreAndForward, Network::Crossbar];
 pub(super) fn run(lab: &Lab<'_>, table: &mut Table, page: &mut Page) -> Result<(), Stop> {
     let cases: Vec<_> = SIZES.into_iter().flat_map(|nodes| LENGTHS.map(|packets| (nodes, packets))).collect();
     let times = lab.map(&cases, |&(nodes, packets)| {
-        let [stored, crossbar] = RIVALS.map(|network| network.time(lab, nodes, packets, [(0, nodes - 1)]));
+        let [stored, crossbar] =
+            RIVALS.map(|network| time(lab, &network.of(nodes), packets, [(0, nodes - 1)]));
         Ok([stored?, crossbar?])
     })?;
     for (&(nodes, packets), times) in cases.iter().zip(&times) {

@@ -7,18 +7,19 @@ use super::{DESIGNS, Trio, chart, fastest, in_each_design, listed};
 use crate::Stop;
 use crate::lab::Lab;
 use crate::page::{Page, Verdict};
+use crate::studies::choices::Choice;
 use crate::table::{Table, row};
 
-struct Application {
-    name: &'static str,
-    title: &'static str,
+pub(super) struct Application {
+    pub name: &'static str,
+    pub title: &'static str,
     /// What its size counts.
     unit: &'static str,
     /// The size and any iterations: in the quick form, and in the full one.
-    problems: [(usize, Option<usize>); 2],
+    pub problems: [(usize, Option<usize>); 2],
 }
 
-const APPLICATIONS: [Application; 4] = [
+pub(super) const APPLICATIONS: [Application; 4] = [
     Application {
         name: "sor",
         title: "SOR",
@@ -48,14 +49,15 @@ const GAUSS: usize = 2;
 const PLACEMENT: usize = 3;
 const EVERY_NODE: usize = 1024;
 
-fn cycles(
+pub(super) fn cycles(
     lab: &Lab<'_>,
     name: &str,
     problem: (usize, Option<usize>),
     tasks: usize,
     design: Design,
+    choice: Choice,
 ) -> Result<f64, Stop> {
-    let mut builder = Scenario::machine(tasks.div_ceil(8));
+    let mut builder = choice.on(Scenario::machine(tasks.div_ceil(8)));
     let keys = [
         ("tasks", Some(tasks)),
         ("design", Some(design.number())),
@@ -89,7 +91,9 @@ pub(super) fn run(lab: &Lab<'_>, table: &mut Table, page: &mut Page) -> Result<(
     let mut all = Vec::new();
     for Application { name, title, unit, problems } in APPLICATIONS {
         let problem = problems[usize::from(!lab.quick)];
-        let results = in_each_design(lab, tasks, |&tasks, design| cycles(lab, name, problem, tasks, design))?;
+        let results = in_each_design(lab, tasks, |&tasks, design| {
+            cycles(lab, name, problem, tasks, design, Choice::OURS)
+        })?;
         tasks.iter().zip(&results).for_each(|(&tasks, &trio)| tabulate(table, name, problem, tasks, trio));
         let least = |trio: &Trio| trio[fastest(*trio) - 1];
         let best = (0..tasks.len())
@@ -133,8 +137,9 @@ pub(super) fn run(lab: &Lab<'_>, table: &mut Table, page: &mut Page) -> Result<(
     );
 
     let problem = if lab.quick { (32, Some(1)) } else { (128, Some(2)) };
-    let whole =
-        in_each_design(lab, &[EVERY_NODE], |&tasks, design| cycles(lab, "sor", problem, tasks, design))?[0];
+    let whole = in_each_design(lab, &[EVERY_NODE], |&tasks, design| {
+        cycles(lab, "sor", problem, tasks, design, Choice::OURS)
+    })?[0];
     tabulate(table, "sor", problem, EVERY_NODE, whole);
     page.finding(format_args!(
         "SOR on all {EVERY_NODE} nodes, {} points a side: {}. Every run's answer equals the sequential one.",

@@ -1,6 +1,7 @@
 //! PM-PVM's three designs, in the basic operations and the applications of Santos and Aude.
 
 mod applications;
+mod choices;
 mod operations;
 
 use multiplus_messaging::pvm::Design;
@@ -57,6 +58,7 @@ pub(super) fn run(lab: &Lab<'_>) -> Result<(Table, Page), Stop> {
     let mut table = Table::default();
     operations::run(lab, &mut table, &mut page)?;
     applications::run(lab, &mut table, &mut page)?;
+    choices::run(lab, &mut page)?;
     page.heading("Results");
     page.table(&table);
     Ok((table, page))

@@ -1,17 +1,19 @@
 //! The basic operations, timed by programs on the nodes.
 
-use multiplus_messaging::pvm::{self, Config, Task};
+use multiplus_messaging::pvm::{self, Config, Design, Task};
 use multiplus_messaging::sync::Barrier;
 use multiplus_program::{Failure, Node};
-use multiplus_testbench::{Report, Scenario};
+use multiplus_testbench::{Report, Scenario, ScenarioBuilder};
 
 use super::{DESIGNS, Trio, chart, fastest, in_each_design, listed, slowest};
 use crate::Stop;
 use crate::lab::Lab;
 use crate::page::{Page, Verdict};
+use crate::studies::choices::Choice;
 use crate::table::{Table, row};
 
-const FRAGMENT_BYTES: usize = 8;
+pub(super) const ALLOCATION: &str = "application.allocation_cycles";
+pub(super) const FRAGMENT_BYTES: usize = 8;
 const STEPS: [&str; 4] = ["pack", "send", "receive", "unpack"];
 const COLLECTIVES: [&str; 5] = ["spawn", "join", "barrier", "broadcast-send", "broadcast"];
 /// Longer than the library takes to finish what a step has left under way.
@@ -53,9 +55,24 @@ async fn unpack(task: &mut Task, bytes: usize, due: u8) -> Result<(), Failure> {
     if is_right { Ok(()) } else { Err("wrong answer: a message has changed on its way".into()) }
 }
 
+/// The library and the machine of an experiment. A program in Rust gives the allocator's cost itself.
+fn set_up(design: Design, choice: Choice, clusters: usize) -> (Config, ScenarioBuilder) {
+    let (mut config, machine) = (Config::from(design), Scenario::machine(clusters));
+    let Some(cycles) = choice.of(ALLOCATION) else { return (config, choice.on(machine)) };
+    config.allocation_cycles = cycles as u64;
+    (config, machine)
+}
+
 /// The cycles of each of [`STEPS`], between two clusters. It is the second message, so design 2 has
 /// a buffer to use again, and the others have one to free.
-fn one_to_one(lab: &Lab<'_>, config: Config, fragments: usize, bytes: usize) -> Result<[f64; 4], Stop> {
+pub(super) fn one_to_one(
+    lab: &Lab<'_>,
+    design: Design,
+    choice: Choice,
+    fragments: usize,
+    bytes: usize,
+) -> Result<[f64; 4], Stop> {
+    let (config, machine) = set_up(design, choice, 2);
     let program = async move |node: Node| {
         let (node, mut barrier) = (&node, Barrier::new(&node, 0));
         pvm::run(node, config, async |task| {
@@ -92,12 +109,19 @@ fn one_to_one(lab: &Lab<'_>, config: Config, fragments: usize, bytes: usize) -> 
         })
         .await
     };
-    let report = lab.run(&Scenario::machine(2).program([0, 8], program).build()?)?;
+    let report = lab.run(&machine.program([0, 8], program).build()?)?;
     Ok(STEPS.map(|step| span(&report, step)))
 }
 
 /// The cycles of each of [`COLLECTIVES`]. A broadcast ends when its last receiver has unpacked it.
-fn collective(lab: &Lab<'_>, config: Config, tasks: usize, bytes: usize) -> Result<[f64; 5], Stop> {
+pub(super) fn collective(
+    lab: &Lab<'_>,
+    design: Design,
+    choice: Choice,
+    tasks: usize,
+    bytes: usize,
+) -> Result<[f64; 5], Stop> {
+    let (config, machine) = set_up(design, choice, tasks.div_ceil(8));
     let program = async move |node: Node| {
         let (node, mut barrier) = (&node, Barrier::new(&node, 0));
         node.record("spawn from", 0.0);
@@ -125,7 +149,7 @@ fn collective(lab: &Lab<'_>, config: Config, tasks: usize, bytes: usize) -> Resu
         })
         .await
     };
-    let report = lab.run(&Scenario::machine(tasks.div_ceil(8)).program(0..tasks, program).build()?)?;
+    let report = lab.run(&machine.program(0..tasks, program).build()?)?;
     Ok(COLLECTIVES.map(|step| span(&report, step)))
 }
 
@@ -170,12 +194,11 @@ pub(super) fn run(lab: &Lab<'_>, table: &mut Table, page: &mut Page) -> Result<(
 
 fn fragments(lab: &Lab<'_>, table: &mut Table, page: &mut Page) -> Result<(), Stop> {
     let (counts, most) = ([1, 4, 16, 64, 256, 1024], 5);
-    let results =
-        in_each_design(lab, &counts, |&count, design| one_to_one(lab, design.into(), count, FRAGMENT_BYTES))?;
+    let results = in_each_design(lab, &counts, |&count, design| {
+        one_to_one(lab, design, Choice::OURS, count, FRAGMENT_BYTES)
+    })?;
     let free = in_each_design(lab, &counts[most..], |&count, design| {
-        let mut config = Config::from(design);
-        config.allocation_cycles = 0;
-        one_to_one(lab, config, count, FRAGMENT_BYTES)
+        one_to_one(lab, design, Choice(ALLOCATION, 0), count, FRAGMENT_BYTES)
     })?;
     for (count, trio) in counts.into_iter().zip(&results) {
         tabulate(table, "fragments", STEPS, [2, count, FRAGMENT_BYTES], trio);
@@ -203,7 +226,8 @@ fn fragments(lab: &Lab<'_>, table: &mut Table, page: &mut Page) -> Result<(), St
 
 fn sizes(lab: &Lab<'_>, table: &mut Table, page: &mut Page) -> Result<(), Stop> {
     let (sizes, most) = ([16, 64, 256, 1024, 4096, 16_384, 65_536], 6);
-    let results = in_each_design(lab, &sizes, |&size, design| one_to_one(lab, design.into(), 1, size))?;
+    let results =
+        in_each_design(lab, &sizes, |&size, design| one_to_one(lab, design, Choice::OURS, 1, size))?;
     for (size, trio) in sizes.into_iter().zip(&results) {
         tabulate(table, "sizes", STEPS, [2, 1, size], trio);
     }
@@ -233,7 +257,7 @@ fn broadcasts(lab: &Lab<'_>, table: &mut Table, page: &mut Page) -> Result<(), S
     let (mut verdicts, mut evidence, most) = (Vec::new(), Vec::new(), tasks.len() - 1);
     for bytes in [64, 4096] {
         let results =
-            in_each_design(lab, tasks, |&tasks, design| collective(lab, design.into(), tasks, bytes))?;
+            in_each_design(lab, tasks, |&tasks, design| collective(lab, design, Choice::OURS, tasks, bytes))?;
         for (&tasks, trio) in tasks.iter().zip(&results) {
             tabulate(table, "collective", COLLECTIVES, [tasks, 1, bytes], trio);
         }

@@ -4,6 +4,8 @@ use multiplus_testbench::Switching::{self, CutThrough, Rendezvous, StoreAndForwa
 
 use super::models::MODELLED;
 use crate::page::{Page, Verdict};
+use crate::studies::choices::{Trials, yes_or_no};
+use crate::table::row;
 
 /// Latencies within this factor are level.
 const LEVEL: f64 = 1.02;
@@ -62,21 +64,37 @@ impl Comparison {
     }
 }
 
+type Test = fn(&Comparison) -> Finding;
+
+const CLAIMS: [(&str, Test); 3] = [
+    ("Rendezvous is worst", Comparison::rendezvous_is_worst),
+    ("Wormhole wins only at low load", Comparison::wormhole_wins_only_at_low_load),
+    (
+        "Cut-through tends to store-and-forward at saturation",
+        Comparison::cut_through_tends_to_store_and_forward,
+    ),
+];
+
 pub(super) fn judge(comparisons: &[Comparison], page: &mut Page) {
-    let mut claim = |claim: &str, test: fn(&Comparison) -> Finding| {
+    for (claim, test) in CLAIMS {
         let evidence = comparisons.iter().map(|one| {
             let (holds, figures) = test(one);
-            format!("{}: {}, {figures}.", one.setting, if holds { "yes" } else { "no" })
+            format!("{}: {}, {figures}.", one.setting, yes_or_no(holds))
         });
         let verdict = Verdict::of_cases(comparisons.iter().map(|one| test(one).0));
         page.claim(claim, verdict, evidence.collect::<Vec<_>>().join(" "));
-    };
-    claim("Rendezvous is worst", Comparison::rendezvous_is_worst);
-    claim("Wormhole wins only at low load", Comparison::wormhole_wins_only_at_low_load);
-    claim(
-        "Cut-through tends to store-and-forward at saturation",
-        Comparison::cut_through_tends_to_store_and_forward,
-    );
+    }
+}
+
+/// Says whether each claim fares the same under other choices. `place` is where they were made.
+pub(super) fn judge_choices(trials: &Trials<Vec<Comparison>>, place: &str, page: &mut Page) {
+    for (claim, test) in CLAIMS {
+        trials.judge(page, format_args!("{claim}, {place}?"), |comparisons| {
+            let verdict = Verdict::of_cases(comparisons.iter().map(|one| test(one).0));
+            let figures = comparisons.iter().flat_map(|one| row![one.setting.as_str() => test(one).1]);
+            (format!("it {}", verdict.words()), figures.collect())
+        });
+    }
 }
 
 #[cfg(test)]

@@ -3,12 +3,13 @@
 use multiplus_testbench::Switching::{self, Circuit, CutThrough, Rendezvous, StoreAndForward, Wormhole};
 use multiplus_testbench::{Error, Scenario};
 
-use super::claims::Comparison;
+use super::claims::{self, Comparison};
 use crate::Stop;
 use crate::lab::Lab;
 use crate::page::{Page, Verdict};
 use crate::picture::{Chart, Mark, Series};
 use crate::point::Point;
+use crate::studies::choices::{Choice, Trials, listed, yes_or_no};
 use crate::table::{Table, row};
 
 const PORTS: usize = 128;
@@ -21,13 +22,20 @@ const LEVEL: f64 = 0.98;
 /// The FIFOs of Multiplus.
 const BUILT: usize = 16;
 
+/// How many messages fit in a FIFO of store-and-forward or cut-through.
+const STORED: &str = "messages stored";
+const WORMHOLE_DEPTH: &str = "wormhole's depth";
+const CHOICES: [Choice; 4] =
+    [Choice(STORED, 1), Choice(STORED, 8), Choice(WORMHOLE_DEPTH, BUILT), Choice(WORMHOLE_DEPTH, 4 * SHORT)];
+
 /// Each strategy with a depth: the paper's four in the order of its models, and with buffers like
 /// those it assumes; then its suggested improvement; then Multiplus.
-fn contenders(packets: usize) -> [(Switching, usize); 6] {
+fn contenders(packets: usize, choice: Choice) -> [(Switching, usize); 6] {
+    let stored = choice.of(STORED).unwrap_or(4) * packets;
     [
-        (StoreAndForward, 4 * packets),
-        (CutThrough, 4 * packets),
-        (Wormhole, 2),
+        (StoreAndForward, stored),
+        (CutThrough, stored),
+        (Wormhole, choice.of(WORMHOLE_DEPTH).unwrap_or(2)),
         (Rendezvous, packets),
         (Circuit, 2),
         (Wormhole, BUILT),
@@ -62,6 +70,12 @@ fn measure(lab: &Lab<'_>, settings: Vec<Setting>) -> Result<Vec<(Setting, Point)
     Ok(settings.into_iter().zip(points).collect())
 }
 
+/// Each contender at each load.
+fn curves(packets: usize, choice: Choice) -> impl Iterator<Item = Setting> {
+    let curve = move |(switching, depth)| LOADS.map(|load| Setting { switching, depth, packets, load });
+    contenders(packets, choice).into_iter().flat_map(curve)
+}
+
 fn accepted(point: &Point) -> f64 {
     point.accepted().map_or(0.0, |accepted| accepted.mean)
 }
@@ -73,19 +87,12 @@ fn latency(point: &Point) -> f64 {
 impl Experiment {
     pub fn run(lab: &Lab<'_>) -> Result<Self, Stop> {
         let lengths: &[usize] = if lab.quick { &[SHORT] } else { &[SHORT, 44] };
-        let curves = lengths.iter().flat_map(|&packets| {
-            contenders(packets)
-                .map(|(switching, depth)| LOADS.map(|load| Setting { switching, depth, packets, load }))
-        });
+        let curves = lengths.iter().flat_map(|&packets| curves(packets, Choice::OURS));
         let limits = Switching::all().iter().flat_map(|&switching| {
             let depths = DEPTHS.into_iter().filter(move |&depth| depth >= switching.depth_needed(SHORT));
             depths.map(move |depth| Setting { switching, depth, packets: SHORT, load: 1.0 })
         });
-        Ok(Self {
-            lengths,
-            curves: measure(lab, curves.flatten().collect())?,
-            limits: measure(lab, limits.collect())?,
-        })
+        Ok(Self { lengths, curves: measure(lab, curves.collect())?, limits: measure(lab, limits.collect())? })
     }
 
     /// For each length, the curve of each of its [`contenders`].
@@ -145,7 +152,7 @@ impl Experiment {
             "Wormhole was the right choice: with the same FIFOs, no other strategy accepts more",
             Verdict::of_cases(self.limits_of(Wormhole).map(is_best)),
             format_args!(
-                "Depths of {} to {deepest} were tried, with 2% for chance. At {deepest} the three that reserve nothing come together: wormhole \
+                "Depths of {} to {deepest} were tried, with 2% for chance. At {deepest}, wormhole \
                  accepts {:.3}, cut-through {:.3} and store-and-forward {:.3}. At a load of {lowest} they take {:.0}, \
                  {:.0} and {:.0} cycles.",
                 DEPTHS[0],
@@ -164,6 +171,36 @@ impl Experiment {
             limits.collect::<Vec<_>>().join(", "),
             CutThrough.depth_needed(140)
         ));
+    }
+
+    pub fn against_choices(&self, lab: &Lab<'_>, page: &mut Page) -> Result<(), Stop> {
+        let trials = Trials::run(&CHOICES, |choice| {
+            let is_new = |setting: &Setting| self.curves.iter().all(|known| known.0 != *setting);
+            let new = measure(lab, curves(SHORT, choice).filter(is_new).collect())?;
+            let run = |setting| self.curves.iter().chain(&new).find(|known| known.0 == setting).cloned();
+            let curves = curves(SHORT, choice).filter_map(run).collect();
+            Ok(Self { lengths: &[SHORT], curves, limits: Vec::new() }.comparisons().collect())
+        })?;
+        claims::judge_choices(&trials, "on the hardware", page);
+
+        const DEPTH: &str = "fabric.fifo_depth";
+        let depths = DEPTHS.into_iter().filter(|&depth| depth >= SHORT && depth != BUILT);
+        let depths: Vec<_> = depths.map(|depth| Choice(DEPTH, depth)).collect();
+        let trials = Trials::run(&depths, |choice| Ok(choice.of(DEPTH).unwrap_or(BUILT)))?;
+        let figures = |of: &[Switching], depth| {
+            of.iter().flat_map(|&one| row![one.name() => self.limit(one, depth)]).collect()
+        };
+        trials.judge(page, "With the same FIFOs, which strategies accept more than wormhole?", |&depth| {
+            let is_better = |&&one: &&Switching| self.limit(one, depth) * LEVEL > self.limit(Wormhole, depth);
+            (listed(Switching::all().iter().filter(is_better)), figures(Switching::all(), depth))
+        });
+        trials.judge(page, "Does one circuit accept more than rendezvous?", |&depth| {
+            (
+                yes_or_no(self.limit(Circuit, depth) > self.limit(Rendezvous, depth)),
+                figures(&[Circuit, Rendezvous], depth),
+            )
+        });
+        Ok(())
     }
 
     fn summary(&self) -> Table {
@@ -205,9 +242,10 @@ impl Experiment {
             let chart = Chart::new(title, load, "mean latency, cycles").log_y().with(series);
             page.figure(&format!("latency-{packets}"), chart, "A hollow point is saturated.");
         }
-        let series = contenders(SHORT).into_iter().take(Switching::all().len()).map(|(switching, _)| {
-            Series::new(switching, self.limits_of(switching).map(|(depth, load)| (depth as f64, load)))
-        });
+        let series =
+            contenders(SHORT, Choice::OURS).into_iter().take(Switching::all().len()).map(|(switching, _)| {
+                Series::new(switching, self.limits_of(switching).map(|(depth, load)| (depth as f64, load)))
+            });
         let chart =
             Chart::new("Saturation against buffer", "FIFO depth, packets", "load accepted").doubling_x();
         page.figure(

@@ -25,5 +25,11 @@ pub(super) fn run(lab: &Lab<'_>) -> Result<(Table, Page), Stop> {
     );
     paper.report(&mut table, &mut page);
     hardware.report(&mut table, &mut page);
+    super::choices::introduce(
+        &mut page,
+        "The hardware has messages of 12 packets, and the line 3 hops and 1,000 bits.",
+    );
+    paper.against_choices(lab, &mut page)?;
+    hardware.against_choices(lab, &mut page)?;
     Ok((table, page))
 }

@@ -2,13 +2,14 @@
 
 use multiplus_testbench::Switching;
 
-use super::claims::Comparison;
+use super::claims::{self, Comparison};
 use super::line::{Lengths, simulate};
 use super::models::{MODELLED, Path};
 use crate::Stop;
 use crate::lab::Lab;
 use crate::page::{Page, Verdict};
 use crate::picture::{Chart, Series};
+use crate::studies::choices::{Choice, Trials};
 use crate::table::{Table, row};
 
 const HOPS: [usize; 2] = [2, 3];
@@ -20,6 +21,7 @@ const SOURCES: [&str; 3] = ["Models", "Line, exponential lengths", "Line, fixed 
 /// A model is pessimistic if it is above the line at this share of the points, as some are close.
 const MOSTLY: f64 = 0.9;
 
+#[derive(Clone, Copy)]
 struct Case {
     hops: usize,
     bits: usize,
@@ -34,6 +36,11 @@ pub(super) struct Experiment {
     messages: usize,
 }
 
+fn latencies(path: Path, switching: Switching, load: f64, messages: usize) -> [Option<f64>; 3] {
+    let line = |lengths| simulate(path, switching, lengths, load, messages);
+    [path.latency(switching, load), line(Lengths::Exponential), line(Lengths::Fixed)]
+}
+
 impl Experiment {
     pub fn run(lab: &Lab<'_>) -> Result<Self, Stop> {
         let messages = if lab.quick { 8000 } else { 60_000 };
@@ -41,9 +48,7 @@ impl Experiment {
         let plans =
             paths.flat_map(|path| MODELLED.map(|switching| LOADS.map(|load| (path, switching, load))));
         let cases = lab.map(&plans.flatten().collect::<Vec<_>>(), |&((hops, bits), switching, load)| {
-            let path = Path::of_bits(hops, bits);
-            let line = |lengths| simulate(path, switching, lengths, load, messages);
-            let latencies = [path.latency(switching, load), line(Lengths::Exponential), line(Lengths::Fixed)];
+            let latencies = latencies(Path::of_bits(hops, bits), switching, load, messages);
             Ok(Case { hops, bits, switching, load, latencies })
         })?;
         Ok(Self { cases, messages })
@@ -66,6 +71,24 @@ impl Experiment {
                 rows: LOADS.into_iter().enumerate().map(row).collect(),
             }
         })
+    }
+
+    /// The paper gives the size of a flit and of a request, but not that of cut-through's header.
+    pub fn against_choices(&self, lab: &Lab<'_>, page: &mut Page) -> Result<(), Stop> {
+        const HEADER: &str = "header bits";
+        let compared: Vec<&Case> = MODELLED.iter().flat_map(|&one| self.curve(3, BITS[0], one)).collect();
+        let trials = Trials::run(&[Choice(HEADER, 1), Choice(HEADER, 50)], |choice| {
+            let cases = lab.map(&compared, |&&case| match choice.of(HEADER) {
+                Some(bits) if case.switching == Switching::CutThrough => {
+                    let path = Path { header: bits as f64, ..Path::of_bits(case.hops, case.bits) };
+                    Ok(Case { latencies: latencies(path, case.switching, case.load, self.messages), ..case })
+                }
+                _ => Ok(case),
+            })?;
+            Ok(Self { cases, messages: self.messages }.comparisons().into())
+        })?;
+        claims::judge_choices(&trials, "in the models and on the line", page);
+        Ok(())
     }
 
     fn judge_pessimism(&self, page: &mut Page) {
