@@ -39,7 +39,7 @@ impl fmt::Display for Stop {
 
 impl std::error::Error for Stop {}
 
-/// How runs are made. None of this changes a result.
+/// How runs are made. None of this changes a figure, but a run may pass only some monitors.
 #[derive(Clone, Copy)]
 #[non_exhaustive]
 pub struct Workers<'a> {

@@ -7,6 +7,7 @@ mod page;
 mod picture;
 mod point;
 mod portrait;
+mod spread;
 mod studies;
 mod sweep;
 mod table;

@@ -2,8 +2,10 @@
 
 use std::collections::BTreeMap;
 
-use multiplus_testbench::Report;
+use multiplus_testbench::{Evidence, Report, Saturation};
 use serde::{Deserialize, Serialize};
+
+use crate::spread::Spread;
 
 /// Student's t for a two-sided 95% interval, from 1 degree of freedom up.
 const STUDENT: [f64; 10] = [12.7062, 4.3027, 3.1824, 2.7764, 2.5706, 2.4469, 2.3646, 2.3060, 2.2622, 2.2281];
@@ -26,12 +28,18 @@ pub(crate) struct Estimate {
 impl Estimate {
     /// None of no values.
     pub fn of(values: impl IntoIterator<Item = f64>) -> Option<Self> {
-        let values: Vec<f64> = values.into_iter().collect();
-        let (first, count) = (*values.first()?, values.len() as f64);
+        Self::weighted(values.into_iter().map(|value| (value, 1.0)))
+    }
+
+    /// Of values and their weights. The interval is that of a ratio of two sums.
+    pub fn weighted(values: impl IntoIterator<Item = (f64, f64)>) -> Option<Self> {
+        let values: Vec<(f64, f64)> = values.into_iter().collect();
+        let (first, count) = (values.first()?.0, values.len() as f64);
+        let total: f64 = values.iter().map(|(_, weight)| weight).sum();
         // About the first, so that equal values give exactly themselves and no interval.
-        let mean = first + values.iter().map(|value| value - first).sum::<f64>() / count;
-        let variance =
-            values.iter().map(|value| (value - mean) * (value - mean)).sum::<f64>() / (count - 1.0);
+        let mean = first + values.iter().map(|(value, weight)| (value - first) * weight).sum::<f64>() / total;
+        let residuals = values.iter().map(|(value, weight)| (value - mean) * weight / (total / count));
+        let variance = residuals.map(|residual| residual * residual).sum::<f64>() / (count - 1.0);
         let ci95 = (values.len() > 1).then(|| student(values.len() - 1) * libm::sqrt(variance / count));
         Some(Self { mean, ci95 })
     }
@@ -62,6 +70,14 @@ pub(crate) struct Sample {
     /// The mean of what programs recorded under each name.
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
     pub recorded: BTreeMap<String, f64>,
+    /// The cycles of its measurement. Format 1 has none of what follows.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub window: Option<u64>,
+    /// Only a steady or bursty load has any.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub evidence: Option<Evidence>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub latencies: Option<Spread>,
 }
 
 impl Sample {
@@ -95,9 +111,26 @@ impl Sample {
                 .filter_map(mean_recorded)
                 .filter(|(_, mean)| mean.is_finite())
                 .collect(),
+            window: measured.map(|measured| measured.window.end - measured.window.start),
+            evidence: match measured {
+                Some(measured) => measured.evidence,
+                None => (report.saturation() == Saturation::Inconclusive).then(Evidence::default),
+            },
+            latencies: timed.map(|timed| Spread::of(&timed.latency)),
+        }
+    }
+
+    pub fn saturation(&self) -> Saturation {
+        match self.evidence {
+            Some(evidence) => evidence.verdict(),
+            None if self.saturated => Saturation::Saturated,
+            None => Saturation::NotSaturated,
         }
     }
 }
+
+/// Reads a figure that a run may have.
+type Figure = fn(&Sample) -> Option<f64>;
 
 /// The runs of one scenario under several seeds.
 #[derive(Clone, Debug)]
@@ -115,17 +148,49 @@ impl Point {
         Estimate::of(self.samples.iter().filter_map(figure))
     }
 
+    /// Runs differ in length, so each counts by its `weight`. Those of format 1 count alike, as they did.
+    fn pooled(&self, figure: Figure, weight: fn(&Sample) -> Option<u64>) -> Option<Estimate> {
+        let weighed = |sample| Some((figure(sample)?, weight(sample).unwrap_or(1).max(1) as f64));
+        Estimate::weighted(self.samples.iter().filter_map(weighed))
+    }
+
+    /// A mean over all the messages or ops that were timed.
+    pub fn per_message(&self, figure: Figure) -> Option<Estimate> {
+        self.pooled(figure, |sample| sample.window.and(Some(sample.count)))
+    }
+
+    /// A mean over all the cycles that were measured.
+    pub fn per_cycle(&self, figure: Figure) -> Option<Estimate> {
+        self.pooled(figure, |sample| sample.window)
+    }
+
+    /// A percentile of all its latencies. Where those are not kept, it is the mean of each run's `own`.
+    pub fn percentile(&self, percent: u8, own: Figure) -> Option<Estimate> {
+        let spreads = self.samples.iter().filter_map(|sample| sample.latencies.as_ref());
+        Spread::percentile(spreads, percent).map(|cycles| (cycles as f64).into()).or(self.estimate(own))
+    }
+
     pub fn latency(&self) -> Option<Estimate> {
-        self.estimate(|sample| sample.latency_mean)
+        self.per_message(|sample| sample.latency_mean)
     }
 
     pub fn accepted(&self) -> Option<Estimate> {
-        self.estimate(|sample| sample.accepted)
+        self.per_cycle(|sample| sample.accepted)
     }
 
-    /// Whether any run was: the mean latency then depends on the runs' length.
-    pub fn is_saturated(&self) -> bool {
-        self.samples.iter().any(|sample| sample.saturated)
+    /// The verdict of all its runs' evidence. In format 1, which kept none, one saturated run decides.
+    pub fn saturation(&self) -> Saturation {
+        let mut evidence = self.samples.iter().filter_map(|sample| sample.evidence).peekable();
+        match evidence.peek() {
+            Some(_) => evidence.sum::<Evidence>().verdict(),
+            None if self.samples.iter().any(|sample| sample.saturated) => Saturation::Saturated,
+            None => Saturation::NotSaturated,
+        }
+    }
+
+    /// Whether the hardware is known to keep up. Otherwise latency may depend on the runs' length.
+    pub fn is_sustained(&self) -> bool {
+        self.saturation() == Saturation::NotSaturated
     }
 }
 
@@ -141,6 +206,8 @@ mod tests {
         assert_eq!(Estimate::of([7.0]), Some(Estimate { mean: 7.0, ci95: None }));
         assert_eq!(Estimate::of([0.1; 3]), Some(Estimate { mean: 0.1, ci95: Some(0.0) }));
         assert_eq!(Estimate::of([]), None);
+        let Estimate { mean, ci95 } = Estimate::weighted([(10.0, 3.0), (30.0, 1.0)]).unwrap();
+        assert_eq!((mean, ci95), (15.0, Some(12.7062 * 7.5)));
         for (freedom, tabled) in [(11, 2.2010), (20, 2.0860), (30, 2.0423), (120, 1.9799)] {
             assert!((student(freedom) - tabled).abs() < 2e-4, "{freedom}: {}", student(freedom));
         }

@@ -246,8 +246,13 @@ fn draw_course(measured: &Measurement, unit: &str, page: &mut Page) {
 pub fn run_report(bench: &Testbench, usage: Option<&Usage>) -> Vec<Document> {
     let (report, scenario) = (bench.report(), bench.scenario());
     let mut page = Page::new(format_args!("{}, seed {}", scenario.name(), scenario.seed()), report.verdict());
-    if report.measurement().is_some_and(|measured| measured.saturated) {
-        page.finding("Saturated: the sources' queues keep growing, so latency depends on the run's length.");
+    match report.saturation().decided() {
+        Some(true) => page
+            .finding("Saturated: the sources' queues keep growing, so latency depends on the run's length."),
+        None => {
+            page.finding("Inconclusive: the run does not show whether the hardware keeps up with its load.")
+        }
+        Some(false) => {}
     }
     page.verbatim(format_args!("{report}{}", usage.map(|usage| format!("\n\n{usage}")).unwrap_or_default()));
     if let Some(measured) = report.measurement().filter(|measured| !measured.slices.is_empty()) {

@@ -2,8 +2,10 @@
 
 use std::fmt;
 
-/// The version of results.csv, in its last column. Later versions only add columns before it.
-const FORMAT: &str = "1";
+use multiplus_testbench::Saturation;
+
+/// The version of stored sweeps and of results.csv, which has it in its last column.
+pub(crate) const FORMAT: u64 = 2;
 
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) enum Cell {
@@ -27,6 +29,7 @@ cell_from! {
     &str => |text| Self::Text(text.into()),
     String => |text| Self::Text(text),
     bool => |flag| Self::Text(flag.to_string()),
+    Saturation => |verdict| Self::Text(verdict.to_string()),
     u64 => |whole| Self::Whole(whole),
     usize => |whole| Self::Whole(whole as u64),
     f64 => |number| if number.is_finite() { Self::Number(number) } else { Self::Empty },
@@ -121,10 +124,16 @@ impl Table {
     }
 
     pub fn to_csv(&self) -> String {
+        self.to_csv_of(FORMAT)
+    }
+
+    /// The same, of results that were measured by the rules of some `format`.
+    pub fn to_csv_of(&self, format: u64) -> String {
         let mut writer = csv::Writer::from_writer(Vec::new());
         let header = self.columns.iter().cloned().map(inert).chain(["format".into()]).collect::<Vec<_>>();
-        let rows =
-            self.rows().map(|row| row.map(|cell| inert(cell.to_string())).chain([FORMAT.into()]).collect());
+        let rows = self
+            .rows()
+            .map(|row| row.map(|cell| inert(cell.to_string())).chain([format.to_string()]).collect());
         for record in std::iter::once(header).chain(rows) {
             writer.write_record(record).expect("rows of one length can be written to memory");
         }
@@ -150,7 +159,7 @@ mod tests {
         table.push(row!["value" => None::<f64>, "late" => f64::NAN]);
         assert_eq!(
             table.to_csv(),
-            "name,value,late,format\n'=1+1,-0.000123457,,1\n\"a,b\",1234568,true,1\n,,,1\n"
+            "name,value,late,format\n'=1+1,-0.000123457,,2\n\"a,b\",1234568,true,2\n,,,2\n"
         );
     }
 }

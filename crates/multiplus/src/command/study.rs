@@ -34,7 +34,11 @@ pub fn study(args: &StudyArgs) -> Result<Verdict, Failure> {
     let study = Study::named(name)?;
     let report = folder.join("report.html");
     let is_own = std::fs::read_to_string(&report).is_ok_and(|html| study.has_written(&html));
-    if !is_own && ["report.html", "results.csv", "sweep.json"].iter().any(|name| folder.join(name).exists()) {
+    if !is_own
+        && ["report.html", "results.csv", "choices.csv", "sweep.json"]
+            .iter()
+            .any(|name| folder.join(name).exists())
+    {
         return Err(Error::new(
             folder.display(),
             "holds other results, which would be lost; name a new folder",

@@ -47,6 +47,9 @@ pub fn sweep(args: &SweepArgs) -> Result<Verdict, Failure> {
     let ScenarioArgs { scenario, .. } = &args.scenario;
     let sweep = Sweep::open(scenario, &args.scenario.settings(), &args.vary, args.seeds, args.usage)?;
     let (shard, folder) = (args.shard.unwrap_or_default(), shell_word(&args.out.to_string_lossy()));
+    sweep.displaced().iter().for_each(|displaced| note(format_args!("note: {displaced}")));
+    // A name that begins with a dash would be replayed as a flag.
+    let name = Path::new(if scenario.to_string_lossy().starts_with('-') { "." } else { "" }).join(scenario);
     let verdict = args.batch.with_workers(|workers| {
         let share = sweep.run(&args.out, shard, workers)?;
         if share.resumed > 0 {
@@ -56,7 +59,7 @@ pub fn sweep(args: &SweepArgs) -> Result<Verdict, Failure> {
             ));
         }
         if let Some(results) = &share.results {
-            return Ok(conclude(results, &args.out, &shell_word(&scenario.to_string_lossy()))?);
+            return Ok(conclude(results, &args.out, &shell_word(&name.to_string_lossy()))?);
         }
         print(format_args!("shard {shard}: {} runs, {} failed", share.resumed + share.made, share.failed))?;
         note(format_args!("once every shard is done: multiplus merge {folder}"));
@@ -79,12 +82,13 @@ pub fn merge(args: &MergeArgs) -> Result<Verdict, Failure> {
 fn conclude(results: &Results, folder: &Path, scenario: &str) -> Result<Verdict, Failure> {
     publish(folder, &results.documents)?;
     print(results.summary.trim_end())?;
-    for (why, settings) in &results.failures {
-        let settings: String =
-            settings.iter().map(|setting| format!(" --set {}", shell_word(setting))).collect();
+    results.remarks.iter().try_for_each(|remark| print(format_args!("\n{remark}")))?;
+    for (why, arguments) in &results.failures {
+        let arguments: Vec<String> = arguments.iter().map(|word| shell_word(word)).collect();
         let why = why.replace(|letter: char| letter.is_control() && letter != '\n', "\u{fffd}");
-        print(format_args!("\n{why}\nreplay: multiplus run {scenario}{settings}"))?;
+        print(format_args!("\n{why}\nreplay: multiplus run {scenario} {}", arguments.join(" ")))?;
     }
+    results.tally.iter().try_for_each(|tally| print(format_args!("\n{tally}")))?;
     note(format_args!("\nreport: {}", folder.join("report.html").display()));
     Ok(Verdict::of(results.failures.is_empty()))
 }

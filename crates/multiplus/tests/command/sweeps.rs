@@ -2,7 +2,7 @@
 
 use crate::rig::{Folder, has};
 
-const SCENARIO: &str = "[fabric]\nports = 8\n[traffic]\ncycles = 1500\n";
+const SCENARIO: &str = "[fabric]\nports = 8\n[traffic]\ncycles = 9000\n";
 const SWEEP: &str = "sweep s.toml --vary traffic.load=0.1:0.9:0.4 --vary fabric.fifo_depth=2,16 --seeds 3";
 
 fn swept() -> Folder {
@@ -17,34 +17,112 @@ fn assert_like_whole(folder: &Folder, name: &str) {
     assert_eq!(ran.status, 0, "{}", ran.out);
 }
 
+/// A column of the results.csv in `out`.
+fn column(folder: &Folder, out: &str, name: &str) -> Vec<String> {
+    let file = format!("{out}/results.csv");
+    let place = folder.read(&file).lines().next().unwrap().split(',').position(|known| known == name);
+    folder.rows(&file).into_iter().map(|mut row| row.swap_remove(place.unwrap())).collect()
+}
+
 #[test]
-fn a_row_is_the_mean_of_single_runs() {
+fn a_row_pools_its_single_runs() {
     let folder = swept();
     let header = "traffic.load,fabric.fifo_depth,accepted,latency_mean,latency_ci95,latency_p99,saturated,";
     assert!(folder.read("whole/results.csv").starts_with(header));
     let rows = folder.rows("whole/results.csv");
     let told: Vec<_> =
         rows.iter().map(|row| [0, 1, 6, row.len() - 1].map(|column| &row[column][..]).join(" ")).collect();
-    assert_eq!(told[..2], ["0.1 2 false 1", "0.1 16 false 1"]);
-    assert_eq!(told[4..], ["0.9 2 true 1", "0.9 16 true 1"]);
+    assert_eq!(told[..2], ["0.1 2 false 2", "0.1 16 false 2"]);
+    assert_eq!(told[4..], ["0.9 2 true 2", "0.9 16 true 2"]);
 
-    let latencies = [1, 2, 3].map(|seed| {
-        let run = folder.passes(&format!(
-            "run s.toml --json --set traffic.load=0.1 --set fabric.fifo_depth=2 --seed {seed}"
-        ));
-        run.json()["measurement"]["latency"]["mean"].as_f64().unwrap()
+    let runs = [1, 2, 3].map(|seed| {
+        let point = "--set traffic.load=0.1 --set fabric.fifo_depth=2";
+        let run = folder.passes(&format!("run s.toml --json {point} --seed {seed} --log log.csv")).json();
+        let from = run["measurement"]["from"].as_f64().unwrap();
+        let times =
+            folder.rows("log.csv").into_iter().map(|row| [0, 5].map(|at| row[at].parse::<f64>().unwrap()));
+        times.filter(|[at, _]| *at >= from).map(|[at, delivered]| delivered - at).collect::<Vec<_>>()
     });
-    let mean = latencies.iter().sum::<f64>() / 3.0;
-    let interval = 4.3027 * (latencies.iter().map(|one| (one - mean).powi(2)).sum::<f64>() / 6.0).sqrt();
-    for (column, expected) in [(3, mean), (4, interval)] {
+    let mut all = runs.concat();
+    all.sort_by(f64::total_cmp);
+    let (count, p99) = (all.len() as f64, all[(all.len() * 99).div_ceil(100) - 1]);
+    let mean = all.iter().sum::<f64>() / count;
+    let residual = |run: &Vec<f64>| run.iter().map(|one| one - mean).sum::<f64>() / (count / 3.0);
+    let interval = 4.3027 * (runs.iter().map(|run| residual(run).powi(2)).sum::<f64>() / 6.0).sqrt();
+    for (column, expected) in [(3, mean), (4, interval), (5, p99)] {
         assert!((rows[0][column].parse::<f64>().unwrap() / expected - 1.0).abs() < 1e-5, "{:?}", rows[0]);
     }
 }
 
 #[test]
+fn seeds_together_decide_what_one_leaves_inconclusive() {
+    let folder = Folder::new();
+    let sweep = "sweep s.toml --set traffic.cycles=3000 --vary traffic.load=0.6";
+    has(
+        &folder.write("s.toml", SCENARIO).passes(&format!("{sweep} --out one")).out,
+        "inconclusive at 1 of 1",
+    );
+    folder.passes(&format!("{sweep} --seeds 50 --out many"));
+    assert_eq!(["one", "many"].map(|out| column(&folder, out, "saturated")), [["inconclusive"], ["true"]]);
+    has(&folder.read("one/report.html"), "seed=1 (inconclusive)");
+}
+
+#[test]
+fn every_failure_is_counted_and_replays_at_the_sweeps_check_level() {
+    let folder = Folder::new();
+    let swept = folder.ends(1, "sweep remote-read --vary max_cycles=50,500 --seeds 7 --check full --out out");
+    for text in [&swept.out, &folder.ends(1, "merge out").out, &folder.read("out/report.html")] {
+        has(text, "7 of 14 runs failed");
+        has(text, "--set max_cycles=50 --set seed=5 --check full");
+    }
+    assert_eq!(["failed", "check"].map(|name| column(&folder, "out", name)), [["7", "0"], ["full", "full"]]);
+    let replay = swept.out.lines().find_map(|line| line.strip_prefix("replay: multiplus "));
+    folder.ends(1, replay.unwrap());
+}
+
+#[test]
+fn runs_of_another_check_level_are_not_taken_even_from_a_copied_journal() {
+    let folder = Folder::new();
+    folder.passes("sweep remote-read --seeds 2 --shard 1/2 --out light");
+    folder.passes("sweep remote-read --seeds 2 --shard 2/2 --check full --out full");
+    folder.refuses("merge full light --out both", &["light: ", "another --check"]);
+    folder.shell("cp light/runs* full/");
+    folder.refuses("merge full", &["runs-1-of-2.jsonl:1", "of another sweep"]);
+}
+
+#[test]
+fn every_run_has_the_files_that_were_hashed() {
+    let folder = Folder::new();
+    let messages = |count: usize| format!("at,from,to,packets\n{}", "0,0,1,4\n".repeat(count));
+    folder.write("s.toml", "fabric = { ports = 2, messages = 'm.csv' }").write("m.csv", messages(3));
+    let vary = ["fabric.fifo_depth=1,2".into()];
+    let sweep = multiplus_study::Sweep::open(folder.path("s.toml"), &[], &vary, 2, false).unwrap();
+    folder.write("m.csv", messages(5));
+    sweep.run(&folder.path("out"), Default::default(), Default::default()).unwrap();
+    let again = "sweep s.toml --vary fabric.fifo_depth=1,2 --seeds 2 --out out";
+    folder.refuses(again, &["another message or replay file"]);
+    has(&folder.write("m.csv", messages(3)).passes(again).err, "and 0 were made");
+    assert_eq!(column(&folder, "out", "count"), ["6", "6"]);
+}
+
+#[test]
+fn a_sweep_says_which_of_a_built_ins_keys_it_displaces() {
+    let folder = Folder::new();
+    let sweep =
+        "sweep tree-saturation --set traffic.cycles=500 --vary traffic.pattern=uniform,hotspot --out a";
+    for text in [folder.passes(sweep).err, folder.read("a/report.html")] {
+        has(&text, "`traffic.hotspot_share`, at 1 of the 2 points");
+    }
+    folder.passes("sweep tree-saturation --set traffic.cycles=500 --vary traffic.pattern=hotspot --out b");
+    assert_eq!(folder.rows("a/results.csv")[1], folder.rows("b/results.csv")[0]);
+    let sweep = "sweep full-machine --set machine.clusters=2 --vary traffic.load=0.0001,0.0002 --out c";
+    has(&folder.passes(sweep).err, "`traffic.load` displaces the scenario's `traffic.accesses`\n");
+}
+
+#[test]
 fn threads_and_shards_give_the_same_bytes() {
     let folder = swept();
-    folder.passes(&format!("{SWEEP} --out single --jobs 1 --check full"));
+    folder.passes(&format!("{SWEEP} --out single --jobs 1"));
     assert_like_whole(&folder, "single");
     for shard in [3, 1] {
         folder.passes(&format!("{SWEEP} --out part{shard} --shard {shard}/4"));
@@ -107,12 +185,13 @@ fn a_folder_that_holds_other_results_is_refused() {
         (SWEEP.replace("2,16", "2,8"), "another --vary"),
         (format!("{SWEEP} --seed 2"), "another --set"),
         (format!("{SWEEP} --usage"), "another --usage"),
+        (format!("{SWEEP} --check full"), "another --check"),
         ("study patterns --quick".into(), "holds other results"),
     ] {
         folder.refuses(&format!("{changed} --out copy"), &[cause]);
     }
     folder
-        .write("s.toml", SCENARIO.replace("1500", "1501"))
+        .write("s.toml", SCENARIO.replace("9000", "9001"))
         .refuses(&format!("{SWEEP} --out copy"), &["another scenario"]);
     assert_like_whole(&folder, "copy");
     folder
@@ -159,8 +238,8 @@ fn damaged_and_newer_folders_are_refused_by_place() {
     let folder = swept();
     folder.shell("cp -r whole bad; sed -i '2s/sample/simple/' bad/runs.jsonl");
     folder.refuses("merge bad", &["runs.jsonl:2", "damaged"]);
-    folder.shell("sed -i 's/\"format\": 1/\"format\": 2/' bad/sweep.json");
-    folder.refuses("merge bad", &["has format 2"]);
+    folder.shell("sed -i 's/\"format\": 2/\"format\": 3/' bad/sweep.json");
+    folder.refuses("merge bad", &["has format 3"]);
 }
 
 #[test]
@@ -174,11 +253,8 @@ fn any_key_varies_and_a_failed_run_is_a_row_and_a_replay() {
         &ran.out,
         "replay: multiplus run remote-read --set max_cycles=50 --set master.0.ops.0.status=ok --set seed=1",
     );
-    let passed =
-        folder.read("out/results.csv").lines().next().unwrap().split(',').position(|name| name == "passed");
-    let rows = folder.rows("out/results.csv");
-    let told: Vec<_> = rows.iter().map(|row| (&row[3][..], &row[passed.unwrap()][..])).collect();
-    assert_eq!(told, [("", "false"), ("", "false"), ("80.5", "true"), ("80.5", "true")]);
+    assert_eq!(column(&folder, "out", "latency_mean"), ["", "", "80.5", "80.5"]);
+    assert_eq!(column(&folder, "out", "passed"), ["false", "false", "true", "true"]);
     has(&folder.read("out/results.csv"), "bus_use_max");
 }
 
@@ -193,23 +269,44 @@ fn what_programs_record_gets_columns() {
     assert_ne!(rows[0][column].parse::<f64>().unwrap(), rows[1][column].parse::<f64>().unwrap());
 }
 
-/// The folder was written by the first release, and is never renewed.
+/// A copy of the folders that the first release wrote, which are never renewed, and of their inputs.
+fn stored() -> Folder {
+    let folder = Folder::new();
+    folder.shell(&format!("cp -r '{}'/tests/command/stored/* .", env!("CARGO_MANIFEST_DIR")));
+    folder.write("load.toml", "fabric.ports = 4\ntraffic.cycles = 600\n");
+    folder.write("listed.toml", "fabric.ports = 4\nfabric.messages = \"m.csv\"\n");
+    folder.write("m.csv", "at,from,to,packets\n0,0,1,4\n0,2,1,12\n");
+    folder
+}
+
 #[test]
 fn a_stored_sweep_of_format_1_opens_whole() {
-    let (folder, stored) =
-        (Folder::new(), concat!(env!("CARGO_MANIFEST_DIR"), "/tests/command/stored/sweep-1"));
-    folder.passes(&format!("merge '{stored}' --out out"));
-    let cells = |csv: String| -> Vec<(usize, String, String)> {
-        let rows: Vec<Vec<&str>> = csv.lines().map(|line| line.split(',').collect()).collect();
-        let named = |row: usize| {
-            rows[0].iter().zip(&rows[row]).map(move |(name, cell)| (row, name.to_string(), cell.to_string()))
-        };
-        (1..rows.len()).flat_map(named).filter(|(_, name, _)| name != "format").collect()
-    };
-    let (then, now) = (
-        cells(std::fs::read_to_string(format!("{stored}/results.csv")).unwrap()),
-        cells(folder.read("out/results.csv")),
-    );
-    assert!(then.len() > 50 && then.iter().all(|cell| now.contains(cell)));
-    has(&folder.read("out/report.html"), "Link stalls: data network");
+    let folder = stored();
+    for name in ["sweep-1", "sweep-1-sharded"] {
+        has(
+            &folder.passes(&format!("merge {name} --out {name}-out")).out,
+            "an earlier release made its runs",
+        );
+        for file in ["results.csv", "sweep.json"] {
+            assert_eq!(folder.read(&format!("{name}-out/{file}")), folder.read(&format!("{name}/{file}")));
+        }
+    }
+    assert_eq!(folder.read("sweep-1-out/runs.jsonl"), folder.read("sweep-1/runs.jsonl"));
+    has(&folder.read("sweep-1-out/report.html"), "Link stalls: data network");
+}
+
+#[test]
+fn a_stored_sweep_of_format_1_is_never_topped_up() {
+    let (folder, sweep) = (stored(), "sweep load.toml --vary traffic.load=0.1,0.9 --seeds 3");
+    has(&folder.passes(&format!("{sweep} --out sweep-1-sharded")).err, "and 0 were made");
+    folder.refuses(&format!("{sweep} --check full --out sweep-1-sharded"), &["did not record its --check"]);
+
+    folder.shell("rm sweep-1-sharded/runs{,-2-of-2}.jsonl; mkdir before; cp -r sweep-1-* before");
+    folder.refuses(&format!("{sweep} --shard 2/2 --out sweep-1-sharded"), &["format 1 that lacks 3"]);
+    folder.passes(&format!("{sweep} --shard 2/2 --out new"));
+    folder.refuses("merge sweep-1-sharded new --out mixed", &["other rules"]);
+    let listed = "sweep listed.toml --vary fabric.fifo_depth=1,2,4 --out sweep-1-unfinished";
+    folder.refuses(listed, &["format 1 that lacks 1", "new folder"]);
+    folder.refuses("merge sweep-1-unfinished", &["1 of its 3 runs are missing", "with that release"]);
+    assert_eq!(folder.shell("for old in sweep-1-*; do diff -r $old before/$old || exit; done").status, 0);
 }

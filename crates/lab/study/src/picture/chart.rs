@@ -2,6 +2,7 @@
 
 use std::fmt;
 
+use multiplus_testbench::Saturation::{self, Inconclusive, NotSaturated, Saturated};
 use plotters::prelude::*;
 
 use super::axis::{Axis, Scale};
@@ -17,13 +18,17 @@ const MOST_DOTS: usize = 45;
 pub(crate) struct Mark {
     pub x: f64,
     pub y: Estimate,
-    /// It is drawn hollow, and joined by dashes.
-    pub is_saturated: bool,
+    pub saturation: Saturation,
+}
+
+impl Mark {
+    /// How to read the marks, for a caption.
+    pub const KEY: &str = "A hollow point is saturated, and at a cross that is inconclusive.";
 }
 
 impl From<(f64, f64)> for Mark {
     fn from((x, mean): (f64, f64)) -> Self {
-        Self { x, y: Estimate { mean, ci95: None }, is_saturated: false }
+        Self { x, y: Estimate { mean, ci95: None }, saturation: NotSaturated }
     }
 }
 
@@ -146,15 +151,19 @@ impl Chart {
                 continue;
             }
             for pair in marks.windows(2) {
-                match pair.iter().any(|mark| mark.is_saturated) {
+                match pair.iter().any(|mark| mark.saturation != NotSaturated) {
                     true => chart.draw_series(DashedLineSeries::new(pair.iter().map(at), 3, 4, thin))?,
                     false => chart.draw_series(LineSeries::new(pair.iter().map(at), line))?,
                 };
             }
-            for mark @ &&Mark { x, y: Estimate { mean, ci95 }, is_saturated } in &marks {
-                let fill = if is_saturated { WHITE } else { colour };
-                let dot = [fill.filled(), thin].map(|style| Circle::new(at(mark), 3, style));
-                chart.draw_series(dot.into_iter().filter(|_| marks.len() <= MOST_DOTS || is_saturated))?;
+            for mark @ &&Mark { x, y: Estimate { mean, ci95 }, saturation } in &marks {
+                let dot = |fill: RGBColor| [fill.filled(), thin].map(|style| Circle::new(at(mark), 3, style));
+                match saturation {
+                    Inconclusive => _ = chart.draw_series([Cross::new(at(mark), 4, line)])?,
+                    Saturated => _ = chart.draw_series(dot(WHITE))?,
+                    NotSaturated if marks.len() <= MOST_DOTS => _ = chart.draw_series(dot(colour))?,
+                    NotSaturated => {}
+                }
                 let ends = ci95.into_iter().flat_map(|half| [mean - half, mean + half]);
                 chart.draw_series(ends.clone().map(|end| PathElement::new([(x, mean), (x, end)], thin)))?;
                 let cap = |end| EmptyElement::at((x, end)) + PathElement::new([(-4, 0), (5, 0)], thin);

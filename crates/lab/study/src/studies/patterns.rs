@@ -42,10 +42,8 @@ fn sharing(lab: &Lab<'_>, pattern: &str, cube: Cube) -> Result<usize, Stop> {
 pub(super) fn run(lab: &Lab<'_>) -> Result<(Table, Page), Stop> {
     let (cycles, seeds) = if lab.quick { (3000, 1) } else { (20_000, 3) };
     let cube = Cube::new(PORTS).expect("128 is a power of two");
-    let scenario = |pattern, load| {
-        let traffic = Scenario::fabric(PORTS).set("traffic.pattern", pattern).set("traffic.load", load);
-        traffic.set("traffic.cycles", cycles).set("traffic.drain", cycles / 4)
-    };
+    let scenario =
+        |pattern, load| Scenario::fabric(PORTS).set("traffic.pattern", pattern).set("traffic.load", load);
     let scenarios = PATTERNS.iter().flat_map(|pattern| LOADS.map(|load| scenario(pattern, load).build()));
     let points = lab.points(&scenarios.collect::<Result<Vec<_>, _>>()?, seeds)?;
 
@@ -59,13 +57,13 @@ pub(super) fn run(lab: &Lab<'_>) -> Result<(Table, Page), Stop> {
                 "accepted" => point.accepted().map(|accepted| accepted.mean),
                 "latency_mean" => point.latency().map(|latency| latency.mean),
                 "latency_ci95" => point.latency().and_then(|latency| latency.ci95),
-                "saturated" => point.is_saturated(),
+                "saturated" => point.saturation(),
                 "link_bound" => bound,
             ]);
         }
-        let sustained = points.iter().take_while(|point| !point.is_saturated()).count();
+        let sustained = points.iter().take_while(|point| point.is_sustained()).count();
         let mark = |(&x, point): (&f64, &Point)| {
-            Some(Mark { x, y: point.latency()?, is_saturated: point.is_saturated() })
+            Some(Mark { x, y: point.latency()?, saturation: point.saturation() })
         };
         curves.push(Series::new(pattern, LOADS.iter().zip(points).take(sustained + 1).filter_map(mark)));
         limits.push((LOADS[..sustained].last().copied().unwrap_or(0.0), bound));
@@ -73,7 +71,9 @@ pub(super) fn run(lab: &Lab<'_>) -> Result<(Table, Page), Stop> {
 
     let mut page = Page::new(
         "Traffic patterns on the inverted n-cube",
-        format_args!("{PORTS} ports, FIFOs of 16, and steady messages of 12 packets for {cycles} cycles."),
+        format_args!(
+            "{PORTS} ports, FIFOs of 16, and steady messages of 12 packets, each load for as long as it takes to decide."
+        ),
     );
     let listed =
         PATTERNS.iter().zip(&limits).map(|(name, (load, bound))| format!("{name} {load} ({bound:.3})"));
@@ -87,18 +87,16 @@ pub(super) fn run(lab: &Lab<'_>) -> Result<(Table, Page), Stop> {
         "offered load, packets per port per cycle",
         "mean latency, cycles",
     );
-    page.figure(
-        "latency",
-        chart.log_y().with(curves),
-        "Bars are 95% intervals. A hollow point is saturated.",
-    );
+    page.figure("latency", chart.log_y().with(curves), format_args!("Bars are 95% intervals. {}", Mark::KEY));
     let bars = Bars::new("Load sustained", "packets per port per cycle", PATTERNS)
-        .with("highest load tried that is not saturated", limits.iter().map(|limit| limit.0))
+        .with("highest load tried that is sustained", limits.iter().map(|limit| limit.0))
         .with("bound of the busiest link", limits.iter().map(|limit| limit.1));
     page.figure("limits", bars, "A pattern stays below its bound if a blocked message holds up others.");
 
     let trials = Trials::run(&DEPTHS.map(|depth| Choice("fabric.fifo_depth", depth)), |choice| {
-        let flooded = PATTERNS.iter().map(|pattern| choice.on(scenario(pattern, 1.0)).build());
+        let flooded = PATTERNS.iter().map(|pattern| {
+            choice.on(scenario(pattern, 1.0)).set("traffic.cycles", cycles).set("traffic.drain", 0).build()
+        });
         let points = lab.points(&flooded.collect::<Result<Vec<_>, _>>()?, seeds)?;
         let share =
             |(point, (_, bound)): (&Point, &(f64, f64))| point.accepted().unwrap_or_default().mean / bound;

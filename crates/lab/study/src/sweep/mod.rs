@@ -11,7 +11,7 @@ use std::path::{Path, PathBuf};
 use multiplus_testbench::{Error, Scenario, UsageWatch};
 
 use axis::Axis;
-use plan::Plan;
+use plan::{Level, OTHER_RULES, Plan};
 pub use results::Results;
 pub use shard::Shard;
 use store::{Journal, Record, Runs};
@@ -45,6 +45,19 @@ pub struct Share {
     pub results: Option<Results>,
 }
 
+impl Share {
+    /// `runs` has all of the shard's, of which so many were `made` now.
+    fn of(plan: &Plan, runs: &Runs, shard: Shard, made: usize) -> Self {
+        let own = || shard.runs_among(plan.runs());
+        Self {
+            resumed: own().count() - made,
+            made,
+            failed: own().filter(|run| !runs.records[run].sample.passed).count(),
+            results: shard.is_whole().then(|| Results::of(plan, runs)),
+        }
+    }
+}
+
 impl Sweep {
     /// A sweep of a built-in scenario or a file. `settings` and `vary` are written as for `--set`
     /// and `--vary`. With `usage`, every run also watches links and buses.
@@ -58,17 +71,27 @@ impl Sweep {
         let axes: Vec<Axis> = vary.iter().map(|axis| Axis::parse(axis)).collect::<Result<_, _>>()?;
         // The scenario need not be whole without the keys that vary.
         let first = axes.iter().map(|axis| format!("{}={}", axis.key, axis.values[0]));
-        let base = Scenario::open(name_or_file, &settings.iter().cloned().chain(first).collect::<Vec<_>>())?;
+        let base =
+            Scenario::snapshot(name_or_file, &settings.iter().cloned().chain(first).collect::<Vec<_>>())?;
         Ok(Self { plan: Plan::new(&base, settings, axes, seeds, usage)?, base })
+    }
+
+    /// Says which keys of the scenario give way to settings that rule them out.
+    pub fn displaced(&self) -> &[String] {
+        &self.plan.displaced
     }
 
     /// Makes the runs of a shard that `folder` lacks, and stores each there as it ends.
     pub fn run(&self, folder: &Path, shard: Shard, workers: Workers<'_>) -> Result<Share, Stop> {
-        let (plan, lab, mut runs) = (&self.plan, Lab::new(workers, false), Runs::default());
+        let plan = &Plan { check: Some(Level::of(workers.options.checks)), ..self.plan.clone() };
+        if let Some(earlier) = store::earlier_plan(folder) {
+            return Ok(reopen(folder, shard, plan, &earlier)?);
+        }
+        let (lab, stamp, mut runs) = (Lab::new(workers, false), plan.stamp(), Runs::default());
         store::claim(folder, plan)?;
         let mut journal = Journal::open(folder, shard, plan)?;
         runs.read(folder, plan)?;
-        let own = || (0..plan.runs()).rev().filter(|&run| shard.sibling_with(run) == shard);
+        let own = || shard.runs_among(plan.runs()).rev();
         let mut due: Vec<(usize, bool)> =
             own().filter(|run| !runs.records.contains_key(run)).map(|run| (run, false)).collect();
         let portrayed = plan.portrayed();
@@ -77,24 +100,18 @@ impl Sweep {
         });
         // The longest go first, so that no core is left waiting at the end: later points tend to be heavier.
         due.sort_by_key(|&(_, is_portrayed)| !is_portrayed);
-        let resumed = own().count() - due.len();
-        lab.credit(resumed as u64);
+        lab.credit((own().count() - due.len()) as u64);
         lab.each(
             &due,
-            |&(run, is_portrayed)| self.make(&lab, run, is_portrayed),
+            |&(run, is_portrayed)| Ok(Record { sweep: stamp.clone(), ..self.make(&lab, run, is_portrayed)? }),
             |_, record| {
                 journal.append(&record)?;
                 runs.records.insert(record.run, record);
                 Ok(())
             },
         )?;
-        let failed = own().filter(|run| !runs.records[run].sample.passed).count();
-        Ok(Share {
-            resumed,
-            made: due.len(),
-            failed,
-            results: shard.is_whole().then(|| Results::of(plan, &runs)),
-        })
+        journal.finish();
+        Ok(Share::of(plan, &runs, shard, due.len()))
     }
 
     fn make(&self, lab: &Lab<'_>, run: usize, is_portrayed: bool) -> Result<Record, Stop> {
@@ -105,15 +122,42 @@ impl Sweep {
         let mut watch = (is_portrayed || self.plan.usage).then(|| UsageWatch::new(&bench)).flatten();
         let report = lab.finish(bench, watch.as_mut(), |_| {})?;
         let usage = watch.map(UsageWatch::finish);
+        let mut sample = Sample::of(&report);
+        // They are only for pooling, and take room.
+        sample.latencies.take_if(|_| self.plan.seeds == 1);
         Ok(Record {
             run,
+            sweep: None,
             seed: scenario.seed(),
             unit,
-            sample: Sample::of(&report),
+            sample,
             failure: (!report.passed()).then(|| report.verdict()),
             crowding: usage.as_ref().filter(|_| self.plan.usage).map(Crowding::of),
             portrait: is_portrayed.then(|| Portrait::of(&report, usage.as_ref())),
         })
+    }
+}
+
+/// A shard of a sweep of an earlier format, which is reported if it is whole, and is never added to.
+fn reopen(folder: &Path, shard: Shard, wanted: &Plan, earlier: &Plan) -> Result<Share, Error> {
+    let mut as_then = wanted.clone();
+    (as_then.format, as_then.check) = (earlier.format, None);
+    store::require_same(folder, &as_then)?;
+    let refusal = |cause: &dyn std::fmt::Display| Err(Error::new(folder.display(), cause));
+    if wanted.check == Some(Level::Full) {
+        return refusal(
+            &"holds a sweep of an earlier release, which did not record its --check; name a new folder",
+        );
+    }
+    let mut runs = Runs::default();
+    runs.read(folder, earlier)?;
+    match shard.runs_among(earlier.runs()).filter(|run| !runs.records.contains_key(run)).count() {
+        0 => Ok(Share::of(earlier, &runs, shard, 0)),
+        missing => refusal(&format_args!(
+            "holds a sweep of format {} that lacks {missing} of these runs, but {OTHER_RULES}; finish it with \
+             that release, or name a new folder",
+            earlier.format
+        )),
     }
 }
 

@@ -1,19 +1,37 @@
 //! What a sweep is: all that decides its results. A folder keeps it as `sweep.json`.
 
-use std::collections::BTreeSet;
-use std::fs::File;
-use std::io::Read;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 
-use multiplus_testbench::{Error, Scenario, Testbench};
+use multiplus_testbench::{Checks, Error, Scenario, Testbench};
 use serde::{Deserialize, Serialize};
-use xxhash_rust::xxh3::Xxh3;
+use xxhash_rust::xxh3::{Xxh3, xxh3_64};
 
 use super::axis::{Axis, normal_key, too_many};
 use super::{MOST_POINTS, MOST_RUNS};
+use crate::table::FORMAT;
 
-/// The version of `sweep.json` and of the runs stored beside it.
-pub(super) const FORMAT: u64 = 1;
+/// Why the runs of an earlier format are never joined by new ones.
+pub(super) const OTHER_RULES: &str =
+    "an earlier release made its runs, with another warm-up and test of saturation";
+
+/// Which monitors watch every run.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub(super) enum Level {
+    Default,
+    Full,
+}
+
+impl Level {
+    pub fn of(checks: Checks) -> Self {
+        if checks == Checks::Full { Self::Full } else { Self::Default }
+    }
+
+    pub fn name(self) -> &'static str {
+        ["default", "full"][self as usize]
+    }
+}
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub(super) struct Plan {
@@ -23,15 +41,22 @@ pub(super) struct Plan {
     pub scenario: String,
     pub settings: Vec<String>,
     /// A hash of the files that the scenario names.
-    inputs: String,
+    pub inputs: String,
     pub axes: Vec<Axis>,
     pub seeds: usize,
     /// Whether every run measures the use of links and buses.
     pub usage: bool,
+    /// Format 1 did not record it.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub check: Option<Level>,
+    /// Which of the scenario's keys its settings displace. This follows from the rest.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub displaced: Vec<String>,
 }
 
 impl Plan {
-    /// Checks the scenario of every point, so that none fails late in a sweep.
+    /// Checks the scenario of every point, so that none fails late in a sweep. `base` is a snapshot, so the
+    /// bytes that are hashed here are those that every run gets.
     pub fn new(
         base: &Scenario,
         settings: &[String],
@@ -47,10 +72,20 @@ impl Plan {
         }
         let name = Path::new(base.name()).file_name().unwrap_or_default().to_string_lossy().into();
         let (scenario, settings) = (base.text().into(), settings.into());
-        let mut plan =
-            Self { format: FORMAT, name, scenario, settings, inputs: String::new(), axes, seeds, usage };
+        let mut plan = Self {
+            format: FORMAT,
+            name,
+            scenario,
+            settings,
+            inputs: String::new(),
+            axes,
+            seeds,
+            usage,
+            check: None,
+            displaced: Vec::new(),
+        };
         plan.check_size().map_err(|cause| Error::new("sweep", cause))?;
-        let (mut hash, mut hashed) = (Xxh3::new(), BTreeSet::new());
+        let (mut hash, mut hashed, mut displaced) = (Xxh3::new(), BTreeSet::new(), BTreeMap::new());
         for point in 0..plan.points() {
             let scenario =
                 base.with(plan.settings_of(point)).map_err(|error| plan.at_point(point, &error))?;
@@ -58,12 +93,20 @@ impl Plan {
                 let error = Error::new("--usage", "it measures an n-cube's links, and this is a crossbar");
                 return Err(plan.at_point(point, &error));
             }
-            let named = scenario.inputs().into_iter().filter(|&path| path != Path::new(base.name()));
-            for path in named.filter(|path| hashed.insert(path.to_path_buf())) {
-                hash_file(path, &mut hash).map_err(|error| Error::new(path.display(), error))?;
+            if let Some((_, bytes)) =
+                scenario.kept_file().filter(|(path, _)| hashed.insert(path.to_path_buf()))
+            {
+                hash.update(&(bytes.len() as u64).to_le_bytes());
+                hash.update(&bytes);
             }
+            scenario.displaced().iter().for_each(|key| *displaced.entry(key.to_string()).or_insert(0) += 1);
         }
         plan.inputs = format!("{:032x}", hash.digest128());
+        let all = plan.points();
+        let told = |(what, points)| {
+            if points == all { what } else { format!("{what}, at {points} of the {all} points") }
+        };
+        plan.displaced = displaced.into_iter().map(told).collect();
         Ok(plan)
     }
 
@@ -134,16 +177,20 @@ impl Plan {
             (self.seeds != other.seeds, "--seeds"),
             (self.usage != other.usage, "--usage"),
             (self.inputs != other.inputs, "message or replay file"),
+            (self.format != other.format, "format, and so other rules of measurement"),
+            (self.check != other.check, "--check"),
         ];
         differences.into_iter().find_map(|(differs, what)| differs.then_some(what))
     }
-}
 
-fn hash_file(path: &Path, hash: &mut Xxh3) -> std::io::Result<()> {
-    let (mut file, mut buffer) = (File::open(path)?, vec![0; 1 << 16]);
-    hash.update(&file.metadata()?.len().to_le_bytes());
-    while let count @ 1.. = file.read(&mut buffer)? {
-        hash.update(&buffer[..count]);
+    pub fn is_current(&self) -> bool {
+        self.format == FORMAT
     }
-    Ok(())
+
+    /// What each of its runs is marked with, so that a journal copied from another sweep is not taken for its own.
+    pub fn stamp(&self) -> Option<String> {
+        let Self { name, scenario, settings, inputs, axes, seeds, usage, check, .. } = self;
+        let identity = serde_json::to_vec(&(name, scenario, settings, inputs, axes, seeds, usage, check));
+        self.is_current().then(|| format!("{:016x}", xxh3_64(&identity.expect("a plan is plain data"))))
+    }
 }

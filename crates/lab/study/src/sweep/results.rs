@@ -2,7 +2,9 @@
 
 use std::collections::BTreeSet;
 
-use super::plan::Plan;
+use multiplus_testbench::Saturation;
+
+use super::plan::{Level, OTHER_RULES, Plan};
 use super::store::{Record, Runs};
 use crate::Document;
 use crate::page::Page;
@@ -23,14 +25,35 @@ const MOST_FAILURES: usize = 5;
 pub struct Results {
     /// The main columns, as text.
     pub summary: String,
-    /// For the first runs that did not pass: why, and the settings that make the run again.
+    /// What a reader must know of how they came about.
+    pub remarks: Vec<String>,
+    /// How many runs failed, if any did, in a sentence.
+    pub tally: Option<String>,
+    /// For the first of those: why, and the arguments of `multiplus run SCENARIO` that make the run again.
     pub failures: Vec<(String, Vec<String>)>,
     /// `results.csv`, `report.html`, each figure as SVG, and the journal of all runs.
     pub documents: Vec<Document>,
 }
 
 /// A figure that is plotted: the name of its file, its title, its unit, and how to read it.
-type Plotted<'a> = (&'a str, &'a str, &'a str, fn(&Sample) -> Option<f64>);
+type Plotted<'a> = (&'a str, &'a str, &'a str, fn(&Point) -> Option<Estimate>);
+
+fn latency_p99(point: &Point) -> Option<Estimate> {
+    point.percentile(99, |sample| sample.latency_p99)
+}
+
+fn network(point: &Point) -> Option<Estimate> {
+    point.per_message(|sample| sample.network_mean)
+}
+
+/// What to say after the name of something that is not sustained.
+fn remark(saturation: Saturation) -> &'static str {
+    match saturation {
+        Saturation::Saturated => " (saturated)",
+        Saturation::NotSaturated => "",
+        Saturation::Inconclusive => " (inconclusive)",
+    }
+}
 
 struct Whole<'a> {
     plan: &'a Plan,
@@ -46,23 +69,56 @@ impl Results {
         let whole = Whole { plan, points: records.chunks(plan.seeds).map(point).collect(), records };
         let mut table = Table::default();
         (0..plan.points()).for_each(|point| table.push(whole.row(point)));
-        let failure = |record: &&Record| {
-            let varied = plan.settings_of(record.run / plan.seeds);
-            let settings =
-                plan.settings.iter().cloned().chain(varied).chain([format!("seed={}", record.seed)]);
-            Some((record.failure.clone()?, settings.collect()))
+        let failed = || whole.records.iter().filter(|record| !record.sample.passed);
+        let failure = |record: &&Record| (record.failure.clone().unwrap_or_default(), whole.replay(record));
+        let failures: Vec<_> = failed().take(MOST_FAILURES).map(failure).collect();
+        let tally = match (failed().count(), plan.runs()) {
+            (0, _) => None,
+            (count @ ..=MOST_FAILURES, all) => Some(format!("{count} of {all} runs failed.")),
+            (count, all) => Some(format!(
+                "{count} of {all} runs failed. The first {MOST_FAILURES} are shown, and runs.jsonl has each `failure`."
+            )),
         };
-        let failures: Vec<_> = whole.records.iter().filter_map(failure).take(MOST_FAILURES).collect();
-        let mut documents = vec![runs.whole_journal(), ("results.csv".into(), table.to_csv())];
-        documents.extend(whole.page(&table, &failures).documents("sweep"));
-        Self { summary: table.to_text(plan.axes.len() + 5), failures, documents }
+        let (summary, remarks) = (table.to_text(plan.axes.len() + 5), whole.remarks());
+        let documents = vec![runs.whole_journal(), ("results.csv".into(), table.to_csv_of(plan.format))];
+        let mut results = Self { summary, remarks, tally, failures, documents };
+        results.documents.extend(whole.page(&table, &results).documents("sweep"));
+        results
     }
 }
 
 impl Whole<'_> {
+    fn replay(&self, record: &Record) -> Vec<String> {
+        let plan = self.plan;
+        let settings = plan.settings.iter().cloned().chain(plan.settings_of(record.run / plan.seeds));
+        let settings =
+            settings.chain([format!("seed={}", record.seed)]).flat_map(|one| ["--set".into(), one]);
+        let check = (plan.check == Some(Level::Full)).then(|| ["--check", "full"].map(String::from));
+        settings.chain(check.into_iter().flatten()).collect()
+    }
+
+    fn remarks(&self) -> Vec<String> {
+        let (plan, mut remarks) = (self.plan, Vec::new());
+        if !plan.is_current() {
+            remarks.push(format!(
+                "This sweep has format {}: {OTHER_RULES}, and did not record their --check. Its figures and labels \
+                 are that release's; sweep into a new folder for this one's.",
+                plan.format
+            ));
+        }
+        let open = self.points.iter().filter(|point| point.saturation() == Saturation::Inconclusive).count();
+        if open > 0 {
+            remarks.push(format!(
+                "Saturation is inconclusive at {open} of {} points. Longer runs or more seeds may decide it.",
+                plan.points()
+            ));
+        }
+        remarks
+    }
+
     fn row(&self, number: usize) -> Vec<(String, Cell)> {
         let (plan, point) = (self.plan, &self.points[number]);
-        let mean = |figure: fn(&Sample) -> Option<f64>| point.estimate(figure).map(|estimate| estimate.mean);
+        let mean = |estimate: Option<Estimate>| estimate.map(|estimate| estimate.mean);
         let total = |count: fn(&Sample) -> u64| point.samples.iter().map(count).fold(0, u64::saturating_add);
         let varied = plan
             .axes
@@ -71,21 +127,21 @@ impl Whole<'_> {
             .map(|(axis, own)| (own.key.clone(), plan.value(number, axis).into()));
         let mut cells: Vec<(String, Cell)> = varied.collect();
         cells.extend(row![
-            "accepted" => mean(|sample| sample.accepted),
-            "latency_mean" => mean(|sample| sample.latency_mean),
+            "accepted" => mean(point.accepted()),
+            "latency_mean" => mean(point.latency()),
             "latency_ci95" => point.latency().and_then(|latency| latency.ci95),
-            "latency_p99" => mean(|sample| sample.latency_p99),
-            "saturated" => point.is_saturated(),
-            "offered" => mean(|sample| sample.offered),
+            "latency_p99" => mean(latency_p99(point)),
+            "saturated" => point.saturation(),
+            "offered" => mean(point.per_cycle(|sample| sample.offered)),
             "accepted_ci95" => point.accepted().and_then(|accepted| accepted.ci95),
-            "latency_p50" => mean(|sample| sample.latency_p50),
-            "latency_p90" => mean(|sample| sample.latency_p90),
+            "latency_p50" => mean(point.percentile(50, |sample| sample.latency_p50)),
+            "latency_p90" => mean(point.percentile(90, |sample| sample.latency_p90)),
             "latency_max" => point.samples.iter().filter_map(|sample| sample.latency_max).reduce(f64::max),
-            "queueing_mean" => mean(|sample| sample.queueing_mean),
-            "network_mean" => mean(|sample| sample.network_mean),
-            "fairness" => mean(|sample| sample.fairness),
-            "warmup" => mean(|sample| sample.warmup),
-            "run_cycles" => mean(|sample| Some(sample.cycles as f64)),
+            "queueing_mean" => mean(point.per_message(|sample| sample.queueing_mean)),
+            "network_mean" => mean(network(point)),
+            "fairness" => mean(point.estimate(|sample| sample.fairness)),
+            "warmup" => mean(point.estimate(|sample| sample.warmup)),
+            "run_cycles" => mean(point.estimate(|sample| Some(sample.cycles as f64))),
             "count" => total(|sample| sample.count),
             "abandoned" => total(|sample| sample.abandoned),
             "retries" => total(|sample| sample.retries),
@@ -97,7 +153,7 @@ impl Whole<'_> {
             point.samples.iter().flat_map(|sample| sample.recorded.keys()).collect();
         for name in names {
             let recorded = point.estimate(|sample| sample.recorded.get(name).copied());
-            cells.push((format!("recorded.{name}"), recorded.map(|recorded| recorded.mean).into()));
+            cells.push((format!("recorded.{name}"), mean(recorded).into()));
         }
         if plan.usage {
             let records = &self.records[number * plan.seeds..][..plan.seeds];
@@ -105,29 +161,39 @@ impl Whole<'_> {
                 &records.iter().filter_map(|record| record.crowding).collect::<Vec<_>>(),
             ));
         }
+        if let Some(level) = plan.check {
+            cells
+                .extend(row!["failed" => total(|sample| u64::from(!sample.passed)), "check" => level.name()]);
+        }
         cells
     }
 
-    fn page(&self, table: &Table, failures: &[(String, Vec<String>)]) -> Page {
+    fn page(&self, table: &Table, results: &Results) -> Page {
         let (plan, unit) = (self.plan, self.records[0].unit.as_str());
         let mut page = Page::new(
             format_args!("Sweep of {}", plan.name),
             format_args!(
-                "Points: {}. Seeds for each: {}. Load is in {unit}, and latency in cycles of 40 ns, from when a \
+                "Points: {}. Seeds for each: {}. Check level: {}. Load is in {unit}, and latency in cycles of 40 ns, from when a \
                  message or op is offered to its end.",
                 plan.points(),
-                plan.seeds
+                plan.seeds,
+                plan.check.map_or("not recorded", Level::name)
             ),
         );
-        for (why, settings) in failures {
-            page.finding(format_args!("With {}: {why}", settings.join(" ")));
+        plan.displaced
+            .iter()
+            .chain(&results.remarks)
+            .chain(&results.tally)
+            .for_each(|text| page.finding(text));
+        for (why, arguments) in &results.failures {
+            page.finding(format_args!("With {}: {why}", arguments.join(" ")));
         }
         if let Some(axis) = plan.main_axis() {
             self.plot_along(axis, unit, &mut page);
         }
         for record in &self.records {
             let (Some(portrait), point) = (&record.portrait, record.run / plan.seeds) else { continue };
-            let state = if record.sample.saturated { ", saturated" } else { "" };
+            let state = remark(record.sample.saturation());
             page.heading(format_args!("{} seed={}{state}", plan.settings_of(point).join(" "), record.seed));
             portrait.draw(&mut page, &format!("point-{point}-"));
         }
@@ -142,21 +208,21 @@ impl Whole<'_> {
         let plan = self.plan;
         let starts: Vec<usize> = (0..plan.points()).filter(|&point| plan.place(point, axis) == 0).collect();
         let plotted: [Plotted<'_>; 4] = [
-            ("latency", "Mean latency", "cycles", |sample| sample.latency_mean),
-            ("accepted", "Accepted load", unit, |sample| sample.accepted),
-            ("latency-p99", "99th percentile of latency", "cycles", |sample| sample.latency_p99),
-            ("network", "Mean latency without source queueing", "cycles", |sample| sample.network_mean),
+            ("latency", "Mean latency", "cycles", Point::latency),
+            ("accepted", "Accepted load", unit, Point::accepted),
+            ("latency-p99", "99th percentile of latency", "cycles", latency_p99),
+            ("network", "Mean latency without source queueing", "cycles", network),
         ];
         let intervals = match plan.seeds {
             1 => "One seed gives no error bars; --seeds 5 does.",
-            _ => "Error bars are 95% confidence intervals over the seeds.",
+            _ => "Any error bars are 95% confidence intervals over the seeds.",
         };
         for (group, starts) in starts.chunks(CURVES_PER_CHART).take(MOST_CHARTS).enumerate() {
             for figure in plotted {
                 let name = if group == 0 { figure.0.into() } else { format!("{}-{}", figure.0, group + 1) };
                 match plan.axes[axis].numbers() {
                     Some(xs) => {
-                        let caption = format!("{intervals} Hollow points are saturated.");
+                        let caption = format!("{intervals} {}", Mark::KEY);
                         page.figure(&name, self.chart(axis, &xs, starts, figure), caption);
                     }
                     None => page.figure(&name, self.bars(axis, starts, figure), intervals),
@@ -195,7 +261,7 @@ impl Whole<'_> {
         let series = starts.iter().map(|&start| {
             let (name, points) = self.curve(axis, start);
             let mark = |(&x, point): (&f64, &Point)| {
-                Some(Mark { x, y: point.estimate(figure)?, is_saturated: point.is_saturated() })
+                Some(Mark { x, y: figure(point)?, saturation: point.saturation() })
             };
             let mut marks: Vec<Mark> = xs.iter().zip(points).filter_map(mark).collect();
             marks.sort_by(|a, b| a.x.total_cmp(&b.x));
@@ -209,23 +275,20 @@ impl Whole<'_> {
     }
 
     fn bars(&self, axis: usize, starts: &[usize], (_, title, unit, figure): Plotted<'_>) -> Bars {
-        let is_saturated = |place: usize| {
-            starts.iter().any(|start| self.points[start + place * self.plan.stride(axis)].is_saturated())
+        let group = |(place, value): (usize, &String)| {
+            let points = starts.iter().map(|start| &self.points[start + place * self.plan.stride(axis)]);
+            let remarks: Vec<&str> = points.map(|point| remark(point.saturation())).collect();
+            match remarks.iter().all(|one| *one == remarks[0]) {
+                true => format!("{value}{}", remarks[0]),
+                false => format!("{value} (not all sustained)"),
+            }
         };
-        let values = self.plan.axes[axis].values.iter().take(MOST_BARS).enumerate();
-        let groups =
-            values.map(
-                |(place, value)| {
-                    if is_saturated(place) { format!("{value} (saturated)") } else { value.clone() }
-                },
-            );
+        let groups = self.plan.axes[axis].values.iter().take(MOST_BARS).enumerate().map(group);
         starts.iter().fold(Bars::new(title, unit, groups), |bars, &start| {
             let (name, points) = self.curve(axis, start);
             bars.with(
                 name,
-                points
-                    .take(MOST_BARS)
-                    .map(|point| point.estimate(figure).unwrap_or(Estimate::from(f64::NAN))),
+                points.take(MOST_BARS).map(|point| figure(point).unwrap_or(Estimate::from(f64::NAN))),
             )
         })
     }

@@ -28,6 +28,11 @@ impl Shard {
         Self { number: run % self.count + 1, ..self }
     }
 
+    /// Its own, of so many runs.
+    pub(super) fn runs_among(self, runs: usize) -> impl DoubleEndedIterator<Item = usize> {
+        (self.number - 1..runs).step_by(self.count)
+    }
+
     pub(super) fn file_name(self) -> String {
         if self.is_whole() {
             "runs.jsonl".into()

@@ -12,10 +12,11 @@ use multiplus_testbench::Error;
 use serde::{Deserialize, Serialize};
 
 use super::Shard;
-use super::plan::{FORMAT, Plan};
+use super::plan::{OTHER_RULES, Plan};
 use crate::Document;
 use crate::point::Sample;
 use crate::portrait::{Crowding, Portrait};
+use crate::table::FORMAT;
 
 const PLAN_FILE: &str = "sweep.json";
 /// More than a plan or a line of a journal ever takes.
@@ -25,6 +26,9 @@ const LONGEST: u64 = 64 << 20;
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub(super) struct Record {
     pub run: usize,
+    /// The [stamp](Plan::stamp) of its sweep.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub sweep: Option<String>,
     pub seed: u64,
     /// What its load is in.
     pub unit: String,
@@ -68,15 +72,23 @@ pub(super) fn read_plan(folder: &Path) -> Result<Plan, Error> {
     let damaged =
         |cause: &dyn std::fmt::Display| Error::new(path.display(), format_args!("is damaged: {cause}"));
     let Versioned { format } = serde_json::from_str(&text).map_err(|error| damaged(&error))?;
-    if format != FORMAT {
+    if !(1..=FORMAT).contains(&format) {
         return Err(Error::new(
             path.display(),
-            format_args!("has format {format}, and this release reads {FORMAT}"),
+            format_args!("has format {format}, and this release reads 1 to {FORMAT}"),
         ));
     }
     let plan: Plan = serde_json::from_str(&text).map_err(|error| damaged(&error))?;
+    if plan.is_current() != plan.check.is_some() {
+        return Err(damaged(&format_args!("`check` came with format 2, and this has format {format}")));
+    }
     plan.check_size().map_err(|cause| damaged(&cause))?;
     Ok(plan)
+}
+
+/// The plan in a folder, if it has one of an earlier format.
+pub(super) fn earlier_plan(folder: &Path) -> Option<Plan> {
+    read_plan(folder).ok().filter(|plan| !plan.is_current())
 }
 
 pub(super) fn require_same(folder: &Path, plan: &Plan) -> Result<(), Error> {
@@ -104,8 +116,11 @@ pub(super) fn claim(folder: &Path, plan: &Plan) -> Result<(), Error> {
             return Err(Error::new(folder.display(), cause));
         }
         let create = |path: &Path| OpenOptions::new().write(true).create_new(true).open(path);
-        let mut file =
-            tempfile::Builder::new().prefix(".multiplus-").make_in(folder, create).map_err(&unwritable)?;
+        let mut file = tempfile::Builder::new()
+            .prefix("sweep.json.")
+            .suffix(".partial")
+            .make_in(folder, create)
+            .map_err(&unwritable)?;
         file.write_all(plan_text(plan).as_bytes())
             .and_then(|()| file.as_file().sync_all())
             .map_err(&unwritable)?;
@@ -148,7 +163,7 @@ impl Runs {
     /// Returns the length of the journal's whole lines.
     fn read_journal(&mut self, path: &Path, plan: &Plan) -> Result<u64, Error> {
         let mut file = BufReader::new(File::open(path).map_err(trouble(path, "read"))?);
-        let (mut length, mut line) = (0, Vec::new());
+        let (mut length, mut line, stamp) = (0, Vec::new(), plan.stamp());
         for number in 1.. {
             line.clear();
             file.by_ref().take(LONGEST).read_until(b'\n', &mut line).map_err(trouble(path, "read"))?;
@@ -161,6 +176,9 @@ impl Runs {
                 |record: &Record| record.run < plan.runs() && record.portrait.iter().all(Portrait::is_sound);
             let record = serde_json::from_slice(&line).ok().filter(is_sound);
             let record = record.ok_or_else(|| error("this line is damaged; delete it, and sweep again"))?;
+            if record.sweep != stamp {
+                return Err(error("this run is of another sweep than the one in this folder"));
+            }
             match self.records.entry(record.run) {
                 Entry::Vacant(entry) => drop(entry.insert(record)),
                 Entry::Occupied(entry) if *entry.get() == record => {}
@@ -179,9 +197,7 @@ impl Runs {
             *lacking.entry(split.sibling_with(run)).or_insert(0) += 1;
         }
         let describe = |(shard, runs): (&Shard, &usize)| match self.shards.contains(shard) {
-            _ if shard.is_whole() => {
-                format!("{runs} of its {} runs are missing; sweep again to resume", plan.runs())
-            }
+            _ if shard.is_whole() => format!("{runs} of its {} runs are missing", plan.runs()),
             true => format!("shard {shard} is unfinished: it lacks {runs} of its runs"),
             false => format!("shard {shard} is missing"),
         };
@@ -189,7 +205,11 @@ impl Runs {
         lines.extend(
             (lacking.len() > MOST_NAMED).then(|| format!("and so are {} more", lacking.len() - MOST_NAMED)),
         );
-        (!lines.is_empty()).then(|| format!("the sweep is not complete:\n  {}", lines.join("\n  ")))
+        let advice = match plan.is_current() {
+            true => "sweep again to resume".into(),
+            false => format!("{OTHER_RULES}; finish it with that release, or sweep into a new folder"),
+        };
+        (!lines.is_empty()).then(|| format!("the sweep is not complete:\n  {}\n{advice}", lines.join("\n  ")))
     }
 
     /// One journal of all the runs, in order, so that a folder's bytes do not depend on how it was filled.
@@ -199,29 +219,48 @@ impl Runs {
 }
 
 /// A shard's journal, which no other process is writing.
+///
+/// The lock is on a file beside it, because on Windows nobody else can read a locked file, and
+/// shards read each other's journals.
 #[derive(Debug)]
 pub(super) struct Journal {
     path: PathBuf,
     file: File,
+    _lock: File,
 }
 
 impl Journal {
     pub fn open(folder: &Path, shard: Shard, plan: &Plan) -> Result<Self, Error> {
         let path = folder.join(shard.file_name());
-        let file =
-            OpenOptions::new().create(true).append(true).open(&path).map_err(trouble(&path, "written"))?;
+        // On Windows, a handle that only appends can neither lock nor truncate.
+        let writable = |path: &Path| {
+            OpenOptions::new()
+                .write(true)
+                .create(true)
+                .truncate(false)
+                .open(path)
+                .map_err(trouble(path, "written"))
+        };
+        let lock = writable(&path.with_extension("lock"))?;
         // Some cluster file systems have no locks, which is no reason not to run.
-        if let Err(TryLockError::WouldBlock) = file.try_lock() {
+        if let Err(TryLockError::WouldBlock) = lock.try_lock() {
             return Err(Error::new(
                 path.display(),
                 "is being written by another sweep, which is still running",
             ));
         }
-        file.set_len(Runs::default().read_journal(&path, plan)?).map_err(trouble(&path, "written"))?;
-        Ok(Self { path, file })
+        let (whole, unwritable) = (writable(&path)?, trouble(&path, "written"));
+        whole.set_len(Runs::default().read_journal(&path, plan)?).map_err(&unwritable)?;
+        let file = OpenOptions::new().append(true).open(&path).map_err(&unwritable)?;
+        Ok(Self { path, file, _lock: lock })
     }
 
     pub fn append(&mut self, record: &Record) -> Result<(), Error> {
         self.file.write_all(record.line().as_bytes()).map_err(trouble(&self.path, "written"))
+    }
+
+    /// Ends a journal that has all its runs. Nobody has more to write there, so the lock can go.
+    pub fn finish(self) {
+        let _ = fs::remove_file(self.path.with_extension("lock"));
     }
 }

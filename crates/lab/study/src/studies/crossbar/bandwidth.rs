@@ -66,7 +66,7 @@ pub(super) fn run(lab: &Lab<'_>, table: &mut Table, page: &mut Page) -> Result<(
             "formula_16" => formula,
             "utilisation" => bandwidth / count,
             "formula_17" => formula / count,
-            "acceptance" => point.estimate(|sample| sample.offered).map(|offered| accepted / offered.mean),
+            "acceptance" => point.per_cycle(|sample| sample.offered).map(|offered| accepted / offered.mean),
             "formula_19" => formula / (chance * count),
         ]);
     }

@@ -1,7 +1,7 @@
 //! Delay against load: the crossbar, the n-cube, and formulas 11 to 13.
 
 use super::formulas::System;
-use super::{Network, PACKETS, SIZES, cycles, system};
+use super::{Network, PACKETS, SIZES, system};
 use crate::Stop;
 use crate::lab::Lab;
 use crate::page::Page;
@@ -31,8 +31,9 @@ fn curve(lab: &Lab<'_>, network: Network, nodes: usize, packets: usize) -> Resul
     let capacity = system(nodes, packets).capacity();
     let beyond = BEYOND.into_iter().filter(|&load| load > capacity && network != Network::Crossbar);
     let loads: Vec<f64> = SHARES.map(|share| share * capacity).into_iter().chain(beyond).collect();
-    let scenarios =
-        loads.iter().map(|&load| network.loaded(nodes, packets, load, cycles(lab, nodes, packets)).build());
+    let scenarios = loads
+        .iter()
+        .map(|&load| network.of(nodes).set("traffic.packets", packets).set("traffic.load", load).build());
     let points = lab.points(&scenarios.collect::<Result<Vec<_>, _>>()?, if lab.quick { 1 } else { 3 })?;
     Ok(loads.into_iter().zip(points).collect())
 }
@@ -58,20 +59,20 @@ pub(super) fn run(lab: &Lab<'_>, table: &mut Table, page: &mut Page) -> Result<(
                     "load" => *load,
                     "accepted" => point.accepted().map(|accepted| accepted.mean),
                     "delay" => delay(point).map(|delay| delay.mean),
-                    "saturated" => point.is_saturated(),
+                    "saturated" => point.saturation(),
                 ];
                 for (number, formula) in FORMULAS.into_iter().filter(|_| network == Network::Crossbar) {
                     row.extend(row![format!("formula_{number}") => formula(system, *load)]);
                 }
                 table.push(row);
             }
-            let sustained = curve.iter().take_while(|(_, point)| !point.is_saturated()).count();
+            let sustained = curve.iter().take_while(|(_, point)| point.is_sustained()).count();
             let mark = |(x, point): &(f64, Point)| {
-                Some(Mark { x: *x, y: delay(point)?, is_saturated: point.is_saturated() })
+                Some(Mark { x: *x, y: delay(point)?, saturation: point.saturation() })
             };
             series.push(Series::new(network.name(), curve.iter().take(sustained + 1).filter_map(mark)));
             let figure = delay(&curve[HALF].1).filter(|_| sustained > HALF);
-            at_half.push(figure.map_or(format!("{} saturated", network.name()), |delay| {
+            at_half.push(figure.map_or(format!("{} not sustained", network.name()), |delay| {
                 format!("{} {:.0}", network.name(), delay.mean)
             }));
         }
@@ -84,11 +85,7 @@ pub(super) fn run(lab: &Lab<'_>, table: &mut Table, page: &mut Page) -> Result<(
         }
         let title = format!("{nodes} nodes, messages of {packets} packets");
         let chart = Chart::new(title, "offered load, packets per node per cycle", "mean delay, cycles");
-        page.figure(
-            &format!("delay-{nodes}-{packets}"),
-            chart.log_x().log_y().with(series),
-            "A hollow point is saturated.",
-        );
+        page.figure(&format!("delay-{nodes}-{packets}"), chart.log_x().log_y().with(series), Mark::KEY);
         if packets == PACKETS {
             findings.push(format!(
                 "{nodes} nodes at a load of {}: {}.",

@@ -64,7 +64,9 @@ fn measure(lab: &Lab<'_>, settings: Vec<Setting>) -> Result<Vec<(Setting, Point)
         let fabric =
             Scenario::fabric(PORTS).set("fabric.switching", switching).set("fabric.fifo_depth", depth);
         let traffic = fabric.set("traffic.packets", packets).set("traffic.load", load);
-        traffic.set("traffic.cycles", messages * packets).set("traffic.drain", 60 * packets).build()
+        // A load of 1 only measures what is accepted. Any other runs until it is known to be sustained, or not.
+        let flood = traffic.clone().set("traffic.cycles", messages * packets).set("traffic.drain", 0);
+        if load < 1.0 { traffic } else { flood }.build()
     };
     let points = lab.points(&settings.iter().map(scenario).collect::<Result<Vec<_>, Error>>()?, seeds)?;
     Ok(settings.into_iter().zip(points).collect())
@@ -81,7 +83,7 @@ fn accepted(point: &Point) -> f64 {
 }
 
 fn latency(point: &Point) -> f64 {
-    point.latency().filter(|_| !point.is_saturated()).map_or(f64::INFINITY, |latency| latency.mean)
+    point.latency().filter(|_| point.is_sustained()).map_or(f64::INFINITY, |latency| latency.mean)
 }
 
 impl Experiment {
@@ -231,16 +233,16 @@ impl Experiment {
         ));
         for (packets, curves) in self.by_length() {
             let series = curves.into_iter().map(|curve| {
-                let sustained = curve.iter().take_while(|(_, point)| !point.is_saturated()).count();
+                let sustained = curve.iter().take_while(|(_, point)| point.is_sustained()).count();
                 let marks = curve.iter().take(sustained + 1).filter_map(|(setting, point)| {
-                    Some(Mark { x: setting.load, y: point.latency()?, is_saturated: point.is_saturated() })
+                    Some(Mark { x: setting.load, y: point.latency()?, saturation: point.saturation() })
                 });
                 Series::new(format_args!("{}, depth {}", curve[0].0.switching, curve[0].0.depth), marks)
             });
             let (title, load) =
                 (format!("Messages of {packets} packets"), "offered load, packets per port per cycle");
             let chart = Chart::new(title, load, "mean latency, cycles").log_y().with(series);
-            page.figure(&format!("latency-{packets}"), chart, "A hollow point is saturated.");
+            page.figure(&format!("latency-{packets}"), chart, Mark::KEY);
         }
         let series =
             contenders(SHORT, Choice::OURS).into_iter().take(Switching::all().len()).map(|(switching, _)| {
@@ -265,7 +267,7 @@ impl Experiment {
                     "accepted" => accepted(point),
                     "latency_mean" => point.latency().map(|latency| latency.mean),
                     "latency_ci95" => point.latency().and_then(|latency| latency.ci95),
-                    "saturated" => point.is_saturated(),
+                    "saturated" => point.saturation(),
                 ]);
             }
         }
