@@ -188,9 +188,9 @@ impl Point {
         }
     }
 
-    /// Whether the hardware is known to keep up. Otherwise latency may depend on the runs' length.
-    pub fn is_sustained(&self) -> bool {
-        self.saturation() == Saturation::NotSaturated
+    /// Whether that is proven. A curve ends at the first such point.
+    pub fn is_saturated(&self) -> bool {
+        self.saturation() == Saturation::Saturated
     }
 }
 

@@ -75,7 +75,11 @@ impl<T> Trials<T> {
         let changes = other.iter().map(|(choice, answer)| format!("With {choice}: {answer}."));
         let kept = format!("It is the same with {}.", listed(same.iter().map(|(choice, _)| choice)));
         let evidence: Vec<_> = changes.chain((!same.is_empty()).then_some(kept)).collect();
-        page.conclusion(format_args!("{question} {ours}. {standing}"), verdict, evidence.join(" "));
+        page.conclusion(
+            format_args!("{question} {}. {standing}", capitalised(ours)),
+            verdict,
+            evidence.join(" "),
+        );
         page.text(question);
         page.table(&table);
     }
@@ -95,6 +99,11 @@ pub(super) fn listed(items: impl IntoIterator<Item = impl fmt::Display>) -> Stri
     if items.is_empty() { "none".into() } else { items.join(", ") }
 }
 
+fn capitalised(text: &str) -> String {
+    let mut letters = text.chars();
+    letters.next().into_iter().flat_map(char::to_uppercase).chain(letters).collect()
+}
+
 pub(super) fn yes_or_no(holds: bool) -> String {
     if holds { "yes" } else { "no" }.into()
 }
@@ -112,8 +121,8 @@ mod tests {
         trials.judge(&mut page, "Deep?", |&depth| (yes_or_no(depth > 8), row!["depth" => depth]));
         assert_eq!(
             page.summary.trim(),
-            "Even? yes. This stands.\n  It is the same with depth=2, depth=64, pause=8.\n\n\
-             Deep? yes. This depends on our choice of depth.\n  \
+            "Even? Yes. This stands.\n  It is the same with depth=2, depth=64, pause=8.\n\n\
+             Deep? Yes. This depends on our choice of depth.\n  \
              With depth=2: no. It is the same with depth=64, pause=8."
         );
         assert!(page.choices.to_csv().contains("\nDeep?,depth=2,no,depth,2,"));

@@ -20,7 +20,7 @@ const ERROR_RATES: [f64; 5] = [1e-7, 1e-6, 3e-6, 1e-5, 3e-5];
 const NOISY_BYTES: usize = 16 << 10;
 /// Where each crossover is sought: the classes, and the step and end of the sizes. An odd step meets every alignment.
 const SEARCHES: [([usize; 2], usize, usize); 2] = [([SMALL, MEDIUM], 3, 500), ([MEDIUM, LARGE], 37, 4096)];
-/// The quick form has the first two.
+/// The quick form has the first.
 const CHOICES: [Choice; 5] = [
     Choice("interface.dma_blocks", 5),
     Choice("bus.sync_stages", 1),
@@ -210,7 +210,7 @@ fn errors(lab: &Lab<'_>, table: &mut Table, page: &mut Page) -> Result<(), Stop>
 
 fn against_choices(lab: &Lab<'_>, page: &mut Page) -> Result<(), Stop> {
     const LONG: usize = 64 << 10;
-    let (others, coarseness) = if lab.quick { (&CHOICES[..2], 7) } else { (&CHOICES[..], 1) };
+    let (others, coarseness) = if lab.quick { (&CHOICES[..1], 7) } else { (&CHOICES[..], 1) };
     let trials = Trials::run(others, |choice| {
         let search = |(classes, step, end): ([usize; 2], usize, usize)| {
             let curves =

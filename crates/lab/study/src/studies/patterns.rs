@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use multiplus_route::Cube;
-use multiplus_testbench::Scenario;
+use multiplus_testbench::{Saturation, Scenario};
 
 use super::choices::{self, Choice, Trials, yes_or_no};
 use crate::Stop;
@@ -42,12 +42,15 @@ fn sharing(lab: &Lab<'_>, pattern: &str, cube: Cube) -> Result<usize, Stop> {
 pub(super) fn run(lab: &Lab<'_>) -> Result<(Table, Page), Stop> {
     let (cycles, seeds) = if lab.quick { (3000, 1) } else { (20_000, 3) };
     let cube = Cube::new(PORTS).expect("128 is a power of two");
-    let scenario =
-        |pattern, load| Scenario::fabric(PORTS).set("traffic.pattern", pattern).set("traffic.load", load);
+    let scenario = |pattern, load| {
+        let traffic = Scenario::fabric(PORTS).set("traffic.pattern", pattern).set("traffic.load", load);
+        traffic.set("traffic.cycles", cycles).set("traffic.drain", cycles / 4)
+    };
     let scenarios = PATTERNS.iter().flat_map(|pattern| LOADS.map(|load| scenario(pattern, load).build()));
     let points = lab.points(&scenarios.collect::<Result<Vec<_>, _>>()?, seeds)?;
 
-    let (mut table, mut curves, mut limits) = (Table::default(), Vec::new(), Vec::new());
+    let (mut table, mut curves, mut limits, mut evidence) =
+        (Table::default(), Vec::new(), Vec::new(), Vec::new());
     for (pattern, points) in PATTERNS.into_iter().zip(points.chunks(LOADS.len())) {
         let bound = LINK_RATE / sharing(lab, pattern, cube)? as f64;
         for (load, point) in LOADS.into_iter().zip(points) {
@@ -61,26 +64,29 @@ pub(super) fn run(lab: &Lab<'_>) -> Result<(Table, Page), Stop> {
                 "link_bound" => bound,
             ]);
         }
-        let sustained = points.iter().take_while(|point| point.is_sustained()).count();
+        let unsaturated = points.iter().take_while(|point| !point.is_saturated()).count();
         let mark = |(&x, point): (&f64, &Point)| {
             Some(Mark { x, y: point.latency()?, saturation: point.saturation() })
         };
-        curves.push(Series::new(pattern, LOADS.iter().zip(points).take(sustained + 1).filter_map(mark)));
-        limits.push((LOADS[..sustained].last().copied().unwrap_or(0.0), bound));
+        curves.push(Series::new(pattern, LOADS.iter().zip(points).take(unsaturated + 1).filter_map(mark)));
+        let sustained = points.iter().rposition(|point| point.saturation() == Saturation::NotSaturated);
+        let sustained = sustained.map_or(0.0, |place| LOADS[place]);
+        limits.push((sustained, bound));
+        let saturated = choices::listed(LOADS.get(unsaturated));
+        evidence.push(format!("{pattern} {sustained} and {saturated} ({bound:.3})"));
     }
 
     let mut page = Page::new(
         "Traffic patterns on the inverted n-cube",
-        format_args!(
-            "{PORTS} ports, FIFOs of 16, and steady messages of 12 packets, each load for as long as it takes to decide."
-        ),
+        format_args!("{PORTS} ports, FIFOs of 16, and steady messages of 12 packets for {cycles} cycles."),
     );
-    let listed =
-        PATTERNS.iter().zip(&limits).map(|(name, (load, bound))| format!("{name} {load} ({bound:.3})"));
     page.claim(
         "No pattern is sustained beyond what its busiest link can carry",
         Verdict::of_cases(limits.iter().map(|(sustained, bound)| sustained <= bound)),
-        format_args!("The highest load sustained, and the bound: {}.", listed.collect::<Vec<_>>().join(", ")),
+        format_args!(
+            "The highest load that is sustained and the lowest that is saturated, with the bound: {}.",
+            evidence.join(", ")
+        ),
     );
     let chart = Chart::new(
         "Latency against load",
@@ -94,9 +100,7 @@ pub(super) fn run(lab: &Lab<'_>) -> Result<(Table, Page), Stop> {
     page.figure("limits", bars, "A pattern stays below its bound if a blocked message holds up others.");
 
     let trials = Trials::run(&DEPTHS.map(|depth| Choice("fabric.fifo_depth", depth)), |choice| {
-        let flooded = PATTERNS.iter().map(|pattern| {
-            choice.on(scenario(pattern, 1.0)).set("traffic.cycles", cycles).set("traffic.drain", 0).build()
-        });
+        let flooded = PATTERNS.iter().map(|pattern| choice.on(scenario(pattern, 1.0)).build());
         let points = lab.points(&flooded.collect::<Result<Vec<_>, _>>()?, seeds)?;
         let share =
             |(point, (_, bound)): (&Point, &(f64, f64))| point.accepted().unwrap_or_default().mean / bound;

@@ -1,7 +1,7 @@
 //! Delay against load: the crossbar, the n-cube, and formulas 11 to 13.
 
 use super::formulas::System;
-use super::{Network, PACKETS, SIZES, system};
+use super::{Network, PACKETS, SIZES, cycles, system};
 use crate::Stop;
 use crate::lab::Lab;
 use crate::page::Page;
@@ -31,9 +31,8 @@ fn curve(lab: &Lab<'_>, network: Network, nodes: usize, packets: usize) -> Resul
     let capacity = system(nodes, packets).capacity();
     let beyond = BEYOND.into_iter().filter(|&load| load > capacity && network != Network::Crossbar);
     let loads: Vec<f64> = SHARES.map(|share| share * capacity).into_iter().chain(beyond).collect();
-    let scenarios = loads
-        .iter()
-        .map(|&load| network.of(nodes).set("traffic.packets", packets).set("traffic.load", load).build());
+    let scenarios =
+        loads.iter().map(|&load| network.loaded(nodes, packets, load, cycles(lab, nodes, packets)).build());
     let points = lab.points(&scenarios.collect::<Result<Vec<_>, _>>()?, if lab.quick { 1 } else { 3 })?;
     Ok(loads.into_iter().zip(points).collect())
 }
@@ -66,15 +65,17 @@ pub(super) fn run(lab: &Lab<'_>, table: &mut Table, page: &mut Page) -> Result<(
                 }
                 table.push(row);
             }
-            let sustained = curve.iter().take_while(|(_, point)| point.is_sustained()).count();
+            let unsaturated = curve.iter().take_while(|(_, point)| !point.is_saturated()).count();
             let mark = |(x, point): &(f64, Point)| {
                 Some(Mark { x: *x, y: delay(point)?, saturation: point.saturation() })
             };
-            series.push(Series::new(network.name(), curve.iter().take(sustained + 1).filter_map(mark)));
-            let figure = delay(&curve[HALF].1).filter(|_| sustained > HALF);
-            at_half.push(figure.map_or(format!("{} not sustained", network.name()), |delay| {
-                format!("{} {:.0}", network.name(), delay.mean)
-            }));
+            series.push(Series::new(network.name(), curve.iter().take(unsaturated + 1).filter_map(mark)));
+            let (name, point) = (network.name(), &curve[HALF].1);
+            at_half.push(match (point.saturation().decided(), delay(point)) {
+                (Some(false), Some(delay)) => format!("{name} {:.0}", delay.mean),
+                (None, Some(delay)) => format!("{name} {:.0} (saturation inconclusive)", delay.mean),
+                _ => format!("{name} saturated"),
+            });
         }
         let loads = SHARES.map(|share| share * system.capacity());
         for (number, formula) in FORMULAS {

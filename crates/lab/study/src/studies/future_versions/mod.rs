@@ -114,7 +114,9 @@ impl<'a> Case<'a> {
 
     /// Its time with another choice, whose best pause is sought next to ours.
     fn with(&self, lab: &Lab<'_>, choice: Choice) -> Result<Timing, Stop> {
-        let is_moot = self.version.is_synchronous && choice.of("bus.sync_stages").is_some();
+        // No question is asked of the clock x2.
+        let is_moot = self.version.clock_ratio == 2
+            || self.version.is_synchronous && choice.of("bus.sync_stages").is_some();
         if choice == ONE_PAUSE {
             return Ok(self.default.clone());
         } else if choice == Choice::OURS || is_moot {

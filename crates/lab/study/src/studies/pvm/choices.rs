@@ -11,11 +11,11 @@ use crate::page::Page;
 use crate::studies::choices::{self, Choice, Trials};
 use crate::table::row;
 
-/// The quick form has the first two.
+/// The quick form has the first.
 const CHOICES: [Choice; 6] = [
-    Choice("bus.sync_stages", 1),
     Choice("bus.retry_wait", 256),
     Choice("bus.retry_wait", 4),
+    Choice("bus.sync_stages", 1),
     Choice("fabric.fifo_depth", 2),
     Choice(ALLOCATION, 0),
     Choice(ALLOCATION, 500),
@@ -29,7 +29,7 @@ fn ask(
     pick: fn(Trio) -> usize,
     work: impl Fn(Design, Choice) -> Result<f64, Stop> + Sync,
 ) -> Result<(), Stop> {
-    let others = if lab.quick { &CHOICES[..2] } else { &CHOICES };
+    let others = if lab.quick { &CHOICES[..1] } else { &CHOICES };
     let trials =
         Trials::run(others, |choice| Ok(in_each_design(lab, &[()], |(), design| work(design, choice))?[0]))?;
     trials.judge(page, question, |&trio| {

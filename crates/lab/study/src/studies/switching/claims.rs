@@ -30,7 +30,9 @@ impl Comparison {
         let sustained = self.rows.iter().take_while(|(_, all)| of(all, Rendezvous).is_finite()).last();
         match (self.rows.iter().find(is_beaten), sustained) {
             (Some((load, _)), _) => (false, format!("another is slower at a load of {load}")),
-            (None, Some((load, _))) => (true, format!("slowest at every load, and last sustained at {load}")),
+            (None, Some((load, _))) => {
+                (true, format!("slowest at every load, and not saturated up to {load}"))
+            }
             (None, None) => (true, "saturated at every load".into()),
         }
     }

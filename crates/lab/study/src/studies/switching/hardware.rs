@@ -59,14 +59,12 @@ pub(super) struct Experiment {
 }
 
 fn measure(lab: &Lab<'_>, settings: Vec<Setting>) -> Result<Vec<(Setting, Point)>, Stop> {
-    let (messages, seeds) = if lab.quick { (300, 1) } else { (500, 3) };
+    let (messages, seeds) = if lab.quick { (300, 1) } else { (1000, 3) };
     let scenario = |&Setting { switching, depth, packets, load }: &Setting| {
         let fabric =
             Scenario::fabric(PORTS).set("fabric.switching", switching).set("fabric.fifo_depth", depth);
         let traffic = fabric.set("traffic.packets", packets).set("traffic.load", load);
-        // A load of 1 only measures what is accepted. Any other runs until it is known to be sustained, or not.
-        let flood = traffic.clone().set("traffic.cycles", messages * packets).set("traffic.drain", 0);
-        if load < 1.0 { traffic } else { flood }.build()
+        traffic.set("traffic.cycles", messages * packets).set("traffic.drain", 60 * packets).build()
     };
     let points = lab.points(&settings.iter().map(scenario).collect::<Result<Vec<_>, Error>>()?, seeds)?;
     Ok(settings.into_iter().zip(points).collect())
@@ -82,8 +80,9 @@ fn accepted(point: &Point) -> f64 {
     point.accepted().map_or(0.0, |accepted| accepted.mean)
 }
 
+/// Where saturation is inconclusive, it counts as measured.
 fn latency(point: &Point) -> f64 {
-    point.latency().filter(|_| point.is_sustained()).map_or(f64::INFINITY, |latency| latency.mean)
+    point.latency().filter(|_| !point.is_saturated()).map_or(f64::INFINITY, |latency| latency.mean)
 }
 
 impl Experiment {
@@ -176,7 +175,7 @@ impl Experiment {
     }
 
     pub fn against_choices(&self, lab: &Lab<'_>, page: &mut Page) -> Result<(), Stop> {
-        let trials = Trials::run(&CHOICES, |choice| {
+        let trials = Trials::run(if lab.quick { &CHOICES[1..3] } else { &CHOICES }, |choice| {
             let is_new = |setting: &Setting| self.curves.iter().all(|known| known.0 != *setting);
             let new = measure(lab, curves(SHORT, choice).filter(is_new).collect())?;
             let run = |setting| self.curves.iter().chain(&new).find(|known| known.0 == setting).cloned();
@@ -226,6 +225,11 @@ impl Experiment {
 
     pub fn report(&self, table: &mut Table, page: &mut Page) {
         self.judge(page);
+        let open = self.curves.iter().filter(|(_, point)| point.saturation().decided().is_none()).count();
+        page.finding(format_args!(
+            "Saturation is inconclusive at {open} of the hardware's {} points. Their latency counts as measured.",
+            self.curves.len()
+        ));
         page.heading("The hardware");
         page.text(format_args!(
             "{PORTS} ports, so 8 hops, under uniform traffic. The conclusions are tested with buffers like the \
@@ -233,8 +237,8 @@ impl Experiment {
         ));
         for (packets, curves) in self.by_length() {
             let series = curves.into_iter().map(|curve| {
-                let sustained = curve.iter().take_while(|(_, point)| point.is_sustained()).count();
-                let marks = curve.iter().take(sustained + 1).filter_map(|(setting, point)| {
+                let unsaturated = curve.iter().take_while(|(_, point)| !point.is_saturated()).count();
+                let marks = curve.iter().take(unsaturated + 1).filter_map(|(setting, point)| {
                     Some(Mark { x: setting.load, y: point.latency()?, saturation: point.saturation() })
                 });
                 Series::new(format_args!("{}, depth {}", curve[0].0.switching, curve[0].0.depth), marks)
