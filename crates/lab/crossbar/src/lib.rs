@@ -30,9 +30,11 @@ mod bus;
 mod config;
 mod crossbar;
 mod manager;
+mod netlist;
 mod node;
 mod probe;
 
 pub use config::{Channel, Config, MAX_LEVELS, MAX_NODES, MAX_RADIX, Member, PATHS};
-pub use crossbar::{Crossbar, Offer};
+pub use crossbar::Crossbar;
+pub use netlist::Offer;
 pub use node::Message;

@@ -1,13 +1,16 @@
 //! A node: it asks for one circuit at a time, and has a sender on each of its three paths.
 
+use std::fmt::Display;
+
 use multiplus_message::{HEADER_PACKETS, Packet, SizeCode};
-use multiplus_rtl::{Probe, named};
+use multiplus_rtl::{Block, Edge, Probe, Wire, latch, named, wires};
 
 use crate::PATHS;
+use crate::bus::Request;
 
 /// What a node sends. Its packets are the node's own number, the size twice, the tag, and then
 /// bytes that count up from the tag.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Message {
     /// The destination.
     pub to: u16,
@@ -15,6 +18,16 @@ pub struct Message {
     pub size: SizeCode,
     /// The data of the fourth packet.
     pub tag: u8,
+}
+
+impl Wire for Message {
+    fn probe_as(&self, name: impl Display, probe: &mut Probe) {
+        probe.prefixed(name, |probe| {
+            probe.count("to", 15, self.to);
+            probe.count("packets", 8, self.size.packets() as u64);
+            probe.hex("tag", 8, self.tag);
+        });
+    }
 }
 
 named! {
@@ -40,15 +53,16 @@ named! {
     }
 }
 
-/// The wires of a channel.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub(crate) struct Lines {
-    pub packet: Option<Packet>,
-    pub release: bool,
+wires! {
+    /// The wires of a channel.
+    pub(crate) struct Lines {
+        pub packet: Option<Packet>,
+        pub release: bool,
+    }
 }
 
 impl Lines {
-    pub fn probe(self, width: u32, probe: &mut Probe) {
+    pub fn probe_narrowed(self, width: u32, probe: &mut Probe) {
         probe.bit("valid", self.packet.is_some());
         probe.hex("data", width + 1, self.packet.unwrap_or_default().wires(width));
         probe.bit("release", self.release);
@@ -80,31 +94,48 @@ impl Sender {
     }
 }
 
-#[derive(Clone, Copy, Debug, Default)]
-pub(crate) struct NodeInputs {
-    pub start: Option<Message>,
-    /// The manager takes its request from the bus.
-    pub taken: bool,
-    /// The path that the manager has given it.
-    pub command: Option<usize>,
-    /// For each path, whether its circuit is closed all the way to the destination.
-    pub ready: [bool; PATHS],
+wires! {
+    pub(crate) struct NodeInputs {
+        pub start: Option<Message>,
+        /// The manager takes its request from the bus.
+        pub taken: bool,
+        /// The path that the manager has given it.
+        pub command: Option<u8>,
+        /// For each path, whether its circuit is closed all the way to the destination.
+        pub ready: [bool; PATHS],
+        /// What its channels carry, either way. It takes whatever comes.
+        pub channel: [Lines; PATHS],
+    }
+}
+
+wires! {
+    pub(crate) struct NodeOutputs {
+        pub request: Option<Request>,
+        /// What it drives on its channels.
+        pub sent: [Lines; PATHS],
+    }
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub(crate) struct Node {
+    number: u16,
+    /// Data bits in a packet.
+    width: u8,
     pub state: CallerState,
-    pub message: Message,
+    message: Message,
     senders: [Sender; PATHS],
 }
 
 impl Node {
-    /// What the node with this `number` drives on a path.
+    pub fn new(number: usize, width: u32) -> Self {
+        Self { number: number as u16, width: width as u8, ..Self::default() }
+    }
+
     #[inline]
-    pub fn lines(&self, number: usize, path: usize) -> Lines {
+    fn lines(&self, path: usize) -> Lines {
         let Sender { state, message: Message { size, tag, .. }, index } = self.senders[path];
         let packet = || match index {
-            0 => Packet::new(number as u16),
+            0 => Packet::new(self.number),
             1 | 2 => Packet::new(size.byte()),
             _ => Packet::new(tag.wrapping_add(index - (HEADER_PACKETS as u8 - 1))),
         };
@@ -112,7 +143,7 @@ impl Node {
     }
 
     #[inline]
-    pub fn next(&self, inputs: &NodeInputs) -> Self {
+    fn next(&self, inputs: &NodeInputs) -> Self {
         let message = inputs.start.unwrap_or(self.message);
         let is_ahead = |sender: &Sender| sender.state == PathState::Send && sender.message.to == message.to;
         let state = match self.state {
@@ -125,28 +156,43 @@ impl Node {
         };
         let sender = |path: usize| {
             self.senders[path]
-                .next(inputs.ready[path], (inputs.command == Some(path)).then_some(self.message))
+                .next(inputs.ready[path], (inputs.command == Some(path as u8)).then_some(self.message))
         };
-        Self { state, message, senders: std::array::from_fn(sender) }
+        Self { state, message, senders: std::array::from_fn(sender), ..*self }
+    }
+}
+
+impl Block for Node {
+    type In = NodeInputs;
+    type Out = NodeOutputs;
+
+    #[inline]
+    fn outputs(&self, _: &NodeInputs) -> NodeOutputs {
+        let request = Request { from: self.number, to: self.message.to };
+        NodeOutputs {
+            request: (self.state == CallerState::Ask).then_some(request),
+            sent: std::array::from_fn(|path| self.lines(path)),
+        }
     }
 
-    /// `lines` are its channels' wires, which show what it sends and what it receives.
-    pub fn probe(&self, inputs: &NodeInputs, lines: &[Lines], width: u32, probe: &mut Probe) {
-        let message = |Message { to, size, tag }: Message, probe: &mut Probe| {
-            probe.count("to", 15, to);
-            probe.count("packets", 8, size.packets() as u64);
-            probe.hex("tag", 8, tag);
-        };
-        let Self { state, message: next, senders } = *self;
+    #[inline]
+    fn tick(&mut self, inputs: &NodeInputs, _: Edge) -> bool {
+        let next = self.next(inputs);
+        latch(self, next)
+    }
+
+    /// Each path has a scope, with its wires and its sender.
+    fn probe(&self, inputs: &NodeInputs, probe: &mut Probe) {
+        let Self { number: _, width, state, message, senders } = *self;
         probe.bit("start", inputs.start.is_some());
         probe.named("state", state);
-        message(next, probe);
-        for (path, Sender { state, message: sent, index }) in senders.into_iter().enumerate() {
+        message.probe_as("", probe);
+        for (path, Sender { state, message, index }) in senders.into_iter().enumerate() {
             probe.scope(format_args!("path_{path}"), |probe| {
-                lines[path].probe(width, probe);
+                inputs.channel[path].probe_narrowed(width.into(), probe);
                 probe.bit("ready", inputs.ready[path]);
                 probe.named("state", state);
-                message(sent, probe);
+                message.probe_as("", probe);
                 probe.count("index", 8, index);
             });
         }

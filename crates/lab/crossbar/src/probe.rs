@@ -2,7 +2,6 @@
 
 use multiplus_rtl::{Design, Probe};
 
-use crate::bus::Request;
 use crate::{Crossbar, Member};
 
 /// The blocks of each crossbar, which follow the nodes'.
@@ -15,61 +14,50 @@ const UP: usize = 2;
 impl Crossbar {
     /// The crossbar that a block belongs to, and which part it is; none for a node.
     fn part(&self, block: usize) -> Option<(usize, usize)> {
-        block.checked_sub(self.config.nodes()).map(|block| (block / PARTS.len(), block % PARTS.len()))
+        block.checked_sub(self.config().nodes()).map(|block| (block / PARTS.len(), block % PARTS.len()))
     }
 
     fn block(&self, crossbar: usize, part: usize) -> usize {
-        self.config.nodes() + crossbar * PARTS.len() + part
+        self.config().nodes() + crossbar * PARTS.len() + part
     }
 }
 
 /// The top crossbar's `up` has no signals.
 impl Design for Crossbar {
     fn blocks(&self) -> usize {
-        self.block(self.config.crossbars(), 0)
+        self.block(self.config().crossbars(), 0)
     }
 
     fn path(&self, block: usize) -> String {
         match self.part(block) {
-            Some((index, part)) => format!("{}.{}", self.managers.blocks[index].crossbar, PARTS[part]),
+            Some((index, part)) => format!("{}.{}", self.nets.crossbars[index], PARTS[part]),
             None => Member::node(block).to_string(),
         }
     }
 
     fn probe(&self, block: usize, probe: &mut Probe) {
-        let (wires, width) = (&self.wires, self.config.packet_width());
-        let Some((index, part)) = self.part(block) else {
-            return self.nodes.blocks[block].probe(
-                &wires.node_inputs(block),
-                &wires.channels[block],
-                width,
-                probe,
-            );
-        };
-        let (bus, manager) = (&self.buses.blocks[index], &self.managers.blocks[index]);
-        match part {
-            BUS => {
-                probe.mask("asking", self.config.radix(manager.crossbar.level) as u32, wires.asking[index]);
-                Request::probe(wires.request_of(manager.crossbar, bus.owner()), "request", probe);
-                bus.probe(probe);
-            }
-            MANAGER => manager.probe(probe),
-            _ if manager.crossbar.level == self.config.levels() => {}
-            _ => {
-                for (path, lines) in wires.channels[self.config.number(manager.crossbar)].iter().enumerate() {
-                    probe.scope(format_args!("path_{path}"), |probe| lines.probe(width, probe));
+        let (nets, config) = (&self.nets, self.config());
+        match self.part(block) {
+            None => self.nodes.probe(block, nets, probe),
+            Some((index, BUS)) => self.buses.probe(index, nets, probe),
+            Some((index, MANAGER)) => self.managers.probe(index, nets, probe),
+            Some((index, _)) if nets.crossbars[index].level == config.levels() => {}
+            Some((index, _)) => {
+                for (path, lines) in nets.channels[config.nodes() + index].iter().enumerate() {
+                    probe.scope(format_args!("path_{path}"), |probe| {
+                        lines.probe_narrowed(config.packet_width(), probe)
+                    });
                 }
             }
         }
     }
 
     fn visit_active(&self, visit: &mut dyn FnMut(usize)) {
-        self.nodes.schedule.awake().iter().for_each(|&node| visit(node as usize));
-        for (schedule, part) in [(&self.buses.schedule, BUS), (&self.managers.schedule, MANAGER)] {
-            schedule.awake().iter().for_each(|&index| visit(self.block(index as usize, part)));
-        }
-        for member in self.driven.iter().flatten().map(|channel| channel.member) {
-            visit(if member.level == 0 { member.index } else { self.block(self.wires.index(member), UP) });
+        self.nodes.active().for_each(&mut *visit);
+        self.buses.active().for_each(|index| visit(self.block(index, BUS)));
+        self.managers.active().for_each(|index| visit(self.block(index, MANAGER)));
+        for member in self.nets.driven.iter().flatten().map(|channel| channel.member) {
+            visit(if member.level == 0 { member.index } else { self.block(self.nets.index(member), UP) });
         }
     }
 }
