@@ -56,7 +56,7 @@ fn scenarios() {
     for bytes in encodings(clean).into_iter().chain(spelled.map(Vec::from)) {
         folder.write("a.toml", &bytes).passes("run a.toml --log a.csv");
         let row = folder.rows("a.csv").concat().join(",");
-        assert_eq!(row, "1,write,0x24000010,4,0,94,ok,0,c0ffee00", "{}", String::from_utf8_lossy(&bytes));
+        assert_eq!(row, "1,write,0x24000010,4,0,94,ok,0,c0ffee00,", "{}", String::from_utf8_lossy(&bytes));
     }
 }
 

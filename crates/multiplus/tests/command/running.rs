@@ -21,7 +21,7 @@ fn the_machine_example_logs_its_programs_and_traffic_keeps_off_them() {
     folder.write("a.toml", include_str!("examples/machine.toml"));
     let json = folder.passes("run a.toml --json --log a.csv").json();
     assert_eq!((&json["passed"], &json["nodes"]), (&json!(true), &json!(1024)));
-    assert!(folder.read("a.csv").starts_with("master,op,address,size,start,end,status,retries,data\n"));
+    assert!(folder.read("a.csv").starts_with("master,op,address,size,start,end,status,retries,data,to\n"));
     let rows = folder.rows("a.csv");
     assert_eq!(rows.len(), 6 + 1278 * 20);
     let of = |master: &str| -> Vec<String> {
@@ -67,7 +67,10 @@ fn random_traffic_keeps_off_every_address_of_a_program() {
 fn the_fault_example_gives_a_parity_error_and_no_data() {
     let folder = Folder::new();
     let ran = folder.write("a.toml", include_str!("examples/fault.toml")).passes("run a.toml --log a.csv");
-    assert_eq!(folder.rows("a.csv"), [["16", "read", "0xa4000000", "8", "0", "95", "parity-error", "1", ""]]);
+    assert_eq!(
+        folder.rows("a.csv"),
+        [["16", "read", "0xa4000000", "8", "0", "95", "parity-error", "1", "", "", "damaged"]]
+    );
     has(&ran.out, "errors: 0 bus-error, 1 parity-error, 0 timeout");
 }
 
@@ -231,6 +234,28 @@ fn the_replay_command_replays_the_violation_with_a_marker_on_it() {
         has(&folder.read("replay.vcd"), &format!("\n#{time}\n"));
         has(&folder.read("replay.gtkw"), &format!(" {time} -1 "));
     }
+}
+
+#[test]
+fn a_replay_line_traces_the_switches_that_its_message_crossed() {
+    let folder = Folder::new();
+    let flip = |bit| format!("[[fault]]\nkind = 'flip'\nlevel = 0\nline = 0\npacket = 12\nbit = {bit}\n");
+    let write =
+        "machine.clusters = 4\nmaster = { node = 0, ops = [{ op = 'write', node = 24, data = '2a' }] }\n";
+    let ran = folder.write("a.toml", format!("{write}{}{}", flip(1), flip(2))).ends(1, "run a.toml");
+    folder.shell(ran.out.lines().find_map(|line| line.strip_prefix("replay: ")).unwrap());
+    for scope in ["cluster_0", "cluster_3", "stage_0", "stage_1", "switch_0", "switch_1"] {
+        has(&folder.read("replay.vcd"), &format!("$scope module {scope} "));
+    }
+}
+
+#[test]
+fn a_run_says_when_it_only_waits_for_a_long_time_out() {
+    let scenario = "machine.clusters = 2\ninterface.timeout = 5000000\nmax_cycles = 40000\n\
+                    master = { node = 0, ops = [{ op = 'read', node = 8, size = 1 }] }\n\
+                    fault = { kind = 'stall', level = 0, line = 0 }";
+    let ran = Folder::new().write("a.toml", scenario).ends(1, "run a.toml");
+    assert_eq!(ran.err.matches("`interface.timeout`").count(), 1, "{}", ran.err);
 }
 
 #[test]
