@@ -11,7 +11,7 @@ traces:
         "${CARGO_TARGET_DIR:-target}/debug/multiplus" run "$name" --relative-view --vcd "hdl-traces/golden/$name.vcd" > /dev/null
     done
 
-# Have GTKWave load the golden views, an FST's and the full machine's, and find every signal
+# Have GTKWave load views of VCDs and FSTs, and hold the times and values that it shows to the VCD's text
 views multiplus="":
     #!/usr/bin/env bash
     set -euo pipefail

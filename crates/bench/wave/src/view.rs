@@ -33,8 +33,8 @@ pub struct View {
     groups: Vec<(Group, Vec<Signal>)>,
     clocks: Vec<String>,
     cycles: Range<Cycle>,
-    /// Whether those are all the cycles of the run.
-    is_whole: bool,
+    /// All the cycles of the waveform.
+    traced: Range<Cycle>,
     marker: Option<Cycle>,
 }
 
@@ -68,15 +68,22 @@ impl View {
             groups,
             clocks: clocks.iter().map(|clock| clock.name.clone()).collect(),
             cycles: 0..1,
-            is_whole: true,
+            traced: 0..1,
             marker: None,
         }
     }
 
-    /// Zooms on these cycles of a waveform that ends with cycle `last`, with or without a marker on one.
-    pub fn zoom(&mut self, cycles: Range<Cycle>, last: Cycle, marker: Option<Cycle>) {
-        self.is_whole = cycles == (0..last + 1);
-        (self.cycles, self.marker) = (cycles, marker);
+    /// Zooms on some of the `traced` cycles, with or without a marker on one.
+    pub fn zoom(&mut self, cycles: Range<Cycle>, traced: Range<Cycle>, marker: Option<Cycle>) {
+        (self.cycles, self.traced, self.marker) = (cycles, traced, marker);
+    }
+
+    /// GTKWave goes to the first time, at the same zoom, if its pane would reach past the last. How wide
+    /// that is we cannot know, so cycles near the end are only sure to be seen if all are shown.
+    fn gtkwave_cycles(&self) -> &Range<Cycle> {
+        let Range { start, end } = self.cycles;
+        let may_overshoot = start > self.traced.start && end + (end - start) / 4 > self.traced.end;
+        if may_overshoot { &self.traced } else { &self.cycles }
     }
 
     /// The enumerations that the view shows.
@@ -98,7 +105,8 @@ impl View {
     /// A GTKWave save file called `savefile`, for `dumpfile`. An FST dump needs `filters`, which
     /// gives the path of each enumeration's [`View::filter`].
     pub fn gtkw(&self, dumpfile: &str, savefile: &str, filters: Option<&dyn Fn(&Names) -> String>) -> String {
-        let nanoseconds = ((self.cycles.end - self.cycles.start).max(1) * CYCLE_NS) as f64;
+        let cycles = self.gtkwave_cycles();
+        let nanoseconds = ((cycles.end - cycles.start).max(1) * CYCLE_NS) as f64;
         // GTKWave gives 200 pixels to each 2^-zoom units of time.
         let zoom = -(nanoseconds * 200.0 / PANE).log2().max(0.0);
         let mut text = format!(
@@ -106,7 +114,7 @@ impl View {
              [sst_expanded] 1\n[sst_width] 200\n[signals_width] 390\n[treeopen] {TOP}.\n@28\n{}\n",
             one_line(dumpfile),
             one_line(savefile),
-            self.cycles.start * CYCLE_NS,
+            cycles.start * CYCLE_NS,
             self.marker.map_or("-1".into(), |cycle| (cycle * CYCLE_NS).to_string()),
             " -1".repeat(26),
             self.clocks.join("\n"),
@@ -153,7 +161,7 @@ impl View {
         }
         // Times have no unit, and so are the dump's. A Surfer that lacks `zoom_to` passes over it.
         text += "zoom_fit\n";
-        if !self.is_whole {
+        if self.cycles != (0..self.traced.end) {
             let _ = writeln!(text, "zoom_to {} {}", self.cycles.start * CYCLE_NS, self.cycles.end * CYCLE_NS);
         }
         text.extend(self.marker.map(|cycle| format!("cursor_set {}\n", cycle * CYCLE_NS)));

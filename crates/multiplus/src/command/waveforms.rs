@@ -184,12 +184,6 @@ impl Waveforms {
             .then(|| if now < *self.cycles.start() { *self.cycles.start() } else { NEVER })
     }
 
-    pub fn finish(self, bench: &Testbench, failed: bool) -> Result<String, Failure> {
-        let mut views = Outputs::new([]);
-        let summary = self.end(bench, failed, &mut views)?;
-        views.commit().map(|()| summary)
-    }
-
     /// Ends the files, writes their views, and says what is in them. A view opens on the end of a run
     /// that `failed`.
     pub fn end(mut self, bench: &Testbench, failed: bool, outputs: &mut Outputs) -> Result<String, Failure> {
@@ -208,7 +202,7 @@ impl Waveforms {
         let widths = if bench.machine().is_none() { FABRIC_ZOOM } else { MACHINE_ZOOM };
         let widths = if self.story.spans_the_run() { 0..=NEVER } else { widths };
         let subject = marker.map(|last| last..last + 1).or(self.lead);
-        self.view.zoom(window(first..last + 1, subject, widths), last, marker);
+        self.view.zoom(window(first..last + 1, subject, widths), first..last + 1, marker);
         let mut summary = format!("waveform: cycles {first} to {last}, {}", self.choice);
         for dump in self.dumps.iter().filter(|dump| !is_stream(&dump.path)) {
             let gtkw = dump.write_views(&self.view, self.relative, outputs)?;

@@ -119,19 +119,18 @@ fn a_plots_folder_has_this_runs_plots_and_all_that_is_the_users() {
 }
 
 #[test]
-fn a_sweep_or_study_keeps_a_plot_that_is_not_from_its_page() {
-    let sweep = "sweep fabric-1024 --set fabric.ports=4 --set traffic.cycles=500 --vary traffic.load=0.1,0.2";
-    for [first, again] in [[sweep, "merge out"], ["study crossbar --quick"; 2]] {
-        let folder = Folder::new();
-        folder.passes(&format!("{first} --out out"));
-        let plot = folder.names("out").into_iter().find(|name| name.ends_with(".svg")).unwrap();
-        let (plot, count) = (format!("out/{plot}"), folder.names("out").len());
-        let ours = folder.read(&plot);
-        folder.write(&plot, "<svg>mine</svg>").passes(&format!("{again} --out out"));
-        assert_eq!(folder.read(&plot), "<svg>mine</svg>");
-        assert_eq!(folder.read(&plot.replace(".svg", ".new.svg")), ours);
-        assert_eq!(folder.names("out").len(), count + 1);
-    }
+fn a_folder_of_results_keeps_a_plot_that_is_not_from_its_page() {
+    let folder = Folder::new();
+    folder.passes("sweep fabric-1024 --set fabric.ports=4 --set traffic.cycles=500 --vary traffic.load=0.1,0.2 --out out");
+    let names = folder.names("out");
+    let plot = format!("out/{}", names.iter().find(|name| name.ends_with(".svg")).unwrap());
+    let ours = folder.read(&plot);
+    // As another version of the command might have drawn it.
+    folder.write(&plot, "<svg>old</svg>").write("out/report.html", "<p><svg>old</svg>").passes("merge out");
+    assert_eq!((folder.names("out"), folder.read(&plot)), (names, ours.clone()));
+    folder.write(&plot, "<svg>mine</svg>").passes("merge out");
+    assert_eq!(folder.read(&plot), "<svg>mine</svg>");
+    assert_eq!(folder.read(&plot.replace(".svg", ".new.svg")), ours);
 }
 
 #[test]

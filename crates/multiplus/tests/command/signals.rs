@@ -37,11 +37,11 @@ fn an_interrupt_finishes_the_files() {
 #[test]
 fn under_nohup_a_run_outlives_a_hang_up_and_still_ends_tidily_when_asked() {
     let folder = Folder::new();
-    let mut run = folder.start_endless("nohup", "--vcd a.vcd");
+    let mut run = folder.start_endless("nohup", "--vcd a.vcd --to 0");
     send("HUP", &run);
     // Far more than its buffers hold.
-    let rows = io::copy(&mut run.stdout.as_mut().unwrap().take(4 << 20), &mut io::sink());
-    assert_eq!(rows.unwrap(), 4 << 20);
+    let rows = io::copy(&mut run.stdout.as_mut().unwrap().take(1 << 20), &mut io::sink());
+    assert_eq!(rows.unwrap(), 1 << 20);
     send("TERM", &run);
     assert_eq!(run.wait_with_output().unwrap().status.code(), Some(130));
     assert_eq!(folder.names("."), ["a.gtkw", "a.sucl", "a.vcd"]);

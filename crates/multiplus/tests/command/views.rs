@@ -82,6 +82,15 @@ fn both_viewers_open_on_a_violation() {
 }
 
 #[test]
+fn after_a_long_run_surfer_zooms_on_the_violation_and_gtkwave_which_would_lose_it_shows_all() {
+    let folder = Folder::new();
+    let run = "run epoch-alias --set interface.timeout=3000 --set fault.0.until=8500 --from 1000 --vcd a.vcd";
+    has(&folder.passes(run).out, "at cycle 8506");
+    has(&folder.read("a.sucl"), "zoom_to 333880 340280\ncursor_set 340240\n");
+    has(&folder.read("a.gtkw"), "[timestart] 40000\n[size] 1800 1000\n*-15.78 340240 ");
+}
+
+#[test]
 fn an_fst_has_no_time_offset_and_no_state_of_one_bit() {
     let folder = Folder::new();
     folder.passes("run remote-read --fst a.fst --from 60 --to 80");
