@@ -17,6 +17,22 @@ check:
     cargo clippy --workspace --all-targets -- -D warnings
     RUSTDOCFLAGS="-D warnings" cargo doc --workspace --no-deps
 
+# Check every target on the oldest Rust that Cargo.toml allows, which comes from conda-forge
+oldest-rust:
+    #!/usr/bin/env bash
+    set -euo pipefail
+    version=$(sed -n 's/^rust-version = "\(.*\)"$/\1/p' Cargo.toml)
+    prefix=${XDG_CACHE_HOME:-$HOME/.cache}/multiplus-rust-$version
+    [[ -x $prefix/bin/cargo ]] || micromamba create --yes --quiet --prefix "$prefix" --channel conda-forge "rust=$version"
+    export PATH=$prefix/bin:$PATH RUSTC=$prefix/bin/rustc
+    "$RUSTC" --version | grep -F "rustc $version."
+    cargo check --locked --workspace --all-targets --target-dir "${CARGO_TARGET_DIR:-target}/oldest"
+
+# Run the commands that README.md and docs/ print, or those of some PAGES; tests/manual/reductions.sh shrinks the slow ones
+manual profile="release" *PAGES:
+    cargo build --quiet --package multiplus {{ if profile == "release" { "--release" } else { "" } }}
+    xvfb-run --auto-servernum tests/manual/run.sh {{ profile }} {{ PAGES }}
+
 # Package every crate, then install the command from a clone and run the full machine elsewhere
 install-check:
     #!/usr/bin/env bash
