@@ -13,6 +13,7 @@ done >log 2>&1
     "$multiplus" sweep tree-saturation --set traffic.cycles=2000 --vary traffic.load=0.02:0.2:0.03 \
         --vary fabric.fifo_depth=4,16 --seeds 3 --out loads
     "$multiplus" sweep remote-read --vary bus.jitter=false,true --out choices
+    "$multiplus" merge "$(dirname "$script")/../../crates/multiplus/tests/command/stored/sweep-1" --out format-1
     for study in $("$multiplus" study | cut -d' ' -f1); do "$multiplus" study "$study" --quick --out "$study"; done
 } >>log 2>&1 || { tail -n 30 log; exit 1; }
 

@@ -23,7 +23,7 @@ pub(crate) struct Mark {
 
 impl Mark {
     /// How to read the marks, for a caption.
-    pub const KEY: &str = "A hollow point is saturated, and at a cross that is inconclusive.";
+    pub const KEY: &str = "A hollow point is saturated, and a cross is inconclusive.";
 }
 
 impl From<(f64, f64)> for Mark {
