@@ -2,7 +2,7 @@
 
 # Follow the walk-through of docs/compare.md, and compare real dumps from Icarus, Verilator and GHDL
 compare-check:
-    @hdl-traces/tb/need.sh iverilog vvp verilator ghdl g++ make
+    @hdl-traces/tb/need.sh iverilog vvp verilator ghdl vcd2fst gzip g++ make
     cargo build --quiet --package multiplus
     hdl-traces/examples/check.sh "${CARGO_TARGET_DIR:-target}"
 
@@ -11,6 +11,7 @@ compare-fixtures: compare-check
     for dump in crates/bench/compare/tests/dumps/*.vcd; do \
         sed '/^\$date/{:a;/\$end/!{N;ba};d}' "${CARGO_TARGET_DIR:-target}/compare/$(basename "$dump")" > "$dump"; \
     done
+    for dump in crates/bench/compare/tests/dumps/*.fst; do cp "${CARGO_TARGET_DIR:-target}/compare/$(basename "$dump")" "$dump"; done
 
 # Mutate dumps and map files for ROUNDS rounds, from SEED
 compare-fuzz ROUNDS="200000" SEED="1":

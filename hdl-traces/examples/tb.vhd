@@ -13,7 +13,15 @@ architecture test of tb is
   signal clock, reset_n     : std_logic := '0';
   signal valid, ready, whim : std_logic_vector(0 to 1);
   signal data               : packets;
+  -- The same ports as rising vectors.
+  signal in_valid, in_ready, out_valid, out_ready : std_logic_vector(1 to 2);
+  signal in_data, out_data                        : std_logic_vector(1 to 18);
 begin
+  in_valid  <= valid;
+  in_ready  <= ready;
+  in_data   <= data(0) & data(1);
+  out_ready <= whim;
+
   clock   <= not clock after 20 ns when now < 4860 ns;
   reset_n <= '1' after 80 ns;
 
@@ -49,6 +57,8 @@ begin
 
   dut : entity work.My_Switch port map (
     Clock => clock, Reset_N => reset_n,
+    Out_0_Valid => out_valid(1), Out_0_Data => out_data(1 to 9),
+    Out_1_Valid => out_valid(2), Out_1_Data => out_data(10 to 18),
     In_0_Valid => valid(0), In_0_Data => data(0), In_0_Ready => ready(0), Out_0_Ready => whim(0),
     In_1_Valid => valid(1), In_1_Data => data(1), In_1_Ready => ready(1), Out_1_Ready => whim(1));
 end;

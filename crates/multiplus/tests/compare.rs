@@ -111,6 +111,30 @@ fn every_flag_arrives() {
 }
 
 #[test]
+fn an_end_in_mid_message_passes_only_on_request() {
+    let folder = Folder::new();
+    folder.write("short.vcd", dump().split_once("#50\n").unwrap().0);
+    folder.write("m.toml", "require_idle = false\n");
+    folder.expect("short.vcd --block switch", 2, "that match\n  3 packets went in");
+    folder.expect("--require-idle short.vcd --block switch --map m.toml", 2, "in the middle of a message");
+    folder.expect("short.vcd --block switch --require-idle=false", 0, "MATCH SO FAR");
+    folder.expect("short.vcd --block switch --map m.toml", 0, "MATCH SO FAR");
+}
+
+#[test]
+fn a_waveform_is_what_its_name_says_and_an_edited_view_is_kept() {
+    let folder = Folder::new();
+    folder.expect("bad.vcd --block switch --vcd both.fst", 2, "is named as");
+    folder.expect("bad.vcd --block switch --vcd both.vcd.gz", 1, "MISMATCH");
+    assert!(fs::read(folder.0.path().join("both.vcd.gz")).unwrap().starts_with(b"\x1f\x8b"));
+    let edited = folder.read("both.gtkw").unwrap() + "-mine\n";
+    folder.write("both.gtkw", &edited);
+    folder.expect("bad.vcd --block switch --vcd both.vcd", 1, "MISMATCH");
+    assert_eq!(folder.read("both.gtkw"), Some(edited));
+    assert!(folder.read("both.new.gtkw").unwrap().contains("both.vcd\"\n"));
+}
+
+#[test]
 fn a_flag_overrides_the_map() {
     let folder = Folder::new();
     folder.write("m.toml", "block = 'switch'\nfifo_depth = 1\n");

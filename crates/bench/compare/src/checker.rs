@@ -2,7 +2,8 @@
 
 use std::collections::VecDeque;
 
-use crate::blocks::{Expected, Model, Pin, Traffic};
+use crate::blocks::{Expected, Link, Model, Pin, Traffic};
+use crate::dump::Time;
 use crate::logic::Logic;
 
 /// One cycle, as it stood just before the edge that ended it.
@@ -11,8 +12,8 @@ pub(crate) struct Frame {
     /// None before the first reset has ended.
     pub cycle: Option<u64>,
     /// The time and line of that edge.
-    pub time: u64,
-    pub line: u64,
+    pub time: Time,
+    pub line: Option<u64>,
     /// High while active.
     pub reset: Logic,
     pub seen: Vec<Logic>,
@@ -22,9 +23,23 @@ pub(crate) struct Frame {
 
 #[derive(Clone, Copy, Debug)]
 pub(crate) enum Culprit {
-    Pin(usize),
+    /// An output that differs from the model's.
+    Output(usize),
+    /// An input that is x or z, or has a value that means nothing.
+    Input(usize),
+    /// A link's `valid` or `data`, which left this value before the packet was taken.
+    Unheld(usize, Logic),
     Reset,
     Clock(Logic),
+}
+
+impl Culprit {
+    pub fn pin(self) -> Option<usize> {
+        match self {
+            Self::Output(pin) | Self::Input(pin) | Self::Unheld(pin, _) => Some(pin),
+            Self::Reset | Self::Clock(_) => None,
+        }
+    }
 }
 
 #[derive(Clone, Debug)]
@@ -38,12 +53,39 @@ pub(crate) struct Mismatch {
     pub traffic: Traffic,
     /// The cycles compared before it.
     pub compared: u64,
+    /// Whether it could come of what the design held when the dump began.
+    pub may_be_inherited: bool,
+}
+
+impl Mismatch {
+    pub fn frame(&self) -> &Frame {
+        &self.frames[self.frames.len() - 1]
+    }
+
+    pub fn blames_design(&self) -> bool {
+        blame_design(&self.culprits)
+    }
+}
+
+/// The model's outputs do not depend on the cycle's inputs, but nothing holds without a clock and a reset.
+fn blame_design(culprits: &[Culprit]) -> bool {
+    culprits.iter().any(|culprit| matches!(culprit, Culprit::Output(_)))
+        && culprits.iter().all(|culprit| culprit.pin().is_some())
+}
+
+/// What is known of the design's first state, short of seeing a reset.
+#[derive(Clone, Copy)]
+pub(crate) struct Start {
+    /// The user says that it is the reset state.
+    pub is_promised: bool,
+    /// The dump begins after time 0.
+    pub is_late: bool,
 }
 
 /// What the dump holds at a clock edge, or where the clock is lost.
 pub(crate) struct Edge<'a> {
-    pub time: u64,
-    pub line: u64,
+    pub time: Time,
+    pub line: Option<u64>,
     pub clock: Logic,
     pub reset: Logic,
     /// The values to take each direction from.
@@ -65,14 +107,21 @@ pub(crate) struct Checker {
     pub awaits_reset: bool,
     /// Whether the model has been clocked since the last reset.
     pub is_running: bool,
+    pub was_reset: bool,
+    pub start: Start,
+    was_stimulated: bool,
+    links: Vec<Link>,
+    /// The links whose packets were not taken at the last edge, and those packets.
+    waiting: Vec<(Link, Logic)>,
     next_cycle: u64,
     history: VecDeque<Frame>,
     context: usize,
 }
 
 impl Checker {
-    pub fn new(pins: Vec<Pin>, model: Box<dyn Model>, has_reset: bool, context: usize) -> Self {
+    pub fn new(pins: Vec<Pin>, model: Box<dyn Model>, has_reset: bool, start: Start, context: usize) -> Self {
         Self {
+            links: model.links(),
             pins,
             model,
             traffic: Traffic::default(),
@@ -82,16 +131,35 @@ impl Checker {
             later_resets: 0,
             awaits_reset: has_reset,
             is_running: false,
+            was_reset: false,
+            start,
+            was_stimulated: false,
+            waiting: Vec::new(),
             next_cycle: 0,
             history: VecDeque::new(),
             context,
         }
     }
 
+    /// The cycles and the traffic before any mismatch.
+    pub fn matched(&self) -> (u64, Traffic) {
+        let before = |mismatch: &Mismatch| (mismatch.compared, mismatch.traffic);
+        self.mismatch.as_ref().map_or((self.compared, self.traffic), before)
+    }
+
+    /// Greater for a checker that matches more of the same dump.
+    pub fn reach(&self) -> (bool, Option<Time>) {
+        (self.mismatch.is_none(), self.mismatch.as_ref().map(|mismatch| mismatch.frame().time))
+    }
+
+    pub fn is_busy(&self) -> bool {
+        self.is_running && self.model.is_busy()
+    }
+
     /// Whether nothing so far would count if a reset came now.
     pub fn is_powering_up(&self) -> bool {
-        let traffic = self.mismatch.as_ref().map_or(self.traffic, |mismatch| mismatch.traffic);
-        self.awaits_reset && traffic == Traffic::default()
+        let may_be_inherited = self.mismatch.as_ref().is_some_and(|mismatch| mismatch.may_be_inherited);
+        self.awaits_reset && (self.matched().1 == Traffic::default() || may_be_inherited)
     }
 
     /// Whether there is a mismatch that nothing later can excuse.
@@ -104,10 +172,42 @@ impl Checker {
             self.before_reset += self.next_cycle;
             (self.next_cycle, self.compared, self.traffic, self.mismatch) = (0, 0, Traffic::default(), None);
             self.history.iter_mut().for_each(|frame| frame.cycle = None);
-        } else if self.is_running {
+        } else if self.is_running && self.mismatch.is_none() {
             self.later_resets += 1;
         }
+        self.was_reset |= self.mismatch.is_none();
         self.is_running = false;
+        self.waiting.clear();
+    }
+
+    /// Whether a wrong output in this cycle could come of traffic from before the dump.
+    fn may_inherit(&self) -> bool {
+        let Start { is_promised, is_late } = self.start;
+        if self.was_reset || is_promised && !is_late {
+            return false;
+        }
+        // A dump that is cut out of a longer one may have been moved to time 0.
+        self.next_cycle == 0 || self.model.may_recall() && (is_late && !is_promised || !self.was_stimulated)
+    }
+
+    /// Adds the pins that are wrong in `frame`.
+    fn inspect(&mut self, Frame { seen, expected, .. }: &Frame, culprits: &mut Vec<Culprit>) {
+        let wrong =
+            self.pins.iter().enumerate().filter(|&(index, pin)| pin.is_wrong(seen[index], expected[index]));
+        culprits.extend(
+            wrong.map(
+                |(index, pin)| if pin.is_output { Culprit::Output(index) } else { Culprit::Input(index) },
+            ),
+        );
+        for (Link { valid, data, .. }, packet) in self.waiting.drain(..) {
+            if seen[valid] == Logic::LOW {
+                culprits.push(Culprit::Unheld(valid, Logic::HIGH));
+            } else if seen[valid].is_high() && seen[data] != packet {
+                culprits.push(Culprit::Unheld(data, packet));
+            }
+        }
+        let waits = |link: &&Link| seen[link.valid].is_high() && seen[link.ready] == Logic::LOW;
+        self.waiting.extend(self.links.iter().filter(waits).map(|&link| (link, seen[link.data])));
     }
 
     /// Compares the cycle that `edge` ends. Fails if the dump gives the model a bad setting.
@@ -121,7 +221,7 @@ impl Checker {
         frame.expected.resize(self.pins.len(), Expected::default());
 
         let mut culprits = Vec::new();
-        let traffic = self.traffic;
+        let (traffic, mut may_be_inherited) = (self.traffic, false);
         if edge.reset.is_high() {
             // Outputs clear before the edge or after it, as the reset is asynchronous or not.
             frame.expected.fill(Expected::default());
@@ -140,9 +240,10 @@ impl Checker {
             culprits.extend((!edge.clock.is_high()).then_some(Culprit::Clock(edge.clock)));
             culprits.extend((edge.reset != Logic::LOW).then_some(Culprit::Reset));
             if edge.clock.is_high() {
-                let is_wrong = |&pin: &usize| self.pins[pin].is_wrong(frame.seen[pin], frame.expected[pin]);
-                culprits.extend((0..self.pins.len()).filter(is_wrong).map(Culprit::Pin));
+                self.inspect(&frame, &mut culprits);
             }
+            may_be_inherited = blame_design(&culprits) && self.may_inherit();
+            self.was_stimulated = self.was_stimulated || self.model.is_stimulated(&frame.seen);
             self.model.clock(&frame.seen, &mut self.traffic);
         }
         let cycle = self.next_cycle;
@@ -152,7 +253,8 @@ impl Checker {
         self.history.push_back(frame);
         if self.mismatch.is_none() && !culprits.is_empty() {
             let frames = self.history.iter().filter(|frame| frame.cycle.is_some()).cloned().collect();
-            self.mismatch = Some(Mismatch { cycle, culprits, frames, traffic, compared: self.compared });
+            let compared = self.compared;
+            self.mismatch = Some(Mismatch { cycle, culprits, frames, traffic, compared, may_be_inherited });
         }
         self.compared += u64::from(!edge.reset.is_high());
         Ok(&self.history[self.history.len() - 1])

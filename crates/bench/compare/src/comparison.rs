@@ -1,75 +1,77 @@
 //! A dump, from its first byte to a verdict.
+//!
+//! A dump may not say which end of a vector is which, nor whether an edge sees the inputs that change
+//! with it. Each way to read it gets a model of its own, and the wrong ones soon fall out.
 
-use std::io::{Read, Write};
+use std::io::{self, Read, Seek, Write};
 
-use crate::binding::{Binder, Reset};
-use crate::blocks::{self, Traffic};
-use crate::checker::{Checker, Edge};
-use crate::dump::{Header, Source, Step, Steps, Timescale, Words};
-use crate::error::{counted, quoted};
-use crate::logic::Logic;
-use crate::waveform::{self, Waveform};
-use crate::{Error, Report, Setup};
+use crate::binding::{self, Binder, Doubt};
+use crate::blocks;
+use crate::dump::{Dump, Step, Stepper, Timescale, Values, scratch_file};
+use crate::error::{Error, counted, quoted};
+use crate::reading::Reading;
+use crate::report::Report;
+use crate::setup::Setup;
+use crate::trial::Trial;
+use crate::waveform::{self, Focus, Waveform};
 
-const DEFAULT_CONTEXT: u64 = 8;
-/// A waveform goes on for this many cycles after the mismatch.
-const AFTERMATH: usize = 8;
+/// A reading that follows this many more packets than another does so by no accident.
+const CLEAR_LEAD: u64 = 16;
+/// After this many packets have matched, the inputs are plainly sampled at the right time.
+const SETTLED: u64 = 2000;
 
 /// A dump whose declarations have been read, and in which the block's ports have been found.
 pub struct Comparison<'a> {
-    steps: Steps<'a>,
-    checker: Checker,
-    setup: Setup,
+    name: String,
+    dump: Dump<'a>,
+    values: Values,
+    /// Those that the header and the user allow, the usual one first. Any of them may pass.
+    readings: Vec<Reading>,
+    /// Those that go against the header or the user. They can only keep blame off the design.
+    excuses: Vec<Reading>,
+    /// A vector that makes for more than one of `readings`.
+    in_doubt: Option<String>,
+    requires_idle: bool,
     scope: String,
     timescale: Timescale,
-    clock: Source,
-    reset: Option<Reset>,
-    seen: Seen,
-}
-
-/// What has happened besides the cycles themselves.
-#[derive(Default)]
-struct Seen {
-    edges: u64,
-    /// Whether the reset has been active at any time, and since the last edge.
-    reset: bool,
-    reset_in_cycle: bool,
-    /// The last reset that began and ended between two edges, and was not obeyed.
-    ignored_pulse: Option<u64>,
-    /// The `$dumpoff` since the last edge.
-    gap: Option<Step>,
-    gaps: u64,
-    /// Whether, before any traffic, an input changed at the time of an edge.
-    input_with_edge: bool,
 }
 
 impl<'a> Comparison<'a> {
     /// Reads the declarations of `dump`, which errors call `name`.
     ///
     /// # Errors
-    /// If it is not a VCD, or lacks a port of the block, or `setup` does not suit the block.
+    /// If it is not a VCD or an FST, plain or in gzip, or lacks a port of the block, or `setup` does
+    /// not suit the block.
     pub fn new(name: &str, dump: impl Read + 'a, setup: &Setup) -> Result<Self, Error> {
-        let block = setup.block()?;
-        let mut words = Words::new(name, Box::new(dump))?;
-        let header = Header::read(&mut words)?;
-        let mut binder = Binder::new(name, &header, setup, blocks::landmarks(block))?;
-        let (pins, model) = blocks::bind(block, &mut binder)?;
-        binder.check_map()?;
-        if let Some(pin) = pins.iter().find(|pin| pin.is_output && pin.source.width() == 0) {
-            return Err(binder.error(format_args!("{} is an output, so it cannot be a constant", pin.name)));
+        let landmarks = blocks::landmarks(setup.block()?);
+        let (dump, header) = Dump::open(name, dump)?;
+        let scope = binding::block_scope(&header, setup, landmarks)?;
+        let mut values = Values::new(header.codes);
+        let mut bind = |turned: Vec<Doubt>, inputs_with_edge| {
+            let mut binder = Binder::new(name, &header, scope, setup, &mut values, turned);
+            Reading::bind(&mut binder, name, inputs_with_edge)
+                .map(|reading| (reading, binder.names.doubts.raised))
+        };
+        let with_edge = setup.flag("inputs_with_edge");
+        let (usual, doubts) = bind(Vec::new(), with_edge)?;
+        let (mut readings, mut excuses) = (vec![usual], vec![bind(Vec::new(), !with_edge)?.0]);
+        for subset in 1..1_u32 << doubts.len() {
+            let chosen = doubts.keys().enumerate().filter(|(place, _)| subset >> place & 1 == 1);
+            let turned: Vec<Doubt> = chosen.map(|(_, &doubt)| doubt).collect();
+            let kind = if turned.iter().all(|doubt| doubt.is_even()) { &mut readings } else { &mut excuses };
+            kind.push(bind(turned.clone(), with_edge)?.0);
+            excuses.push(bind(turned, !with_edge)?.0);
         }
-        let (clock, reset) = (binder.clock()?, binder.reset()?);
-        let (scope, values) = (binder.scope.path.clone(), binder.values);
-        let context = setup.number("context").unwrap_or(DEFAULT_CONTEXT) as usize;
         Ok(Self {
-            steps: Steps::new(words, header.codes, values, clock.clone()),
-            checker: Checker::new(pins, model, reset.is_some(), context),
-            setup: setup.clone(),
-            scope,
+            name: name.into(),
+            dump,
+            values,
+            readings,
+            excuses,
+            in_doubt: doubts.into_iter().find(|(doubt, _)| doubt.is_even()).map(|(_, vector)| vector),
+            requires_idle: setup.requires_idle(),
+            scope: scope.path.clone(),
             timescale: header.timescale,
-            clock,
-            reset,
-            seen: Seen::default(),
         })
     }
 
@@ -77,188 +79,135 @@ impl<'a> Comparison<'a> {
     /// the design and the model side by side.
     ///
     /// # Errors
-    /// If the dump is malformed or truncated before any mismatch, or has no clock edge or no
-    /// traffic, or the waveform cannot be written.
+    /// If there is no verdict: the dump is malformed or cut before any mismatch, begins or ends in
+    /// mid-traffic, has no clock edge or no traffic, or matches only if it is read in another way. Also
+    /// if the waveform cannot be written.
     pub fn run<'w>(mut self, waveform: Option<(&'w str, &'w mut dyn Write)>) -> Result<Report, Error> {
-        let start = |(name, file)| Waveform::new(name, file, &self.checker.pins, self.timescale);
-        let mut waveform = waveform.map(start);
-        let mut last_edges = [0; 2];
-        while !self.checker.has_failed() {
-            let edge = self.cycle(waveform.as_mut()).map_err(|error| self.with_progress(error))?;
-            let Some(time) = edge else { break };
-            last_edges = [last_edges[1], time];
+        // Which reading to show is known only at the end, so several write drafts.
+        let (label, mut file) = waveform.unzip();
+        let count = if file.is_some() && self.readings.len() > 1 { self.readings.len() } else { 0 };
+        let mut drafts: Vec<_> = std::iter::repeat_with(scratch_file).take(count).collect();
+        let drafted = drafts.iter_mut().map(|draft| draft as &mut dyn Write);
+        let mut files = drafted.chain(file.as_mut().map(|file| &mut **file as &mut dyn Write));
+        let start = |reading: Reading| {
+            let waveform = label.zip(files.next());
+            let waveform =
+                waveform.map(|(name, file)| Waveform::new(name, file, &reading.checker.pins, self.timescale));
+            Trial::new(reading, waveform)
+        };
+        let mut trials: Vec<_> = self.readings.into_iter().map(start).collect();
+        let mut excuses: Vec<_> = self.excuses.into_iter().map(|reading| Trial::new(reading, None)).collect();
+
+        let clock = trials[0].reading.clock.clone();
+        let mut visit = |step, values: &Values| advance(&mut trials, &mut excuses, step, values);
+        let outcome = self.dump.replay(Stepper::new(self.values, &clock, &mut visit));
+        self.dump.verify()?;
+        trials.iter().flat_map(|trial| &trial.waveform).try_for_each(Waveform::check)?;
+
+        // Of equals, the last is taken.
+        let best = (0..trials.len()).rev().max_by_key(|&index| trials[index].reach()).unwrap_or(0);
+        let Trial { reading, waveform, last_edges, error, .. } = trials.swap_remove(best);
+        drop(trials);
+        let excuses: Vec<Reading> =
+            excuses.into_iter().filter(|trial| trial.error.is_none()).map(|trial| trial.reading).collect();
+        let (compared, traffic) = reading.checker.matched();
+        // A mismatch stands, whatever is wrong with the dump after it.
+        match error.map_or(outcome, |(_, error)| Err(error)) {
+            Err(error) if reading.checker.mismatch.is_none() && compared > 0 => {
+                return Err(error.and(format_args!("Up to there, {} matched", counted(compared, "cycle"))));
+            }
+            Err(error) if !reading.checker.has_failed() => return Err(error),
+            _ => {}
         }
-        if self.checker.mismatch.is_none() {
-            self.check_evidence()?;
+        if let Some(excuse) = best_excuse(&reading, &excuses) {
+            return Err(no_blame(&self.name, &reading, excuse));
         }
-        let (notes, ends_busy) = (self.notes(), self.checker.model.is_busy());
-        if let Some(mut waveform) = waveform {
-            // The verdict stands, whatever is wrong with the dump after it.
-            let aftermath = std::iter::from_fn(|| self.cycle(Some(&mut waveform)).ok()?).take(AFTERMATH);
-            last_edges = aftermath.fold(last_edges, |[_, last], time| [last, time]);
-            waveform.finish()?;
+        reading.check_evidence(self.requires_idle)?;
+        waveform.into_iter().try_for_each(Waveform::finish)?;
+        if let (Some(draft), Some(name), Some(file)) = (drafts.get_mut(best), label, file) {
+            let copied = draft.rewind().and_then(|()| io::copy(draft, file)).and_then(|_| file.flush());
+            copied.map_err(|error| waveform::unwritable(name, &error))?;
         }
-        let Checker { pins, model, traffic, compared, mismatch, .. } = self.checker;
+
+        let mut notes = reading.notes();
+        notes.extend(self.in_doubt.and_then(|vector| order_note(&vector, &reading)));
+        let Reading { checker, clock, reset, .. } = reading;
         Ok(Report {
-            block: model.describe(),
+            block: checker.model.describe(),
             scope: self.scope,
-            clock: self.clock.name,
-            reset: self.reset.map(|reset| (reset.source.name, reset.is_active_low)),
-            compared: mismatch.as_ref().map_or(compared, |mismatch| mismatch.compared),
-            traffic: mismatch.as_ref().map_or(traffic, |mismatch| mismatch.traffic),
-            ends_busy: ends_busy && mismatch.is_none(),
-            focus: waveform::Focus::new(mismatch.as_ref(), last_edges),
+            clock: clock.name,
+            reset: reset.map(|reset| (reset.source.name, reset.is_active_low)),
+            compared,
+            traffic,
+            ends_busy: checker.is_busy() && checker.mismatch.is_none(),
+            focus: Focus::new(checker.mismatch.as_ref(), last_edges),
             timescale: self.timescale,
-            pins,
-            mismatch,
+            pins: checker.pins,
+            mismatch: checker.mismatch,
             notes,
         })
     }
+}
 
-    /// Reads on to the next edge, compares its cycle, and returns its time.
-    fn cycle(&mut self, waveform: Option<&mut Waveform<'_>>) -> Result<Option<u64>, Error> {
-        let Some(step) = self.next_edge()? else { return Ok(None) };
-        let (before, after) = (&self.steps.values.before[..], &self.steps.values.after[..]);
-        let inputs = if self.setup.flag("inputs_with_edge") { after } else { before };
-        let reset = self.reset.as_ref().map_or(Logic::LOW, |reset| reset.source.read(inputs));
-        let Self { seen, checker, .. } = self;
-        seen.edges += 1;
-        if let Some(gap) = seen.gap.take() {
-            if !reset.is_high() {
-                let (from, to) = (self.timescale.time(gap.time), self.timescale.time(step.time));
-                return Err(Error::new(
-                    format_args!("{}:{}", self.steps.words.name, gap.line),
-                    format_args!(
-                        "`$dumpoff` hides the inputs from {from} to {to}, and without a reset the model \
-                         cannot follow"
-                    ),
-                ));
-            }
-            seen.gaps += 1;
-        }
-        if std::mem::take(&mut seen.reset_in_cycle) && !reset.is_high() {
-            if self.setup.flag("async_reset") || checker.is_powering_up() {
-                checker.reset();
-                checker.awaits_reset &= !self.setup.flag("async_reset");
-            } else if checker.is_running {
-                seen.ignored_pulse = Some(step.time);
-            }
-        }
-        if checker.traffic == Traffic::default() && !reset.is_high() {
-            let mut sources = checker.pins.iter().filter(|pin| !pin.is_output).map(|pin| &pin.source);
-            seen.input_with_edge |= sources.any(|source| source.read(inputs) != source.read(after));
-        }
-        let (time, line, clock) = (step.time, step.line, self.clock.read(after));
-        let frame = checker
-            .edge(&Edge { time, line, clock, reset, inputs, outputs: before })
-            .map_err(|cause| Error::new(format_args!("{}:{line}", self.steps.words.name), cause))?;
-        waveform.into_iter().for_each(|waveform| waveform.record(frame));
-        Ok(Some(time))
+/// Gives `step` to every trial, and says whether any wants more.
+#[inline]
+fn advance<'w>(trials: &mut [Trial<'w>], excuses: &mut Vec<Trial<'w>>, step: Step, values: &Values) -> bool {
+    trials.iter_mut().chain(&mut *excuses).for_each(|trial| trial.step(step, values));
+    if trials.iter().any(|trial| trial.reading.checker.matched().1.total() > SETTLED) {
+        excuses.retain(|excuse| excuse.reading.inputs_with_edge == trials[0].reading.inputs_with_edge);
     }
+    trials.iter().chain(&*excuses).any(|trial| !trial.is_over)
+}
 
-    /// The next step in which the clock rises, or in which it turns to x or z under a running design.
-    fn next_edge(&mut self) -> Result<Option<Step>, Error> {
-        while let Some(step) = self.steps.next()? {
-            let values = &self.steps.values;
-            let (was, is) = (self.clock.read(&values.before), self.clock.read(&values.after));
-            let is_reset =
-                |values| self.reset.as_ref().is_some_and(|reset| reset.source.read(values).is_high());
-            self.seen.reset_in_cycle |= is_reset(&values.before);
-            self.seen.reset |= self.seen.reset_in_cycle;
-            let rises = was == Logic::LOW && is.is_high();
-            if was.unknown == 0 && step.rises > u32::from(rises) {
-                let place = format_args!("{}:{}", self.steps.words.name, step.line);
-                let time = self.timescale.time(step.time);
-                return Err(Error::new(
-                    place,
-                    format_args!("at {time} the clock has a pulse that takes no time"),
-                ));
-            }
-            let is_lost = was.unknown == 0 && is.unknown != 0 && self.checker.is_running;
-            if rises || is_lost {
-                return Ok(Some(step));
-            }
-            if step.is_off && self.seen.edges > 0 {
-                self.seen.gap.get_or_insert(step);
-            }
-        }
-        Ok(None)
+/// The excuse that matches to an idle end, or far beyond the mismatch of `reading`.
+fn best_excuse<'a>(reading: &Reading, excuses: &'a [Reading]) -> Option<&'a Reading> {
+    let packets = reading.checker.mismatch.as_ref()?.traffic.total();
+    let helps = |Reading { checker, .. }: &&Reading| {
+        let is_whole = checker.mismatch.is_none() && !checker.is_busy();
+        checker.matched().1.total() >= packets + if is_whole { 1 } else { CLEAR_LEAD }
+    };
+    excuses.iter().rev().filter(helps).max_by_key(|excuse| excuse.checker.reach())
+}
+
+fn no_blame(name: &str, reading: &Reading, excuse: &Reading) -> Error {
+    let cycle = |reading: &Reading| reading.checker.mismatch.as_ref().map(|mismatch| mismatch.cycle);
+    let extent = cycle(excuse).map_or("to the end".into(), |cycle| format!("until cycle {cycle}"));
+    let first = cycle(reading).unwrap_or(0);
+    let mut error = Error::new(
+        name,
+        format_args!(
+            "the design differs from the model in cycle {first}, but read in another way it matches {extent}"
+        ),
+    );
+    for (doubt, vector) in excuse.turned.iter().filter(|(doubt, _)| !doubt.is_even()) {
+        error = error
+            .and(format_args!(
+                "The order of a vector is in doubt: it matches if {}",
+                doubt.other_reading(vector)
+            ))
+            .and(format_args!(
+                "If that is meant, say so with --signal and slices, as in {}",
+                doubt.example()
+            ));
     }
-
-    fn with_progress(&self, mut error: Error) -> Error {
-        if self.checker.compared > 0 && self.checker.mismatch.is_none() {
-            error.cause += &format!("\nUp to there, {} matched", counted(self.checker.compared, "cycle"));
-        }
-        error
+    match (reading.inputs_with_edge, excuse.inputs_with_edge) {
+        (false, true) => error
+            .and("It matches if each edge sees the inputs that change with it")
+            .and("If so, as when a C++ testbench sets them with the clock, give --inputs-with-edge"),
+        (true, false) => error.and("It matches without --inputs-with-edge"),
+        _ => error,
     }
+}
 
-    /// Refuses to pass a dump that shows nothing.
-    fn check_evidence(&self) -> Result<(), Error> {
-        let Checker { compared, traffic, model, before_reset, .. } = &self.checker;
-        let (cycles, is_quiet) = (counted(*compared, "cycle"), *traffic == Traffic::default());
-        let cause = match &self.reset {
-            _ if self.seen.edges == 0 => {
-                format!("no clock edge: {} never goes from 0 to 1", quoted(&self.clock.name))
-            }
-            Some(Reset { source, is_active_low }) if is_quiet && *compared <= *before_reset => {
-                let (level, other) = if *is_active_low { ("low", "high") } else { ("high", "low") };
-                format!(
-                    "no traffic: the reset {} goes {level}, and leaves {cycles} to compare. If it \
-                     is active {other}, give --reset-active {other}",
-                    quoted(&source.name)
-                )
-            }
-            _ if is_quiet => {
-                format!("no traffic: no packet crosses a link in {cycles}, so a match would prove nothing")
-            }
-            _ if self.setup.flag("require_idle") && model.is_busy() => {
-                format!("the dump ends in the middle of a message, after {cycles} that match")
-            }
-            _ => return Ok(()),
-        };
-        Err(Error::new(&self.steps.words.name, cause))
-    }
-
-    /// What the reader of a verdict should know.
-    fn notes(&self) -> Vec<String> {
-        let Self { checker, seen, .. } = self;
-        let mut notes = Vec::new();
-        let mut note = |applies: bool, text: String| notes.extend(applies.then_some(text));
-        let cycles = counted(checker.before_reset, "cycle");
-        note(checker.before_reset > 0, format!("not compared: {cycles} before the first reset"));
-        let resets = counted(checker.later_resets, "later reset");
-        note(checker.later_resets > 0, format!("the model followed {resets}"));
-        note(seen.gaps > 0, format!("not compared: {} under `$dumpoff`", counted(seen.gaps, "gap")));
-        if let Some(gap) = seen.gap {
-            note(
-                true,
-                format!("not compared: all after the `$dumpoff` at {}", self.timescale.time(gap.time)),
-            );
-        }
-        note(
-            self.reset.is_some() && !seen.reset,
-            "the reset is never active, so the design is taken to start from its reset state".into(),
-        );
-        let Some(mismatch) = &checker.mismatch else { return notes };
-        note(
-            self.reset.is_none() && !self.setup.flag("no_reset"),
-            "no reset was found; if the design has one, name it with --reset".into(),
-        );
-        if let Some(time) = seen.ignored_pulse.map(|time| self.timescale.time(time)) {
-            note(
-                true,
-                format!(
-                    "a reset pulse before {time} met no edge; if the design obeys it, give --async-reset"
-                ),
-            );
-        }
-        note(
-            seen.input_with_edge && mismatch.traffic == Traffic::default() && mismatch.cycle > 0,
-            "inputs change at the time of an edge, and count from the next. If the design sees them at \
-             once, as when a C++ testbench sets them with the clock, give --inputs-with-edge"
-                .into(),
-        );
-        notes.extend(checker.model.doubt());
-        notes
+fn order_note(vector: &str, reading: &Reading) -> Option<String> {
+    let turned: Vec<String> =
+        reading.turned.iter().map(|(doubt, vector)| doubt.other_reading(vector)).collect();
+    let doubt = format!("the header leaves the order of {} in doubt", quoted(vector));
+    let how = turned.join(", and ");
+    match (reading.checker.mismatch.is_some(), turned.is_empty()) {
+        (false, true) => None,
+        (false, false) => Some(format!("{doubt}; the design matches when {how}")),
+        (true, true) => Some(format!("{doubt}; no order matches for longer than the usual one")),
+        (true, false) => Some(format!("{doubt}; the design matches longest when {how}")),
     }
 }

@@ -13,7 +13,7 @@ const EXCERPT: usize = 100;
 pub struct Error {
     /// A file, a file and line, or a flag.
     pub place: String,
-    /// What is wrong there.
+    /// What is wrong there. Any further lines are indented by two spaces.
     pub cause: String,
 }
 
@@ -21,6 +21,16 @@ impl Error {
     pub(crate) fn new(place: impl Display, cause: impl Display) -> Self {
         Self { place: place.to_string(), cause: cause.to_string() }
     }
+
+    /// The same, with one more line.
+    pub(crate) fn and(self, line: impl Display) -> Self {
+        Self { cause: format!("{}\n  {line}", self.cause), ..self }
+    }
+}
+
+/// A place in a dump. An FST has no lines.
+pub(crate) fn place(name: &str, line: Option<u64>) -> String {
+    line.map_or_else(|| name.into(), |line| format!("{name}:{line}"))
 }
 
 impl Display for Error {

@@ -1,4 +1,4 @@
-//! Checks a value change dump of someone's own RTL against a block of the Multiplus model.
+//! Checks a VCD or FST dump of someone's own RTL against a block of the Multiplus model.
 //!
 //! The block is driven with the dump's inputs, and its outputs are compared with the dump's just
 //! before each rising edge of the clock.
@@ -28,8 +28,10 @@ mod comparison;
 mod dump;
 mod error;
 mod logic;
+mod reading;
 mod report;
 mod setup;
+mod trial;
 mod waveform;
 
 pub use comparison::Comparison;

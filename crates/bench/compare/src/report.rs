@@ -2,7 +2,7 @@
 
 use std::fmt::{self, Display};
 
-use serde_json::json;
+use serde::Serialize;
 
 use crate::blocks::{Pin, Traffic};
 use crate::checker::{Culprit, Frame, Mismatch};
@@ -32,43 +32,73 @@ pub struct Report {
     pub(crate) focus: Focus,
 }
 
+#[derive(Serialize)]
+struct Json<'a> {
+    passed: bool,
+    cycles: u64,
+    block: &'a str,
+    scope: &'a str,
+    packets_in: u64,
+    packets_out: u64,
+    ends_busy: bool,
+    mismatch: Option<JsonMismatch<'a>>,
+    notes: &'a [String],
+}
+
+#[derive(Serialize)]
+struct JsonMismatch<'a> {
+    cycle: u64,
+    time: String,
+    line: Option<u64>,
+    at_fault: &'static str,
+    signals: Vec<Difference<'a>>,
+}
+
 /// One wrong signal.
+#[derive(Serialize)]
 struct Difference<'a> {
     signal: &'a str,
     dumped_as: &'a str,
     design: String,
     /// An input has no value in the model.
     model: Option<String>,
+    #[serde(flatten)]
+    breach: Option<Breach>,
+}
+
+#[derive(Serialize)]
+struct Breach {
+    rule: &'static str,
+    /// The value that the rule demands.
+    held: String,
 }
 
 impl Report {
-    /// Whether every cycle matched.
+    /// Whether every cycle matched, under a stimulus that kept the rules.
     pub fn passed(&self) -> bool {
         self.mismatch.is_none()
     }
 
     /// One JSON object, with `passed`, `cycles` and `mismatch`.
     pub fn to_json(&self) -> String {
-        let mismatch = self.mismatch.as_ref().map(|mismatch| {
-            let signals = self.differences(mismatch).map(|Difference { signal, dumped_as, design, model }| {
-                json!({ "signal": signal, "dumped_as": dumped_as, "design": design, "model": model })
-            });
-            let Frame { time, line, .. } = *mismatch.frame();
-            let (time, signals) = (self.timescale.time(time), signals.collect::<Vec<_>>());
-            json!({ "cycle": mismatch.cycle, "time": time, "line": line, "signals": signals })
-        });
-        let object = json!({
-            "passed": self.passed(),
-            "cycles": self.compared,
-            "block": self.block,
-            "scope": self.scope,
-            "packets_in": self.traffic.entered,
-            "packets_out": self.traffic.left,
-            "ends_busy": self.ends_busy,
-            "mismatch": mismatch,
-            "notes": self.notes,
-        });
-        format!("{object:#}")
+        let json = Json {
+            passed: self.passed(),
+            cycles: self.compared,
+            block: &self.block,
+            scope: &self.scope,
+            packets_in: self.traffic.entered,
+            packets_out: self.traffic.left,
+            ends_busy: self.ends_busy,
+            mismatch: self.mismatch.as_ref().map(|mismatch| JsonMismatch {
+                cycle: mismatch.cycle,
+                time: self.timescale.show(mismatch.frame().time),
+                line: mismatch.frame().line,
+                at_fault: if mismatch.blames_design() { "design" } else { "testbench" },
+                signals: self.differences(mismatch).collect(),
+            }),
+            notes: &self.notes,
+        };
+        serde_json::to_string_pretty(&json).expect("it has only strings for keys")
     }
 
     /// A GTKWave save file called `savefile`, for the side-by-side waveform `dumpfile`.
@@ -78,32 +108,32 @@ impl Report {
 
     /// The first wrong pin.
     fn culprit(&self) -> Option<&Pin> {
-        let pin =
-            |culprit: &Culprit| if let Culprit::Pin(pin) = *culprit { self.pins.get(pin) } else { None };
-        self.mismatch.as_ref()?.culprits.iter().find_map(pin)
+        self.pins.get(self.mismatch.as_ref()?.culprits.iter().find_map(|culprit| culprit.pin())?)
     }
 
     fn differences<'a>(&'a self, mismatch: &'a Mismatch) -> impl Iterator<Item = Difference<'a>> {
         let frame = mismatch.frame();
-        let control = |signal, dumped_as, level: Logic| Difference {
-            signal,
-            dumped_as,
-            design: level.literal(1),
-            model: None,
+        let seen =
+            |signal, dumped_as, design| Difference { signal, dumped_as, design, model: None, breach: None };
+        let pin = move |index: usize| {
+            let Pin { name, width, source, .. } = &self.pins[index];
+            seen(name, &source.name, frame.seen[index].literal(*width))
         };
+        let literal = |index: usize, value: Logic| value.literal(self.pins[index].width);
         mismatch.culprits.iter().map(move |culprit| match *culprit {
-            Culprit::Clock(level) => control("clk", &self.clock, level),
-            Culprit::Reset => control("rst", self.reset.as_ref().map_or("", |(name, _)| name), frame.reset),
-            Culprit::Pin(index) => {
-                let Pin { name, width, is_output, source, .. } = &self.pins[index];
-                let model = is_output.then(|| Logic::known(frame.expected[index].value).literal(*width));
-                Difference {
-                    signal: name,
-                    dumped_as: &source.name,
-                    design: frame.seen[index].literal(*width),
-                    model,
-                }
+            Culprit::Clock(level) => seen("clk", &self.clock, level.literal(1)),
+            Culprit::Reset => {
+                seen("rst", self.reset.as_ref().map_or("", |(name, _)| name), frame.reset.literal(1))
             }
+            Culprit::Input(index) => pin(index),
+            Culprit::Output(index) => Difference {
+                model: Some(literal(index, Logic::known(frame.expected[index].value))),
+                ..pin(index)
+            },
+            Culprit::Unheld(index, held) => Difference {
+                breach: Some(Breach { rule: "link-hold", held: literal(index, held) }),
+                ..pin(index)
+            },
         })
     }
 
@@ -125,10 +155,7 @@ impl Report {
                 0 if pin.width > 1 => "-".into(),
                 _ => value.hex(pin.width),
             };
-            let is_wrong = mismatch
-                .culprits
-                .iter()
-                .any(|culprit| matches!(culprit, Culprit::Pin(wrong) if *wrong == index));
+            let is_wrong = mismatch.culprits.iter().any(|culprit| culprit.pin() == Some(index));
             let mark = if is_wrong { '>' } else { ' ' };
             rows.push(row(format!("{mark} {}", pin.name), &|frame| cell(frame, frame.seen[index])));
             if is_wrong && pin.is_output {
@@ -142,15 +169,21 @@ impl Report {
 
     fn write_mismatch(&self, mismatch: &Mismatch, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         let Frame { time, line, .. } = *mismatch.frame();
-        let (cycle, time) = (mismatch.cycle, self.timescale.time(time));
-        writeln!(out, "MISMATCH in cycle {cycle}, which ends at {time} (line {line} of the dump)")?;
-        for Difference { signal, dumped_as, design, model } in self.differences(mismatch).take(LISTED) {
+        let (cycle, time) = (mismatch.cycle, self.timescale.show(time));
+        let line = line.map(|line| format!(" (line {line} of the dump)")).unwrap_or_default();
+        let verdict = if mismatch.blames_design() { "MISMATCH" } else { "TESTBENCH AT FAULT" };
+        writeln!(out, "{verdict} in cycle {cycle}, which ends at {time}{line}")?;
+        for Difference { signal, dumped_as, design, model, breach } in self.differences(mismatch).take(LISTED)
+        {
             let alias = if signal == dumped_as { String::new() } else { format!(" (from {dumped_as})") };
-            match model {
-                Some(model) => writeln!(out, "  {signal}{alias}: design {design}, model {model}")?,
-                None => {
-                    writeln!(out, "  {signal}{alias}: {design}, on an input that must have a defined value")?
-                }
+            write!(out, "  {signal}{alias}: ")?;
+            match (model, breach) {
+                (Some(model), _) => writeln!(out, "design {design}, model {model}")?,
+                (_, Some(Breach { rule, held })) => writeln!(
+                    out,
+                    "{held}, then {design} before the packet was taken; the testbench breaks {rule}"
+                )?,
+                _ => writeln!(out, "{design}, on an input to which the testbench must give a defined value")?,
             }
         }
         if mismatch.culprits.len() > LISTED {
@@ -167,16 +200,11 @@ impl Report {
     }
 }
 
-impl Mismatch {
-    pub(crate) fn frame(&self) -> &Frame {
-        &self.frames[self.frames.len() - 1]
-    }
-}
-
 impl Display for Report {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         writeln!(out, "model: {}", self.block)?;
-        write!(out, "design: {}, clock {}, ", self.scope, self.clock)?;
+        let scope = if self.scope.is_empty() { "the top level" } else { &self.scope };
+        write!(out, "design: {scope}, clock {}, ", self.clock)?;
         match &self.reset {
             Some((name, is_low)) => {
                 writeln!(out, "reset {name} (active {})", if *is_low { "low" } else { "high" })?
@@ -191,11 +219,7 @@ impl Display for Report {
         let verdict = if self.ends_busy { "MATCH SO FAR" } else { "MATCH" };
         write!(out, "{verdict}: {cycles}, {entered} in, {} out", self.traffic.left)?;
         if self.ends_busy {
-            write!(
-                out,
-                "\nwarning: the dump ends in the middle of a message, so it may be truncated; \
-                 --require-idle makes this an error"
-            )?;
+            write!(out, "\nwarning: the dump ends in the middle of a message, whose rest is not checked")?;
         }
         Ok(())
     }

@@ -10,8 +10,7 @@ use multiplus_route::MAX_PORTS;
 use toml::Spanned;
 use toml::de::{DeTable, DeValue};
 
-use crate::Error;
-use crate::error::{candidates, quoted};
+use crate::error::{Error, candidates, quoted};
 
 /// The size of the largest map file.
 pub const MAX_MAP_BYTES: usize = 1 << 20;
@@ -91,11 +90,13 @@ impl Setup {
         if bytes.len() > MAX_MAP_BYTES {
             return Err(Error::new(name, "is longer than the limit of 1 MiB for a map file"));
         }
-        let newlines: Vec<usize> = (0..bytes.len()).filter(|&at| bytes[at] == b'\n').collect();
+        let (text, encoding, is_malformed) = encoding_rs::UTF_8.decode(bytes);
+        let newlines: Vec<usize> = text.match_indices('\n').map(|(at, _)| at).collect();
         let place = |offset| format!("{name}:{}", 1 + newlines.partition_point(|&at| at < offset));
-        let text = str::from_utf8(bytes)
-            .map_err(|error| Error::new(place(error.valid_up_to()), "is not UTF-8 text"))?;
-        let root = DeTable::parse(text).map_err(|error| {
+        if let Some(at) = text.find('\u{fffd}').filter(|_| is_malformed) {
+            return Err(Error::new(place(at), format_args!("is not {} text", encoding.name())));
+        }
+        let root = DeTable::parse(&text).map_err(|error| {
             let place = place(error.span().map_or(0, |span| span.start));
             Error::new(place, format_args!("not TOML: {}", error.message()))
         })?;
@@ -184,5 +185,9 @@ impl Setup {
 
     pub(crate) fn flag(&self, key: &str) -> bool {
         self.text(key) == Some("true")
+    }
+
+    pub(crate) fn requires_idle(&self) -> bool {
+        self.text("require_idle") != Some("false")
     }
 }

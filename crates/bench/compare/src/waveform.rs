@@ -5,11 +5,10 @@
 use std::fmt::Write as _;
 use std::io::{self, BufWriter, Write};
 
-use crate::Error;
 use crate::blocks::Pin;
 use crate::checker::{Frame, Mismatch};
 use crate::dump::Timescale;
-use crate::error::printable;
+use crate::error::{Error, printable};
 use crate::logic::{Logic, mask};
 
 /// The signals above the block's own, and their widths. The clock's code is `!`.
@@ -24,7 +23,8 @@ const PANE: f64 = 1100.0;
 pub(crate) struct Waveform<'a> {
     name: &'a str,
     out: BufWriter<&'a mut dyn Write>,
-    /// The first failure to write.
+    /// Until the first frame is written.
+    header: String,
     result: io::Result<()>,
     /// The code, width and last value of each signal.
     signals: Vec<(String, u32, Option<Logic>)>,
@@ -70,21 +70,25 @@ impl<'a> Waveform<'a> {
             );
             signals.push((code, width, None));
         }
-        let mut out = BufWriter::new(file);
-        let result = writeln!(out, "{header}$upscope $end\n$enddefinitions $end");
-        Self { name, out, result, signals, outputs, last_edge: None }
+        header += "$upscope $end\n$enddefinitions $end\n";
+        Self { name, out: BufWriter::new(file), header, result: Ok(()), signals, outputs, last_edge: None }
     }
 
-    pub fn record(&mut self, frame: &Frame) {
-        if self.result.is_ok() {
-            self.result = self.write(frame);
-        }
+    /// Says whether the frame could be written.
+    pub fn record(&mut self, frame: &Frame) -> bool {
+        self.result = self.write(frame);
+        self.result.is_ok()
+    }
+
+    pub fn check(&self) -> Result<(), Error> {
+        self.result.as_ref().copied().map_err(|error| unwritable(self.name, error))
     }
 
     /// Shows what was sampled at the frame's edge for the whole of the cycle that it ends.
     fn write(&mut self, frame: &Frame) -> io::Result<()> {
-        let start = self.last_edge.replace(frame.time).unwrap_or(0);
-        writeln!(self.out, "#{start}\n1!")?;
+        let end = frame.time.ticks();
+        let start = self.last_edge.replace(end).unwrap_or(0);
+        writeln!(self.out, "{}#{start}\n1!", std::mem::take(&mut self.header))?;
         let general =
             [frame.reset, frame.cycle.map_or(Logic::X, Logic::known), Logic::known(frame.is_wrong.into())];
         // Wires that are not compared float, so that only real differences catch the eye.
@@ -102,19 +106,20 @@ impl<'a> Waveform<'a> {
                 (false, width) => writeln!(self.out, "b{} {code}", value.binary(width))?,
             }
         }
-        match start.midpoint(frame.time) {
+        match start.midpoint(end) {
             middle if middle > start => writeln!(self.out, "#{middle}\n0!"),
             _ => writeln!(self.out, "0!"),
         }
     }
 
-    pub fn finish(self) -> Result<(), Error> {
-        let Self { name, mut out, result, last_edge, .. } = self;
-        result
-            .and_then(|()| last_edge.iter().try_for_each(|time| writeln!(out, "#{time}\n1!")))
-            .and_then(|()| out.flush())
-            .map_err(|error| Error::new(name, format_args!("cannot be written: {error}")))
+    pub fn finish(mut self) -> Result<(), Error> {
+        let written = self.last_edge.iter().try_for_each(|time| writeln!(self.out, "#{time}\n1!"));
+        written.and_then(|()| self.out.flush()).map_err(|error| unwritable(self.name, &error))
     }
+}
+
+pub(crate) fn unwritable(name: &str, error: &io::Error) -> Error {
+    Error::new(name, format_args!("cannot be written: {error}"))
 }
 
 /// The cycle that a view opens on: that of the mismatch, or else the last.
@@ -129,7 +134,7 @@ pub(crate) struct Focus {
 impl Focus {
     pub fn new(mismatch: Option<&Mismatch>, [previous, last]: [u64; 2]) -> Self {
         Self {
-            end: mismatch.map_or(last, |mismatch| mismatch.frame().time),
+            end: mismatch.map_or(last, |mismatch| mismatch.frame().time.ticks()),
             period: (last - previous).max(1),
             last,
         }

@@ -8,18 +8,20 @@ use clap::Args;
 use multiplus::Error;
 use multiplus_compare::{Comparison, MAX_MAP_BYTES, Setup};
 
+use crate::companions::{self, Seal};
 use crate::console::{self, Failure, Progress, Verdict, note, print, shell_word};
-use crate::outputs::{Outputs, TextOutput, is_stream};
+use crate::formats::{Format, sibling};
+use crate::outputs::{Outputs, is_stream};
 
 #[derive(Debug, Args)]
 #[command(
-    after_help = "Exit status: 0 match; 1 mismatch; 2 bad input, or a dump that is truncated or has no \
-                        clock edge or no traffic.\n\n\
+    after_help = "Exit status: 0 match; 1 a fault of the design or of the testbench; 2 no verdict, as for bad \
+                        input, or a dump that is cut, begins or ends in mid-traffic, or has no traffic.\n\n\
                         Example: multiplus compare dump.vcd --block switch --scope tb.dut --vcd both.vcd"
 )]
 pub struct CompareArgs {
-    /// A dump of your design, or - for standard input
-    #[arg(value_name = "DUMP.vcd")]
+    /// A VCD or FST of your design, plain or in gzip, or - for standard input
+    #[arg(value_name = "DUMP")]
     dump: PathBuf,
     /// Which block your design is
     #[arg(long, value_parser = ["switch", "fabric", "interface"], required_unless_present = "map")]
@@ -36,9 +38,9 @@ pub struct CompareArgs {
     /// How many cycles to print before a mismatch [default: 8]
     #[arg(long, value_name = "CYCLES")]
     context: Option<String>,
-    /// Refuse a dump that ends in the middle of a message
-    #[arg(long)]
-    require_idle: bool,
+    /// Refuse a dump that ends in the middle of a message; =false if the testbench stops in mid-traffic [default: true]
+    #[arg(long, value_name = "BOOL", num_args = 0..=1, require_equals = true, default_missing_value = "true")]
+    require_idle: Option<bool>,
     #[command(flatten)]
     names: NameArgs,
     #[command(flatten)]
@@ -130,7 +132,7 @@ impl CompareArgs {
             ("block", &self.block),
             ("scope", &self.scope),
             ("context", &self.context),
-            ("require_idle", &flag(self.require_idle)),
+            ("require_idle", &self.require_idle.map(|is_required| is_required.to_string())),
             ("clock", &names.clock),
             ("reset", &names.reset),
             ("reset_active", &names.reset_active),
@@ -194,6 +196,19 @@ impl Read for Watched {
     }
 }
 
+/// The waveform's file, which hears Ctrl-C too, since an FST has been read whole before it is compared.
+struct Interruptible(Box<dyn Write + Send>);
+
+impl Write for Interruptible {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        if console::is_interrupted() { Err(io::Error::other("interrupted")) } else { self.0.write(bytes) }
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        self.0.flush()
+    }
+}
+
 pub fn compare(args: &CompareArgs) -> Result<Verdict, Failure> {
     match attempt(args) {
         Err(_) if console::is_interrupted() => Ok(Verdict::Interrupted),
@@ -211,21 +226,20 @@ fn attempt(args: &CompareArgs) -> Result<Verdict, Failure> {
     let comparison = Comparison::new(&name, dump, &setup)?;
 
     let mut outputs = Outputs::new([path].into_iter().chain(args.names.map.as_deref()));
-    let (mut waveform, mut view) = (None, None);
+    let mut waveform = None;
     if let Some(vcd) = &args.vcd {
         // Without outputs there is nothing to tidy, and Ctrl-C may as well end the process.
         console::catch_interrupts();
-        waveform = Some((vcd.to_string_lossy(), outputs.create(vcd)?));
-        if !is_stream(vcd) {
-            view = Some((vcd, TextOutput::create(vcd.with_extension("gtkw"), &mut outputs)?));
-        }
+        waveform = Some((vcd.to_string_lossy(), Interruptible(outputs.open(vcd, Format::Vcd)?)));
     }
     let report = comparison.run(waveform.as_mut().map(|(name, file)| (&**name, file as &mut dyn Write)))?;
-    let advice = view.as_ref().map(|(_, gtkw)| shell_word(&gtkw.path.to_string_lossy()));
-    if let Some((vcd, gtkw)) = view {
+    drop(waveform);
+    let mut advice = None;
+    if let Some(vcd) = args.vcd.as_ref().filter(|vcd| !is_stream(vcd)) {
         let absolute = |path: &Path| std::path::absolute(path).unwrap_or(path.into()).display().to_string();
-        let text = report.gtkw(&absolute(vcd), &absolute(&gtkw.path));
-        gtkw.write(&text)?;
+        let view = |gtkw: &Path| report.gtkw(&absolute(vcd), &absolute(gtkw));
+        let gtkw = companions::write_sealed(&mut outputs, &sibling(vcd, "gtkw"), Seal::GTKWAVE, view)?;
+        advice = Some(shell_word(&gtkw.to_string_lossy()));
     }
     outputs.commit()?;
 

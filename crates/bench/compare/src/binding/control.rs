@@ -1,9 +1,9 @@
 //! Finding the clock and the reset.
 
-use super::{Binder, lookup};
-use crate::Error;
+use super::binder::Binder;
+use super::lookup;
 use crate::dump::{Scope, Source};
-use crate::error::{candidates, quoted};
+use crate::error::{Error, candidates};
 
 /// The words that may stand beside `clk` or `rst` in a port's name.
 const AFFIXES: [&str; 5] = ["i", "in", "io", "sys", "p"];
@@ -58,11 +58,12 @@ impl Binder<'_> {
     /// it that has one.
     fn control(&self, test: fn(&str) -> bool) -> Option<String> {
         let has_clock = |scope: &Scope| !wires(scope, is_clock).is_empty();
-        match wires(self.scope, test).first() {
+        match wires(self.names.scope, test).first() {
             Some(&own) => Some(own.into()),
-            None if has_clock(self.scope) || self.setup.get("clock").is_some() => None,
+            None if has_clock(self.names.scope) || self.setup.get("clock").is_some() => None,
             None => {
-                let outer = lookup::around(self.header, self.scope).find(|scope| has_clock(scope))?;
+                let outer =
+                    lookup::around(self.names.header, self.names.scope).find(|scope| has_clock(scope))?;
                 Some(format!("{}.{}", outer.path, wires(outer, test).first()?))
             }
         }
@@ -70,17 +71,17 @@ impl Binder<'_> {
 
     pub fn clock(&mut self) -> Result<Source, Error> {
         let clock = match (self.setup.get("clock"), self.control(is_clock)) {
-            (Some(given), _) => self.given("the clock", given, &given.text)?,
-            (None, Some(name)) => self.default("the clock", &name)?,
+            (Some(given), _) => self.find("the clock", &given.text, Some(given))?,
+            (None, Some(name)) => self.find("the clock", &name, None)?,
             (None, None) => {
                 return Err(self.error(format_args!(
                     "{} has no `clk` or `clock`; name it with --clock. Its single wires are: {}",
-                    quoted(&self.scope.path),
-                    candidates("clk", wires(self.scope, |_| true))
+                    lookup::title(self.names.scope),
+                    candidates("clk", wires(self.names.scope, |_| true))
                 )));
             }
         };
-        self.sized("the clock", clock, 1)
+        self.sized("the clock", &clock, 1)
     }
 
     pub fn reset(&mut self) -> Result<Option<Reset>, Error> {
@@ -88,11 +89,11 @@ impl Binder<'_> {
             return Ok(None);
         }
         let found = match (self.setup.get("reset"), self.control(is_reset)) {
-            (Some(given), _) => self.given("the reset", given, &given.text)?,
-            (None, Some(name)) => self.default("the reset", &name)?,
+            (Some(given), _) => self.find("the reset", &given.text, Some(given))?,
+            (None, Some(name)) => self.find("the reset", &name, None)?,
             (None, None) => return self.no_reset().map(|()| None),
         };
-        let mut source = self.sized("the reset", found, 1)?;
+        let mut source = self.sized("the reset", &found, 1)?;
         let is_inverted = source.name.starts_with('!');
         source.name = source.name.trim_start_matches('!').into();
         let is_active_low = match self.setup.text("reset_active") {
@@ -105,15 +106,15 @@ impl Binder<'_> {
 
     /// Makes sure that a reset is not there under a name that cannot be relied on.
     fn no_reset(&self) -> Result<(), Error> {
-        let likely = wires(self.scope, |name| words(name).iter().any(|word| is_reset_word(word)));
+        let likely = wires(self.names.scope, |name| words(name).iter().any(|word| is_reset_word(word)));
         let is_expected = self.setup.get("reset_active").is_some() || self.setup.flag("async_reset");
         if likely.is_empty() && !is_expected {
             return Ok(());
         }
         Err(self.error(format_args!(
             "{} has no `rst` or `reset`; give --reset or --no-reset. The candidates are: {}",
-            quoted(&self.scope.path),
-            candidates("rst", if likely.is_empty() { wires(self.scope, |_| true) } else { likely })
+            lookup::title(self.names.scope),
+            candidates("rst", if likely.is_empty() { wires(self.names.scope, |_| true) } else { likely })
         )))
     }
 }

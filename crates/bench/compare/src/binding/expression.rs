@@ -1,22 +1,26 @@
 //! What a port may be given as: a name, a slice, a list of these, their inverse, or a constant.
 
-use super::{Binder, lookup};
-use crate::dump::{Piece, Source, Variable, normalised};
+use super::doubt::Doubts;
+use super::lookup;
+use super::vector::{Order, Vector};
+use crate::dump::{Header, MAX_WIDTH, Piece, Scope, Source, Values, normalised};
 use crate::error::quoted;
 use crate::logic::mask;
 
 /// Wires of the dump, before they are known to suit a port.
 #[derive(Clone, Debug)]
-pub(crate) struct Found {
+pub(super) struct Found {
     pub name: String,
-    /// Most significant first.
-    pieces: Vec<Piece>,
+    pub value: Value,
     is_inverted: bool,
-    constant: Option<u64>,
-    /// Whether its lowest index is on the left, as in `[0:7]`.
-    is_ascending: bool,
     /// The flag or line to blame for a wrong width.
     pub place: String,
+}
+
+#[derive(Clone, Debug)]
+pub(super) enum Value {
+    Constant(u64),
+    Wires(Vector),
 }
 
 pub(super) enum Problem {
@@ -27,30 +31,25 @@ pub(super) enum Problem {
 impl Found {
     /// A constant has none.
     pub fn width(&self) -> Option<usize> {
-        self.constant.is_none().then(|| self.pieces.iter().map(|piece| piece.width).sum())
+        if let Value::Wires(vector) = &self.value { Some(vector.wires.len()) } else { None }
     }
 
-    /// The share of port `index` in a vector that has `width` wires for each of `ports`.
-    pub fn share(&self, index: usize, ports: usize, width: usize) -> Self {
-        let low = width * if self.is_ascending { ports - 1 - index } else { index };
-        let (mut pieces, mut below) = (Vec::new(), 0);
-        for piece in self.pieces.iter().rev() {
-            let (from, to) = (low.max(below), (low + width).min(below + piece.width));
-            if from < to {
-                pieces.insert(0, Piece { first: piece.first + from - below, width: to - from });
-            }
-            below += piece.width;
-        }
-        Self { pieces, name: self.name.clone(), place: self.place.clone(), ..*self }
+    /// Some of its wires, most significant first.
+    pub fn part(&self, name: String, wires: Vec<usize>) -> Self {
+        let value = Value::Wires(Vector::flat(wires, Order::Given));
+        Self { name, value, is_inverted: self.is_inverted, place: self.place.clone() }
     }
 
-    pub fn into_source(self, width: u32) -> Option<Source> {
-        let fits = match self.constant {
-            Some(constant) => constant <= mask(width),
-            None => self.width() == Some(width as usize),
+    /// None for a constant that does not fit in `width`.
+    pub fn source(&self, width: u32, doubts: &mut Doubts) -> Option<Source> {
+        let (wires, constant) = match &self.value {
+            Value::Constant(constant) => (Vec::new(), *constant),
+            Value::Wires(vector) => (vector.number(&self.name, doubts), 0),
         };
-        let flips = self.constant.unwrap_or(0) ^ if self.is_inverted { mask(width) } else { 0 };
-        fits.then_some(Source { name: self.name, pieces: self.pieces, flips })
+        let runs = wires.chunk_by(|left, right| *left == right + 1);
+        let pieces = runs.map(|run| Piece { first: run[run.len() - 1], width: run.len() }).collect();
+        let flips = constant ^ if self.is_inverted { mask(width) } else { 0 };
+        (constant <= mask(width)).then(|| Source { name: self.name.clone(), pieces, flips })
     }
 }
 
@@ -61,68 +60,65 @@ fn split_slice(term: &str) -> Option<(&str, i64, i64)> {
     Some((name, left.parse().ok()?, right.parse().ok()?))
 }
 
-impl<'a> Binder<'a> {
+/// The variables that a block's scope can see.
+pub(crate) struct Names<'a> {
+    pub header: &'a Header,
+    pub scope: &'a Scope,
+    pub values: &'a mut Values,
+    pub doubts: Doubts,
+}
+
+impl Names<'_> {
     pub(super) fn evaluate(&mut self, text: &str, place: &str) -> Result<Found, Problem> {
-        let text: String = normalised(text).split_whitespace().collect();
+        let text = normalised(text);
         let terms = text.strip_prefix(['!', '~']);
         let (is_inverted, terms) = (terms.is_some(), terms.unwrap_or(&text));
         let name = format!("{}{terms}", if is_inverted { "!" } else { "" });
-        let (constant, place) = (terms.parse().ok(), place.into());
-        let mut found = Found { name, pieces: Vec::new(), is_inverted, constant, is_ascending: false, place };
-        if constant.is_none() {
-            for term in terms.split(',') {
-                found.is_ascending = self.term(term, &mut found.pieces)? && term == terms;
-            }
-        }
-        Ok(found)
+        let value = match terms.parse() {
+            Ok(constant) => Value::Constant(constant),
+            Err(_) if terms.contains(',') => Value::Wires(self.concatenation(terms)?),
+            Err(_) => Value::Wires(self.term(terms)?),
+        };
+        Ok(Found { name, value, is_inverted, place: place.into() })
     }
 
-    /// Whether the dump has a variable called `name`, or its single bits.
+    /// Whether the dump has `name`, whole or in parts.
     pub fn has(&self, name: &str) -> bool {
-        self.declaration(name).is_some() || self.declaration(&format!("{name}[0]")).is_some()
+        !lookup::parts(self.header, self.scope, name).is_empty()
     }
 
-    /// The first variable called `name`.
-    pub fn declaration(&self, name: &str) -> Option<&'a Variable> {
-        lookup::variables(self.header, self.scope, name).first().copied()
-    }
-
-    fn variable(&mut self, name: &str) -> Result<Option<(&'a Variable, Piece)>, Problem> {
-        let all = lookup::variables(self.header, self.scope, name);
-        let Some(&first) = all.first() else { return Ok(None) };
-        if let Some(other) = all.iter().find(|other| other.code != first.code) {
-            let (name, first, other) = (quoted(name), first.line, other.line);
-            return Err(Problem::Other(format!("{name} is declared twice, on lines {first} and {other}")));
-        }
-        Ok(Some((first, self.values.watch(first).map_err(Problem::Other)?)))
-    }
-
-    /// Adds the wires of `term` to `pieces`. Returns whether their indices ascend.
-    fn term(&mut self, term: &str, pieces: &mut Vec<Piece>) -> Result<bool, Problem> {
-        if let Some((Variable { range: (left, right), .. }, whole)) = self.variable(term)? {
-            pieces.push(whole);
-            return Ok(left < right);
-        }
-        if let Some((name, left, right)) = split_slice(term)
-            && let Some((&Variable { range: (first, last), .. }, whole)) = self.variable(name)?
-        {
-            let within = |index| (first.min(last)..=first.max(last)).contains(&index);
-            if !within(left) || !within(right) || left.abs_diff(last) < right.abs_diff(last) {
-                return Err(Problem::Other(format!("{} is not a slice of [{first}:{last}]", quoted(term))));
+    fn concatenation(&mut self, terms: &str) -> Result<Vector, Problem> {
+        let mut wires = Vec::new();
+        for term in terms.split(',') {
+            wires.extend(self.term(term)?.number(term, &mut self.doubts));
+            if wires.len() > MAX_WIDTH {
+                return Err(Problem::Other(format!("{} has over {MAX_WIDTH} bits", quoted(terms))));
             }
-            let (skipped, width) = (right.abs_diff(last) as usize, left.abs_diff(right) as usize + 1);
-            pieces.push(Piece { first: whole.first + skipped, width });
-            return Ok(left < right);
         }
-        // A vector that is dumped bit by bit, or an array.
-        let mut elements = Vec::new();
-        while let Some((_, element)) = self.variable(&format!("{term}[{}]", elements.len()))? {
-            elements.push(element);
+        Ok(Vector::flat(wires, Order::Given))
+    }
+
+    fn term(&mut self, term: &str) -> Result<Vector, Problem> {
+        const MAX_SLICES: usize = 8;
+        let (mut name, mut slices) = (term, Vec::new());
+        while !self.has(name) {
+            let slice = split_slice(name).filter(|_| slices.len() < MAX_SLICES);
+            let (rest, left, right) = slice.ok_or_else(|| Problem::Missing(term.into()))?;
+            name = rest;
+            slices.push((left, right));
         }
-        if elements.is_empty() {
-            return Err(Problem::Missing(term.into()));
-        }
-        pieces.extend(elements.into_iter().rev());
-        Ok(false)
+        let parts = lookup::parts(self.header, self.scope, name);
+        let whole =
+            Vector::assemble(name, &parts, 0, self.values, &mut self.doubts).map_err(Problem::Other)?;
+        let slice = |vector: Vector, &(left, right)| {
+            // The elements of a packed array can also be taken as one row of wires.
+            vector.slice(left, right).or_else(|range| match vector.element_width() {
+                1 => Err(range),
+                _ if parts.len() > 1 => Err(range),
+                _ => Vector::flat(vector.wires, Order::Given).slice(left, right),
+            })
+        };
+        let misfit = |range| Problem::Other(format!("{} is not a slice of {range}", quoted(term)));
+        slices.iter().rev().try_fold(whole, slice).map_err(misfit)
     }
 }

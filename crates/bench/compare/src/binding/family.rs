@@ -2,9 +2,11 @@
 
 use multiplus_route::MAX_PORTS;
 
-use super::{Binder, DECORATIONS, Found};
-use crate::Error;
+use super::binder::{Binder, DECORATIONS};
+use super::expression::{Found, Value};
+use super::vector::Order;
 use crate::dump::Source;
+use crate::error::Error;
 use crate::setup::Given;
 
 /// What stands for the port's number in a name.
@@ -17,6 +19,14 @@ pub(crate) struct Family {
     pub wire: &'static str,
     /// Whether one vector for all ports is looked for before a name for each.
     pub prefers_vector: bool,
+}
+
+/// What the dump calls a family.
+struct Naming<'a> {
+    pattern: String,
+    given: Option<&'a Given>,
+    /// The number of port 0.
+    base: usize,
 }
 
 /// How the dump has one member of a family.
@@ -44,6 +54,7 @@ impl Family {
             format!("{side}_{wire}_{NUMBER}"),
             format!("{side}_{wire}{NUMBER}"),
             format!("{side}[{NUMBER}].{wire}"),
+            format!("{side}_[{NUMBER}].{wire}"),
         ];
         plain.insert(if prefers_vector { 0 } else { plain.len() }, self.name());
         let decorated = |name| DECORATIONS.map(|(before, after)| format!("{before}{name}{after}"));
@@ -56,44 +67,28 @@ fn numbered(pattern: &str, port: usize) -> String {
 }
 
 impl<'a> Binder<'a> {
-    /// The family's name in the dump, and who gave it. An array counts as a name for each port.
-    fn pattern(&mut self, family: Family) -> Option<(String, Option<&'a Given>)> {
+    fn naming(&mut self, family: Family) -> Option<Naming<'a>> {
         let given = self.mapped(&family.name());
-        let is_there = |pattern: &String| (0..2).any(|port| self.has(&numbered(pattern, port)));
-        let mut pattern =
+        let has = |pattern: &str, port| self.names.has(&numbered(pattern, port));
+        let is_there = |pattern: &String| has(pattern, 0) || has(pattern, 1);
+        let pattern =
             given.map(|given| given.text.clone()).or_else(|| family.patterns().into_iter().find(is_there))?;
-        // Data that are dumped bit by bit are one vector, and not an array.
-        let is_array = self
-            .declaration(&format!("{pattern}[0]"))
-            .is_some_and(|first| first.width > 1 || family.wire != "data");
-        if is_array && self.declaration(&pattern).is_none() {
-            pattern += &format!("[{NUMBER}]");
-        }
-        Some((pattern, given))
+        let is_from_one =
+            !has(&pattern, 0) && has(&pattern, 2) && !self.setup.signals.contains_key(&family.member(0));
+        Some(Naming { pattern, given, base: is_from_one.into() })
     }
 
-    fn find(&mut self, port: &str, name: &str, given: Option<&Given>) -> Result<Found, Error> {
-        match given {
-            Some(given) => self.given(port, given, name),
-            None => self.default(port, name),
-        }
-    }
-
-    fn member(&mut self, family: Family, port: usize) -> Result<Member, Error> {
+    fn member(&mut self, family: Family, naming: Option<&Naming<'_>>, port: usize) -> Result<Member, Error> {
         let member = family.member(port);
-        if let Some(given) = self.mapped(&member) {
-            return self.given(&member, given, &given.text).map(Member::Own);
-        }
-        if !self.patterns.contains_key(&family.name()) {
-            let pattern = self.pattern(family);
-            self.patterns.insert(family.name(), pattern);
-        }
-        match self.patterns[&family.name()].clone() {
-            Some((pattern, given)) if pattern.contains(NUMBER) => {
-                self.find(&member, &numbered(&pattern, port), given).map(Member::Own)
+        match (self.mapped(&member), naming) {
+            (Some(given), _) => self.find(&member, &given.text, Some(given)).map(Member::Own),
+            (None, Some(Naming { pattern, given, base })) if pattern.contains(NUMBER) => {
+                self.find(&member, &numbered(pattern, base + port), *given).map(Member::Own)
             }
-            Some((vector, given)) => self.find(&family.name(), &vector, given).map(Member::Shared),
-            None => {
+            (None, Some(Naming { pattern, given, .. })) => {
+                self.find(&family.name(), pattern, *given).map(Member::Shared)
+            }
+            (None, None) => {
                 let name = if family.prefers_vector { family.name() } else { member };
                 Err(self.missing(&name, &name, self.dump))
             }
@@ -102,8 +97,9 @@ impl<'a> Binder<'a> {
 
     /// How many members a family of single wires has.
     pub fn count(&mut self, family: Family) -> Result<usize, Error> {
+        let naming = self.naming(family);
         for port in 0..=MAX_PORTS {
-            match self.member(family, port) {
+            match self.member(family, naming.as_ref(), port) {
                 Ok(Member::Own(_)) => {}
                 Ok(Member::Shared(vector)) => return Ok(vector.width().unwrap_or(0)),
                 Err(error) if port < 2 => return Err(error),
@@ -115,7 +111,8 @@ impl<'a> Binder<'a> {
 
     /// The width of a member, if the dump shows it.
     pub fn member_width(&mut self, family: Family, ports: usize) -> Result<Option<usize>, Error> {
-        Ok(match self.member(family, 0)? {
+        let naming = self.naming(family);
+        Ok(match self.member(family, naming.as_ref(), 0)? {
             Member::Own(first) => first.width(),
             Member::Shared(vector) => vector.width().map(|width| width / ports),
         })
@@ -123,24 +120,39 @@ impl<'a> Binder<'a> {
 
     /// Each member, of `width` wires.
     pub fn family(&mut self, family: Family, ports: usize, width: u32) -> Result<Vec<Source>, Error> {
-        let mut shared = None;
+        let (naming, mut shares) = (self.naming(family), Vec::new());
+        if width == 1 {
+            self.last_order = Order::Given;
+        }
         let member = |port| {
             let name = family.member(port);
-            if shared.is_none() || self.setup.signals.contains_key(&name) {
-                match self.member(family, port)? {
-                    Member::Own(own) => return self.sized(&name, own, width),
-                    Member::Shared(vector) => {
-                        self.check_width(&family.name(), &vector, ports * width as usize)?;
-                        shared = Some(vector);
-                    }
+            if self.mapped(&name).is_some() || shares.is_empty() {
+                match self.member(family, naming.as_ref(), port)? {
+                    Member::Own(own) => return self.sized(&name, &own, width),
+                    Member::Shared(all) => shares = self.divide(family, all, ports, width as usize)?,
                 }
             }
-            self.known_ports.insert(name.clone());
-            let vector = shared.as_ref().expect("it was set above");
-            self.sized(&name, vector.share(port, ports, width as usize), width)
+            self.sized(&name, &shares[port], width)
         };
-        let sources = (0..ports).map(member).collect();
-        self.known_ports.insert(family.name());
-        sources
+        (0..ports).map(member).collect()
+    }
+
+    fn divide(
+        &mut self,
+        family: Family,
+        all: Found,
+        ports: usize,
+        width: usize,
+    ) -> Result<Vec<Found>, Error> {
+        self.check_width(&family.name(), &all, ports * width)?;
+        let Value::Wires(vector) = &all.value else { return Ok(vec![all; ports]) };
+        let name = |port: usize| match vector.order {
+            Order::Falling | Order::Rising | Order::Listed if vector.element_width() == width => {
+                format!("{}[{}]", all.name, vector.lowest() + port as i64)
+            }
+            _ => all.name.clone(),
+        };
+        let shares = self.shares(&all, width).into_iter().enumerate();
+        Ok(shares.map(|(port, wires)| all.part(name(port), wires)).collect())
     }
 }

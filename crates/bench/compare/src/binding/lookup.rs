@@ -2,36 +2,61 @@
 
 use std::cmp::Ordering;
 
-use crate::Error;
-use crate::dump::{Header, Scope, Variable, normalised};
-use crate::error::{candidates, quoted};
-use crate::setup::Given;
+use super::vector::Part;
+use crate::dump::{Header, Scope, normalised};
+use crate::error::{Error, candidates, quoted};
+use crate::setup::{Given, Setup};
+
+fn compare_ignoring_case(a: &[u8], b: &[u8]) -> Ordering {
+    a.iter().map(u8::to_ascii_lowercase).cmp(b.iter().map(u8::to_ascii_lowercase))
+}
 
 /// The items called `name`, of a list in order of name ignoring case. Case decides only between
 /// names that differ in nothing else.
 fn named<'a, T>(sorted: &'a [T], name: &str, name_of: impl Fn(&T) -> &str) -> Vec<&'a T> {
-    let order = |item: &T| {
-        let lower = |byte: u8| byte.to_ascii_lowercase();
-        name_of(item).bytes().map(lower).cmp(name.bytes().map(lower))
-    };
+    let order = |item: &T| compare_ignoring_case(name_of(item).as_bytes(), name.as_bytes());
     let first = sorted.partition_point(|item| order(item) == Ordering::Less);
     let alike = sorted[first..].iter().take_while(|item| order(item) == Ordering::Equal);
     let is_exact = |item: &&T| name_of(item) == name;
     if alike.clone().any(|item| is_exact(&item)) { alike.filter(is_exact).collect() } else { alike.collect() }
 }
 
-pub(super) fn declared<'a>(scope: &'a Scope, name: &str) -> Vec<&'a Variable> {
-    named(&scope.variables, name, |variable| &variable.name)
+/// `[1][8]` as 1 and 8.
+fn indices(text: &str) -> Option<Vec<i64>> {
+    const MAX_DIMENSIONS: usize = 8;
+    let indices = text.strip_prefix('[')?.strip_suffix(']')?.splitn(MAX_DIMENSIONS, "][");
+    indices.map(|index| index.parse::<i32>().ok().map(i64::from)).collect()
 }
 
-/// The variables called `name` in `scope`. A name with dots may also start from any scope around it.
-pub(super) fn variables<'a>(header: &'a Header, scope: &'a Scope, name: &str) -> Vec<&'a Variable> {
+/// The variables of `scope` that are called `name`, or that with indices, in order of these.
+pub(super) fn declared<'a>(scope: &'a Scope, name: &str) -> Vec<Part<'a>> {
+    let whole = named(&scope.variables, name, |variable| &variable.name);
+    let prefix = format!("{name}[");
+    let order = |name: &str| {
+        compare_ignoring_case(&name.as_bytes()[..name.len().min(prefix.len())], prefix.as_bytes())
+    };
+    let first = scope.variables.partition_point(|variable| order(&variable.name).is_lt());
+    let indexed = scope.variables[first..].iter().take_while(|variable| order(&variable.name).is_eq());
+    let elements = indexed.filter_map(|variable| Some((indices(&variable.name[name.len()..])?, variable)));
+    let mut parts: Vec<Part<'a>> =
+        whole.into_iter().map(|variable| (Vec::new(), variable)).chain(elements).collect();
+    if parts.iter().any(|(_, variable)| variable.name.starts_with(name)) {
+        parts.retain(|(_, variable)| variable.name.starts_with(name));
+    }
+    parts.sort_by(|a, b| a.0.cmp(&b.0));
+    parts
+}
+
+/// As [`declared`], but a name with dots may also start from any scope around.
+pub(super) fn parts<'a>(header: &'a Header, scope: &'a Scope, name: &str) -> Vec<Part<'a>> {
     let own = declared(scope, name);
     let Some((inner, leaf)) = name.rsplit_once('.').filter(|_| own.is_empty()) else { return own };
     let from = |outer: &str| {
         let path = if outer.is_empty() { inner.into() } else { format!("{outer}.{inner}") };
         let scopes = named(&header.scopes, &path, |scope| &scope.path);
-        scopes.into_iter().flat_map(|scope| declared(scope, leaf)).collect::<Vec<_>>()
+        let mut parts: Vec<_> = scopes.into_iter().flat_map(|scope| declared(scope, leaf)).collect();
+        parts.sort_by(|a, b| a.0.cmp(&b.0));
+        parts
     };
     let starts =
         [scope].into_iter().chain(around(header, scope)).map(|scope| scope.path.as_str()).chain([""]);
@@ -44,8 +69,39 @@ pub(super) fn around<'a>(header: &'a Header, scope: &'a Scope) -> impl Iterator<
     paths.flat_map(|path| named(&header.scopes, path, |scope| &scope.path))
 }
 
+/// The scope that `setup` names, or else the only one with a landmark of the first group that any has.
+pub(crate) fn block_scope<'a>(
+    header: &'a Header,
+    setup: &Setup,
+    landmarks: &[&[&str]],
+) -> Result<&'a Scope, Error> {
+    if let Some(given) = setup.get("scope") {
+        return scope(header, given);
+    }
+    let with = |names: &&[&str]| -> Vec<&Scope> {
+        header
+            .scopes
+            .iter()
+            .filter(|scope| names.iter().any(|name| !declared(scope, name).is_empty()))
+            .collect()
+    };
+    let populated = || header.scopes.iter().filter(|scope| !scope.variables.is_empty()).collect();
+    match landmarks.iter().map(with).find(|likely| !likely.is_empty()).unwrap_or_else(populated)[..] {
+        [only] => Ok(only),
+        ref several => {
+            let all = paths("dut", several.iter().copied());
+            Err(Error::new("--scope", format_args!("say which scope is the block: {all}")))
+        }
+    }
+}
+
+/// A scope as a message names it. Migen has only the root.
+pub(super) fn title(scope: &Scope) -> String {
+    if scope.path.is_empty() { "the top level".into() } else { quoted(&scope.path) }
+}
+
 /// The scope that the user means. It may lie within others, such as Verilator's `TOP`.
-pub(super) fn scope<'a>(header: &'a Header, given: &Given) -> Result<&'a Scope, Error> {
+fn scope<'a>(header: &'a Header, given: &Given) -> Result<&'a Scope, Error> {
     let wanted = normalised(&given.text).replace('/', ".");
     let wanted = wanted.trim_matches('.');
     let exactly = |path: &str| named(&header.scopes, path, |scope| &scope.path);

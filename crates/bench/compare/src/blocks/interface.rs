@@ -2,14 +2,15 @@
 
 use multiplus_bus::{MasterInputs, SlaveInputs, Status};
 use multiplus_interface::{Config, Inputs, Interface, SlotState, WhenFull};
-use multiplus_message::{Packet, Word};
+use multiplus_message::{Packet, SizeCode, Word};
 use multiplus_rtl::{Cycle, Named, ones};
 
-use super::{Expected, Model, Pin, Traffic};
+use super::model::{Expected, Link, Model, Pin, Traffic};
 use crate::binding::Binder;
 use crate::dump::Source;
+use crate::error::Error;
 use crate::logic::Logic;
-use crate::{Error, Setup};
+use crate::setup::Setup;
 
 /// Declares the pins, and an enumeration of their places.
 macro_rules! pins {
@@ -55,6 +56,25 @@ const SETTINGS: [(&str, &str); 5] = [
     ("stall_when_full", "when_full"),
 ];
 
+/// The modules that have a `done` line.
+const MODULES: usize = 11;
+
+/// How far a message has come over the `rx` link.
+#[derive(Default)]
+struct Arrival {
+    packets: usize,
+    sizes: [u8; 2],
+}
+
+impl Arrival {
+    fn take(&mut self, byte: u8) {
+        if let 1 | 2 = self.packets {
+            self.sizes[self.packets - 1] = byte;
+        }
+        self.packets = (self.packets + 1) % SizeCode::vote(self.sizes[0], self.sizes[1]).packets();
+    }
+}
+
 struct Pinned {
     interface: Interface,
     config: Config,
@@ -62,6 +82,7 @@ struct Pinned {
     /// The address words of the present accesses, which say what lanes of `bus_ad` matter.
     slave_word: Word,
     master_word: Word,
+    arrival: Arrival,
     setup: Setup,
     /// The keys that the dump gives and the user does not.
     dumped: Vec<(&'static str, Source)>,
@@ -70,7 +91,11 @@ struct Pinned {
 pub(super) fn bind(binder: &mut Binder<'_>) -> Result<(Vec<Pin>, Box<dyn Model>), Error> {
     let mut pins = Vec::new();
     for &(name, width, is_output, group) in PINS {
-        pins.push(Pin::new(name.into(), width, is_output, group.into(), binder.port(name, width)?));
+        let source = match group {
+            "outcomes" => binder.port_by_module(name, MODULES, width / MODULES as u32)?,
+            _ => binder.port(name, width)?,
+        };
+        pins.push(Pin::new(name.into(), width, is_output, group.into(), source));
     }
     pins[BusStatus as usize].most = Status::ALL.len() as u64 - 1;
 
@@ -84,11 +109,10 @@ pub(super) fn bind(binder: &mut Binder<'_>) -> Result<(Vec<Pin>, Box<dyn Model>)
     }
     dumped.retain(|(key, _)| binder.setup.get(key).is_none());
     let (setup, config, word) = (binder.setup.clone(), configure(binder.setup), Word::default());
-    let interface = Interface::new(config);
-    Ok((
-        pins,
-        Box::new(Pinned { interface, config, now: 0, slave_word: word, master_word: word, setup, dumped }),
-    ))
+    let (interface, arrival) = (Interface::new(config), Arrival::default());
+    let model =
+        Pinned { interface, config, now: 0, slave_word: word, master_word: word, arrival, setup, dumped };
+    Ok((pins, Box::new(model)))
 }
 
 fn configure(setup: &Setup) -> Config {
@@ -116,7 +140,7 @@ impl Model for Pinned {
             self.setup.set(key, &text).map_err(explain)?;
         }
         self.config = configure(&self.setup);
-        (self.interface, self.now) = (Interface::new(self.config), 0);
+        (self.interface, self.now, self.arrival) = (Interface::new(self.config), 0, Arrival::default());
         Ok(())
     }
 
@@ -192,7 +216,10 @@ impl Model for Pinned {
         if self.interface.master_outputs().address_strobe {
             self.master_word = Word(self.interface.master_outputs().ad);
         }
-        traffic.entered += u64::from(inputs.rx.is_some() && self.interface.rx_ready());
+        if inputs.rx.is_some() && self.interface.rx_ready() {
+            traffic.entered += 1;
+            self.arrival.take(value(RxData) as u8);
+        }
         traffic.left += u64::from(inputs.tx_ready && self.interface.tx().is_some());
         self.interface.clock(self.now, &inputs);
         self.now += 1;
@@ -202,9 +229,18 @@ impl Model for Pinned {
         let [received, _, replied] = self.interface.progress();
         let slots = self.interface.slots();
         received != replied
+            || self.arrival.packets > 0
             || self.interface.tx().is_some()
             || self.interface.slave_outputs().selected
             || slots.iter().any(|slot| slot.state() != SlotState::Free)
+    }
+
+    fn links(&self) -> Vec<Link> {
+        vec![Link { valid: RxValid as usize, data: RxData as usize, ready: RxReady as usize }]
+    }
+
+    fn is_stimulated(&self, seen: &[Logic]) -> bool {
+        seen[RxValid as usize].is_high() || seen[SeenAddressStrobe as usize].is_high()
     }
 
     fn describe(&self) -> String {

@@ -1,92 +1,21 @@
 //! The model's blocks, behind their pins.
 
 mod interface;
+mod model;
 mod network;
 
-use crate::Error;
+pub(crate) use model::{Expected, Link, Model, Pin, Traffic};
+
 use crate::binding::Binder;
-use crate::dump::Source;
-use crate::logic::{Logic, mask};
+use crate::error::Error;
 
-/// A port of a block, and where the dump has it.
-#[derive(Clone, Debug)]
-pub(crate) struct Pin {
-    pub name: String,
-    pub width: u32,
-    pub is_output: bool,
-    /// The greatest value that means anything.
-    pub most: u64,
-    /// The link or bus port that it belongs to.
-    pub group: String,
-    /// Pins of one neighbourhood are shown together in a report.
-    pub neighbourhood: usize,
-    pub source: Source,
-}
-
-/// What the model says of a pin in one cycle.
-#[derive(Clone, Copy, Debug, Default)]
-pub(crate) struct Expected {
-    /// An output's value.
-    pub value: u64,
-    /// The wires that matter.
-    pub care: u64,
-}
-
-impl Expected {
-    const ALWAYS: Self = Self { value: 0, care: u64::MAX };
-
-    fn level(value: impl Into<u64>) -> Self {
-        Self { value: value.into(), ..Self::ALWAYS }
-    }
-
-    fn when(self, matters: bool) -> Self {
-        Self { care: if matters { self.care } else { 0 }, ..self }
-    }
-}
-
-impl Pin {
-    fn new(name: String, width: u32, is_output: bool, group: String, source: Source) -> Self {
-        Self { name, width, is_output, most: mask(width), group, neighbourhood: 0, source }
-    }
-
-    #[inline]
-    pub fn is_wrong(&self, seen: Logic, Expected { value, care }: Expected) -> bool {
-        let differences = if self.is_output { seen.ones ^ value } else { 0 };
-        (seen.unknown | differences) & care != 0 || seen.ones & care > self.most
-    }
-}
-
-/// The packets that cross into and out of a block.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub(crate) struct Traffic {
-    pub entered: u64,
-    pub left: u64,
-}
-
-/// A block of the model. Slices have an item for each of its pins.
-pub(crate) trait Model {
-    /// Comes out of reset, taking any settings from the dump's `values`.
-    fn start(&mut self, values: &[Logic]) -> Result<(), String>;
-    /// Gives this cycle's outputs, and says which wires matter.
-    fn expect(&self, seen: &[Logic], expected: &mut [Expected]);
-    /// A clock edge.
-    fn clock(&mut self, seen: &[Logic], traffic: &mut Traffic);
-    /// Whether it is in the middle of a message or an access.
-    fn is_busy(&self) -> bool;
-    /// What it is, with its parameters.
-    fn describe(&self) -> String;
-    /// A parameter in the dump that differs from its own.
-    fn doubt(&self) -> Option<String> {
-        None
-    }
-}
-
-/// Names that suggest that a scope is `block`.
-pub(crate) fn landmarks(block: &str) -> &'static [&'static str] {
+/// Names that suggest that a scope is `block`, the most telling first.
+pub(crate) fn landmarks(block: &str) -> &'static [&'static [&'static str]] {
+    const NUMBERED: &[&str] = &["in_0_ready", "in0_ready", "io_in_0_ready", "in_[0].ready"];
     match block {
-        "switch" => &["in_0_ready", "in0_ready", "io_in_0_ready"],
-        "fabric" => &["in_ready", "in_ready[0]"],
-        _ => &["done_statuses"],
+        "switch" => &[NUMBERED, &["in_ready"]],
+        "fabric" => &[&["in_ready"], NUMBERED],
+        _ => &[&["done_statuses"]],
     }
 }
 

@@ -6,11 +6,10 @@ use multiplus_route::{Cube, MAX_PORTS, SwitchId};
 use multiplus_rtl::Bits;
 use multiplus_switch::{Inputs, Switch};
 
-use super::{Expected, Model, Pin, Traffic};
-use crate::Error;
+use super::model::{Expected, Link, Model, Pin, Traffic};
 use crate::binding::{Binder, Family};
 use crate::dump::Source;
-use crate::error::counted;
+use crate::error::{Error, counted};
 use crate::logic::Logic;
 
 const DEFAULT_DEPTH: usize = 16;
@@ -38,6 +37,10 @@ struct Network {
     width: u32,
     /// The packets in its FIFOs.
     held: u64,
+    /// Whether each output of a switch has been asked for, which settles whom it prefers.
+    was_asked: [bool; 2],
+    /// Whether both inputs have just asked for an output that had not been.
+    is_first_tie: bool,
     /// The design's own depth. It is only a hint: a design with the wrong depth must not pass.
     declared_depth: Option<(Source, Logic)>,
 }
@@ -69,7 +72,11 @@ pub(super) fn bind(binder: &mut Binder<'_>, is_fabric: bool) -> Result<(Vec<Pin>
     }
     let declared_depth = binder.parameter(&["FIFO_DEPTH", "DEPTH"]).map(|source| (source, Logic::X));
     let core = Core::new(cube, depth, width);
-    Ok((pins, Box::new(Network { core, cube, depth, width, held: 0, declared_depth })))
+    let (was_asked, is_first_tie) = ([false; 2], false);
+    Ok((
+        pins,
+        Box::new(Network { core, cube, depth, width, held: 0, was_asked, is_first_tie, declared_depth }),
+    ))
 }
 
 fn shape(binder: &mut Binder<'_>, valid: Family, depth: usize) -> Result<Cube, Error> {
@@ -155,6 +162,13 @@ impl Model for Network {
         match &mut self.core {
             Core::Switch(switch) => {
                 let both = [inputs(0), inputs(1)];
+                let asks = [0, 1].map(|port| {
+                    let is_free = !switch.owns(port, 0) && !switch.owns(port, 1);
+                    both[port].0.filter(|_| is_free).map(|route| usize::from(route.raw() & 1))
+                });
+                self.is_first_tie =
+                    asks[0] == asks[1] && asks[0].is_some_and(|output| !self.was_asked[output]);
+                asks.into_iter().flatten().for_each(|output| self.was_asked[output] = true);
                 switch.clock(&Inputs {
                     valid: both.map(|(offered, _)| offered.is_some()),
                     data: both.map(|(offered, _)| Bits::splat(offered.unwrap_or_default().raw().into())),
@@ -184,6 +198,20 @@ impl Model for Network {
             }
     }
 
+    fn links(&self) -> Vec<Link> {
+        let firsts = (0..self.cube.map_or(2, |cube| cube.ports())).map(|port| port * PINS.len());
+        firsts.map(|first| Link { valid: first, data: first + 1, ready: first + 2 }).collect()
+    }
+
+    fn is_stimulated(&self, seen: &[Logic]) -> bool {
+        seen.iter().step_by(PINS.len()).any(|in_valid| in_valid.is_high())
+    }
+
+    /// A switch whose outputs are all low holds nothing but whom each output prefers.
+    fn may_recall(&self) -> bool {
+        self.cube.is_some() || self.is_first_tie
+    }
+
     fn describe(&self) -> String {
         match self.cube {
             Some(cube) => format!("fabric, {} ports, FIFO depth {}", cube.ports(), self.depth),
@@ -191,7 +219,7 @@ impl Model for Network {
         }
     }
 
-    fn doubt(&self) -> Option<String> {
+    fn other_parameter(&self) -> Option<String> {
         let (Source { name, .. }, Logic { ones: declared, unknown }) = self.declared_depth.as_ref()?;
         (*unknown == 0 && *declared > 0 && *declared != self.depth as u64).then(|| {
             format!(

@@ -1,14 +1,19 @@
-//! Reading a value change dump, in one pass and bounded memory.
-//!
-//! The `vcd` crate's parser is not used: it refuses VHDL's U, W, L, H and -, allocates for each
-//! vector, and does not tell a whole file from one that is cut inside a word.
+//! Reading a dump, in one pass.
 
+mod file;
+mod fst;
+mod fst_blocks;
 mod header;
+mod input;
 mod steps;
+mod time;
 mod values;
+mod vcd;
 mod words;
 
-pub(crate) use header::{Header, Scope, Timescale, Variable, normalised};
-pub(crate) use steps::{Step, Steps};
-pub(crate) use values::{Piece, Source, Values};
-pub(crate) use words::Words;
+pub(crate) use file::Dump;
+pub(crate) use header::{Header, Scope, Variable, normalised};
+pub(crate) use input::scratch_file;
+pub(crate) use steps::{Step, Stepper};
+pub(crate) use time::{Time, Timescale};
+pub(crate) use values::{MAX_WIDTH, Piece, Source, Values};

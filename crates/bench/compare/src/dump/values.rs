@@ -2,10 +2,12 @@
 
 use std::ops::Range;
 
-use super::Variable;
-use super::words::MAX_WIDTH;
+use super::header::Variable;
 use crate::error::quoted;
 use crate::logic::{Logic, mask};
+
+/// The most wires that a port's vector may have.
+pub(crate) const MAX_WIDTH: usize = 1 << 20;
 
 /// Adjacent wires of one variable.
 #[derive(Clone, Copy, Debug)]
@@ -115,6 +117,10 @@ impl Values {
         }
     }
 
+    pub(super) fn watched_codes(&self) -> impl Iterator<Item = usize> {
+        (0..self.places.len()).filter(|&code| self.is_watched(code))
+    }
+
     #[inline]
     pub(super) fn is_watched(&self, code: usize) -> bool {
         self.places[code].is_some()
@@ -125,7 +131,8 @@ impl Values {
     pub(super) fn change(&mut self, code: usize, digits: &[u8]) -> Result<(), usize> {
         let Some(place) = self.places[code] else { return Ok(()) };
         let watched = &mut self.watched[place as usize];
-        if digits.is_empty() || digits.len() > watched.width {
+        let excess = &digits[..digits.len().saturating_sub(watched.width)];
+        if digits.is_empty() || excess.iter().any(|&digit| digit != b'0') {
             return Err(watched.width);
         }
         // A shortened vector is extended with x or z if it begins with one, and otherwise with 0.

@@ -1,24 +1,15 @@
-//! A dump as words between white space.
+//! A VCD as words between white space.
 
 use std::fmt::Display;
 use std::io::{ErrorKind, Read};
 
-use crate::Error;
+use super::input::unreadable;
+use super::values::MAX_WIDTH;
+use crate::error::Error;
 
-/// The widest variable that can be a port. Longer words are clipped, to just over this.
-pub(crate) const MAX_WIDTH: usize = 1 << 20;
-const CLIP: usize = MAX_WIDTH + 2;
+/// Longer words are clipped to this, which is still too long for any port.
+const CLIP: usize = MAX_WIDTH + 4;
 const CHUNK: usize = 1 << 16;
-
-/// How other waveform formats and archives begin.
-const SIGNATURES: [(&[u8], &str); 6] = [
-    (b"\0\0\0\0\0\0\0\x01\x49", "an FST file; convert it: fst2vcd FILE | multiplus compare - ..."),
-    (b"\xfe\0\0\0", "an FST file; convert it: fst2vcd FILE | multiplus compare - ..."),
-    (b"GHDLwave", "a GHW file; run GHDL with --vcd=FILE"),
-    (b"\x1f\x8b", "a gzip file; unpack it: zcat FILE | multiplus compare - ..."),
-    (b"\x28\xb5\x2f\xfd", "a zstd file; unpack it: zstdcat FILE | multiplus compare - ..."),
-    (b"\xfd7zXZ", "an xz file; unpack it: xzcat FILE | multiplus compare - ..."),
-];
 
 pub(crate) struct Words<'a> {
     pub name: String,
@@ -29,6 +20,9 @@ pub(crate) struct Words<'a> {
     next: usize,
     end: usize,
     line: u64,
+    has_ended: bool,
+    /// Kept, since a reader need not give its error twice.
+    failure: Option<Error>,
 }
 
 fn ends_word(byte: u8) -> bool {
@@ -36,30 +30,24 @@ fn ends_word(byte: u8) -> bool {
 }
 
 impl<'a> Words<'a> {
-    pub fn new(name: &str, reader: Box<dyn Read + 'a>) -> Result<Self, Error> {
-        let buffer = vec![0; CLIP + CHUNK];
-        let mut words = Self { name: name.into(), reader, buffer, start: 0, next: 0, end: 0, line: 1 };
-        while words.end < 16 && words.read_more()? {}
-        let first = &words.buffer[..words.end];
-        if let Some((_, what)) = SIGNATURES.iter().find(|(signature, _)| first.starts_with(signature)) {
-            return Err(Error::new(name, format_args!("is not a VCD but {what}")));
-        }
-        if first.is_empty() {
-            return Err(Error::new(name, "is empty"));
-        }
-        words.next = if first.starts_with("\u{feff}".as_bytes()) { 3 } else { 0 };
-        Ok(words)
+    pub fn new(name: &str, reader: Box<dyn Read + 'a>) -> Self {
+        let (name, buffer) = (name.into(), vec![0; CLIP + CHUNK]);
+        Self { name, reader, buffer, start: 0, next: 0, end: 0, line: 1, has_ended: false, failure: None }
     }
 
-    /// An error at the line of the last word.
+    /// An error in the last word.
     #[cold]
     pub fn error(&self, cause: impl Display) -> Error {
+        if self.is_unfinished() { self.truncated("a line") } else { self.at_line(cause) }
+    }
+
+    pub fn at_line(&self, cause: impl Display) -> Error {
         Error::new(format_args!("{}:{}", self.name, self.line), cause)
     }
 
     #[cold]
     pub fn truncated(&self, inside: impl Display) -> Error {
-        self.error(format_args!("the file is truncated: it ends inside {inside}"))
+        self.at_line(format_args!("the file is truncated: it ends inside {inside}"))
     }
 
     pub fn line(&self) -> u64 {
@@ -69,6 +57,26 @@ impl<'a> Words<'a> {
     #[inline]
     pub fn word(&self) -> &[u8] {
         &self.buffer[self.start..self.next]
+    }
+
+    /// Whether the file ends right after the last word, which may then be only part of one.
+    pub fn is_unfinished(&self) -> bool {
+        self.has_ended && self.start < self.next
+    }
+
+    /// Makes the last word the next one again.
+    pub fn retreat(&mut self) {
+        self.next = self.start;
+    }
+
+    /// Reads to the end, for the sake of any error there.
+    pub fn drain(&mut self) -> Result<(), Error> {
+        self.failure.take().map_or(Ok(()), Err)?;
+        self.end = 0;
+        while self.read_more()? {
+            self.end = 0;
+        }
+        Ok(())
     }
 
     /// Moves to the next word, if there is one.
@@ -122,21 +130,26 @@ impl<'a> Words<'a> {
             self.buffer.copy_within(self.start..self.start + kept, 0);
         }
         (self.start, self.next, self.end) = (0, kept, kept);
-        // Half an identifier or time is another valid one, so a last word must not be believed.
-        if self.read_more()? { Ok(()) } else { Err(self.truncated("a line")) }
+        if !self.read_more()? {
+            self.buffer[self.end] = b' ';
+            self.end += 1;
+        }
+        Ok(())
     }
 
     #[cold]
     fn read_more(&mut self) -> Result<bool, Error> {
-        loop {
+        while !self.has_ended {
             match self.reader.read(&mut self.buffer[self.end..][..CHUNK]) {
+                Ok(0) => self.has_ended = true,
                 Ok(count) => {
                     self.end += count;
-                    return Ok(count > 0);
+                    return Ok(true);
                 }
                 Err(error) if error.kind() == ErrorKind::Interrupted => {}
-                Err(error) => return Err(Error::new(&self.name, format_args!("cannot be read: {error}"))),
+                Err(error) => return Err(self.failure.insert(unreadable(&self.name, &error)).clone()),
             }
         }
+        Ok(false)
     }
 }

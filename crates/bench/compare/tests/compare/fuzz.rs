@@ -70,7 +70,7 @@ fn play(round: impl Fn(&mut Dice) -> Result<bool, Error> + std::panic::RefUnwind
 /// Whether it passes, having made every kind of output.
 fn exercise(dump: &[u8], setup: &Setup) -> Result<bool, Error> {
     let report = Comparison::new("d.vcd", dump, setup)?.run(Some(("both.vcd", &mut std::io::sink())))?;
-    assert_eq!(report.to_string().contains("\nMISMATCH"), !report.passed());
+    assert_eq!(report.to_string().contains("\nMATCH"), report.passed());
     assert!(serde_json::from_str::<serde_json::Value>(&report.to_json()).is_ok());
     assert!(report.gtkw("a", "b").contains("compare.clk"));
     Ok(report.passed())
@@ -92,6 +92,19 @@ fn mutated_dumps_get_a_verdict_or_an_error_with_a_place() {
         exercise(&dice.mutate(dump), &setup(words)?)
     });
     assert!(!outcomes.contains(&0), "{outcomes:?}");
+}
+
+#[test]
+fn damaged_fsts_get_a_verdict_or_an_error_with_a_place() {
+    let [passes, _, errors] = play(|dice| {
+        let mut dump = [VERILATOR_SHAPES_FST, ICARUS_GAP_FST][dice.below(2)].to_vec();
+        for _ in 0..=dice.below(3) {
+            let at = dice.below(dump.len());
+            dump[at] = [0, 0x7f, 0xff, dice.below(256) as u8][dice.below(4)];
+        }
+        exercise(&dump, &setup("block=switch scope=dut")?)
+    });
+    assert!(passes > 0 && errors > 0);
 }
 
 #[test]

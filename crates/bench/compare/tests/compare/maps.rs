@@ -35,6 +35,8 @@ fn verdict_with(map: &[u8], flags: &[(&str, &str)]) -> String {
 #[test]
 fn a_map_says_everything_and_flags_override_it() {
     assert!(verdict_with(MAP.as_bytes(), &[]).ends_with(SWITCH_MATCHES));
+    let utf_16: Vec<u8> = format!("\u{feff}{MAP}").encode_utf16().flat_map(u16::to_le_bytes).collect();
+    assert!(verdict_with(&utf_16, &[]).ends_with(SWITCH_MATCHES));
     assert!(verdict_with(MAP.as_bytes(), &[("fifo_depth", "1")]).contains("MISMATCH"));
 }
 

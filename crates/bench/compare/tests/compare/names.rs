@@ -8,20 +8,6 @@ use multiplus_route::Cube;
 
 use crate::rig::*;
 
-/// The fabric's vectors, cut into a signal for each port.
-fn per_port(name: impl Fn(&str, usize, &str) -> String) -> Table {
-    let mut table = Table::fabric();
-    for vector in Table::fabric().0.keys().filter(|name| *name != "rst") {
-        let (side, wire) = vector.split_once('_').unwrap();
-        for port in 0..4 {
-            let share = |digits: &str| digits[digits.len() / 4 * (3 - port)..][..digits.len() / 4].into();
-            table = table.derived(&name(side, port, wire), vector, share);
-        }
-        table.0.remove(vector);
-    }
-    table
-}
-
 #[test]
 fn a_fabrics_ports_are_found_in_every_style() {
     let styles: [fn(&str, usize, &str) -> String; 9] = [

@@ -35,7 +35,7 @@ fn inputs_that_the_edge_sees_at_once_need_a_flag_which_is_suggested() {
             column.pop();
         }
     }
-    assert_says(table.dump(), SWITCH, &["MISMATCH", "--inputs-with-edge"]);
+    assert_says(table.dump(), SWITCH, &["error: ", "matches to the end", "give --inputs-with-edge"]);
     assert_says(table.dump(), &format!("{SWITCH} inputs_with_edge=true"), &[SWITCH_MATCHES]);
 }
 
@@ -108,7 +108,7 @@ fn the_size_of_reads_does_not_matter() {
     struct Dribble<'a>(&'a [u8], usize);
     impl Read for Dribble<'_> {
         fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-            self.0.read(&mut buffer[..self.1])
+            (&mut self.0).take(self.1 as u64).read(buffer)
         }
     }
     for size in [1, 2, 7] {
@@ -123,13 +123,12 @@ fn a_bad_change_is_named_with_its_line() {
     let data = Table::switch().code("in_0_data");
     for (changes, cause) in [
         ("#54\n", "time goes back, from #55 to #54"),
-        ("#5.5\n", "`#5.5` is not a time"),
+        ("#5.5.5\n", "`#5.5.5` is not a time"),
         ("#18446744073709551616\n", "`#18446744073709551616` is not a time"),
         ("#\n", "`#` is not a time"),
         ("1?\n", "no variable has the code `?`"),
         ("b102 !\n", "`b102` is not a value change"),
         ("\u{1b}[2J\n", "`\u{fffd}[2J` is not a value change"),
-        ("$end\n", "`$end` is not a value change"),
         ("b1\n", "this value lacks the code"),
         ("r1.0 !\n", "a real or a string"),
         ("1\0!\n", "there are binary data"),
@@ -159,9 +158,8 @@ fn a_bad_declaration_is_named_with_its_line() {
 
 #[test]
 fn other_formats_are_recognised() {
-    assert_says(b"\0\0\0\0\0\0\0\x01\x49\0\0\0", SWITCH, &["not a VCD but an FST file", "fst2vcd"]);
     assert_says(b"GHDLwave\n\x10\0\x01", SWITCH, &["a GHW file"]);
-    assert_says(b"\x1f\x8b\x08\0", SWITCH, &["a gzip file"]);
+    assert_says(b"\xfd7zXZ\0", SWITCH, &["an xz file"]);
     assert_says("", SWITCH, &["error: d.vcd: is empty"]);
     assert!(run(io::repeat(0), SWITCH).unwrap_err().cause.contains("binary data"), "endless zeros must end");
 }

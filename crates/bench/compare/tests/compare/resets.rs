@@ -29,7 +29,7 @@ fn a_doubtful_reset_is_not_guessed() {
     let dump = Table::switch().replaced("rst", "core_reset_request").dump();
     assert_says(&dump, SWITCH, &["give --reset or --no-reset", "`core_reset_request`"]);
     assert_says(&dump, &format!("{SWITCH} reset=core_reset_request"), &[SWITCH_MATCHES]);
-    assert_says(Table::switch().replaced("rst", "clear").dump(), SWITCH, &["MISMATCH", "no reset was found"]);
+    assert_says(Table::switch().replaced("rst", "clear").dump(), SWITCH, &["error: ", "No reset was found"]);
 }
 
 #[test]
@@ -38,7 +38,9 @@ fn a_design_may_start_without_a_reset() {
     let running = table.slice(RESET_ROWS..table.rows());
     assert_says(running.dump(), SWITCH, &[SWITCH_MATCHES, "the reset is never active"]);
     assert_says(running.replaced("rst", "first").dump(), SWITCH, &[SWITCH_MATCHES, "no reset"]);
-    assert_says(running.with("in_0_ready", 0, "1").dump(), SWITCH, &["MISMATCH in cycle 0,"]);
+    let busy = running.with("in_0_ready", 0, "1").dump();
+    assert_says(&busy, SWITCH, &["error: ", "may begin in mid-traffic"]);
+    assert_says(&busy, &format!("{SWITCH} no_reset=true"), &["MISMATCH in cycle 0,"]);
 }
 
 #[test]
@@ -80,10 +82,14 @@ fn a_pulse_between_edges_counts_only_if_the_reset_is_asynchronous() {
 }
 
 #[test]
-fn an_unknown_clock_or_reset_is_a_mismatch() {
+fn an_unknown_clock_or_reset_is_the_testbenchs_fault() {
     let table = Table::switch();
-    assert_says(table.dump().replace("#305\n0!", "#305\nz!"), SWITCH, &["MISMATCH in cycle 28,", "clk: z,"]);
-    assert_says(table.with("rst", 30, "x").dump(), SWITCH, &["MISMATCH in cycle 28,", "rst: x,"]);
+    assert_says(
+        table.dump().replace("#305\n0!", "#305\nz!"),
+        SWITCH,
+        &["TESTBENCH AT FAULT in cycle 28,", "clk: z,"],
+    );
+    assert_says(table.with("rst", 30, "x").dump(), SWITCH, &["TESTBENCH AT FAULT in cycle 28,", "rst: x,"]);
 }
 
 #[test]

@@ -12,6 +12,9 @@ pub const GHDL_SWITCH_BUG: &str = include_str!("../dumps/ghdl-switch-bug.vcd");
 pub const VERILATOR_SWITCH_BUG: &str = include_str!("../dumps/verilator-switch-bug.vcd");
 pub const ICARUS_TWIN: &str = include_str!("../dumps/icarus-twin.vcd");
 pub const VERILATOR_TWIN: &str = include_str!("../dumps/verilator-twin.vcd");
+pub const VERILATOR_SHAPES_FST: &[u8] = include_bytes!("../dumps/verilator-shapes.fst");
+pub const GHDL_SWITCH_BUG_FST: &[u8] = include_bytes!("../dumps/ghdl-switch-bug.fst");
+pub const ICARUS_GAP_FST: &[u8] = include_bytes!("../dumps/icarus-gap.fst");
 
 pub const SWITCH: &str = "block=switch scope=tb.dut";
 pub const FABRIC: &str = "block=fabric scope=tb.dut fifo_depth=2";
@@ -175,6 +178,46 @@ impl Table {
         }
         text + &format!("#{}\n1!\n", 10 * self.rows())
     }
+}
+
+/// Each block's traffic, its setup, and an output that always matters.
+pub fn blocks() -> [(Table, &'static str, &'static str); 3] {
+    [
+        (Table::switch(), SWITCH, "in_0_ready"),
+        (Table::fabric(), FABRIC, "in_ready"),
+        (Table::interface(), INTERFACE, "ack"),
+    ]
+}
+
+/// The fabric's vectors, cut into a signal for each port.
+pub fn per_port(name: impl Fn(&str, usize, &str) -> String) -> Table {
+    let mut table = Table::fabric();
+    for vector in Table::fabric().0.keys().filter(|name| *name != "rst") {
+        let (side, wire) = vector.split_once('_').unwrap();
+        for port in 0..4 {
+            let share = |digits: &str| digits[digits.len() / 4 * (3 - port)..][..digits.len() / 4].into();
+            table = table.derived(&name(side, port, wire), vector, share);
+        }
+        table.0.remove(vector);
+    }
+    table
+}
+
+/// The interface's ports, without the wires inside it.
+pub fn interface_ports() -> Table {
+    let ports = "rst retry_wait watchdog timeout receive_slots stall_when_full seen_address_strobe \
+                 seen_data_strobe selected ack status request seen_grant address_strobe data_strobe seen_ack \
+                 bus_ad bus_status ad done done_statuses done_ack tx_valid tx_data tx_ready rx_valid rx_data rx_ready";
+    Table::interface().renamed(|name| ports.split(' ').any(|port| port == name).then(|| name.into()))
+}
+
+/// `table` with port or module 0 on the left of each vector that has `members` of them.
+pub fn first_on_the_left(mut table: Table, members: usize, is_meant: impl Fn(&str) -> bool) -> Table {
+    for digits in table.0.iter_mut().filter(|(name, _)| is_meant(name)).flat_map(|(_, column)| column) {
+        let shares = digits.as_bytes().rchunks(digits.len() / members);
+        *digits = String::from_utf8(shares.flatten().copied().collect()).unwrap();
+    }
+    table
 }
 
 pub fn inverted(digits: &str) -> String {

@@ -64,14 +64,6 @@ fn each_wire_of_a_fabric_is_blamed_on_its_port() {
     }
 }
 
-/// The interface's ports, without the wires inside it.
-fn interface_ports() -> Table {
-    let ports = "rst retry_wait watchdog timeout receive_slots stall_when_full seen_address_strobe \
-                 seen_data_strobe selected ack status request seen_grant address_strobe data_strobe seen_ack \
-                 bus_ad bus_status ad done done_statuses done_ack tx_valid tx_data tx_ready rx_valid rx_data rx_ready";
-    Table::interface().renamed(|name| ports.split(' ').any(|port| port == name).then(|| name.into()))
-}
-
 #[test]
 fn each_control_wire_of_an_interface_counts_always() {
     let table = interface_ports();
@@ -146,7 +138,7 @@ fn a_report_has_both_values_and_the_cycles_before() {
         json!({ "signal": "out_1_data", "dumped_as": "out_1_data", "design": "0b1010xzzzz", "model": model });
     assert_eq!(
         json["mismatch"],
-        json!({ "cycle": cycle, "time": format!("{time} ns"), "line": line, "signals": [signal] })
+        json!({ "cycle": cycle, "time": format!("{time} ns"), "line": line, "at_fault": "design", "signals": [signal] })
     );
     assert_eq!(json["cycles"], cycle);
 }
@@ -164,7 +156,8 @@ fn a_dump_cut_at_any_byte_is_no_plain_pass_unless_it_is_whole_lines_and_idle() {
     for length in 0..ICARUS_SWITCH.len() {
         let (cut, verdict) = (&ICARUS_SWITCH[..length], verdict(&ICARUS_SWITCH[..length], SWITCH));
         assert!(!verdict.contains("MISMATCH"), "at {length}: {verdict}");
-        assert!(cut.ends_with('\n') || verdict.starts_with("error: d.vcd"), "at {length}: {verdict}");
+        let is_whole = cut.ends_with('\n') || ICARUS_SWITCH[length..].starts_with('\n');
+        assert!(is_whole || verdict.starts_with("error: d.vcd"), "at {length}: {verdict}");
         if let Some((_, counts)) = verdict.split_once("MATCH: ") {
             let numbers: Vec<&str> = counts.split(' ').filter(|word| word.parse::<u32>().is_ok()).collect();
             assert_eq!(numbers[1], numbers[2], "at {length}, packets are still inside");
@@ -175,17 +168,13 @@ fn a_dump_cut_at_any_byte_is_no_plain_pass_unless_it_is_whole_lines_and_idle() {
 }
 
 #[test]
-fn an_end_in_mid_message_is_a_warning_or_on_request_an_error() {
+fn an_end_in_mid_message_is_an_error_or_on_request_a_warning() {
     for (table, words) in
         [(Table::switch(), SWITCH), (Table::fabric(), FABRIC), (Table::interface(), INTERFACE)]
     {
         let dump = table.slice(0..14).dump();
-        assert_says(&dump, words, &["MATCH SO FAR: 12 cycles", "may be truncated"]);
-        assert_says(
-            &dump,
-            &format!("{words} require_idle=true"),
-            &["error: d.vcd: the dump ends in the middle"],
-        );
+        assert_says(&dump, &format!("{words} require_idle=false"), &["MATCH SO FAR: 12 cycles", "warning"]);
+        assert_says(&dump, words, &["error: d.vcd: the dump ends in the middle"]);
         assert_says(table.dump(), &format!("{words} require_idle=true"), &["MATCH: "]);
     }
 }
@@ -193,5 +182,5 @@ fn an_end_in_mid_message_is_a_warning_or_on_request_an_error() {
 #[test]
 fn a_mismatch_before_the_cut_is_still_reported() {
     assert_says(&GHDL_SWITCH_BUG[..GHDL_SWITCH_BUG.len() - 2], SWITCH, &["MISMATCH in cycle 46"]);
-    assert_says(ICARUS_SWITCH.trim_end(), SWITCH, &["truncated", "Up to there, 120 cycles matched"]);
+    assert_says(format!("{ICARUS_SWITCH}b10"), SWITCH, &["truncated", "Up to there, 120 cycles matched"]);
 }

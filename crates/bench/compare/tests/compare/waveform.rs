@@ -55,6 +55,12 @@ fn the_view_names_every_signal_and_opens_on_the_mismatch() {
 }
 
 #[test]
+fn of_several_readings_it_shows_the_one_that_the_report_is_about() {
+    let (usual, mirrored) = (Table::fabric(), first_on_the_left(Table::fabric(), 4, |name| name != "rst"));
+    assert_eq!(side_by_side(&mirrored.dump(), FABRIC).1, side_by_side(&usual.dump(), FABRIC).1);
+}
+
+#[test]
 fn a_failure_to_write_is_an_error() {
     let comparison = Comparison::new("d.vcd", ICARUS_SWITCH.as_bytes(), &setup(SWITCH).unwrap()).unwrap();
     let error = comparison.run(Some(("both.vcd", &mut &mut [0_u8; 100][..]))).unwrap_err();
