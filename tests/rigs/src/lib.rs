@@ -1,9 +1,9 @@
 //! Rigs for the tests of every block.
 
-mod dice;
+mod random;
 mod search;
 mod signals;
 
-pub use dice::Dice;
+pub use random::{Choices, check, check_many, choices, one_in, steps, wide};
 pub use search::{Model, Rule, Searched, ensure, search};
 pub use signals::{Signals, Watcher, values};

@@ -1,4 +1,22 @@
-//! The testbench's side of a program. It is not for users, and may change in any release.
+//! Running a program: what a testbench does with one.
+//!
+//! A [`Runner`] turns a [`Program`] into [`Request`]s, one at a time. Whoever holds it performs each,
+//! on the model or on anything else, and resumes it.
+//!
+//! ```
+//! use multiplus_program::driver::{Next, Place, Program, Request, Runner};
+//!
+//! let program = Program::new(async |node| {
+//!     let word = node.read_u64(node.own(0x40)).await?;
+//!     node.record("word", word as f64);
+//!     Ok(())
+//! });
+//! let mut runner = Runner::new(&program, Place { team: [3].into(), rank: 0, seed: 1, phases: &[] });
+//! assert!(matches!(runner.resume(0), Next::Request(Request::Read { size: 8, .. })));
+//! runner.answer(Ok(&7_u64.to_be_bytes()));
+//! assert!(matches!(runner.resume(4), Next::Ended));
+//! assert_eq!(runner.records(), [("word".into(), 7.0)]);
+//! ```
 
 use std::any::Any;
 use std::fmt;
@@ -9,9 +27,11 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::task::{Context, Poll, Wake, Waker};
 
-use multiplus_message::{Address, Burst, MAX_BURST};
+use multiplus_message::MAX_BURST;
 use multiplus_rtl::{Cycle, NEVER};
 
+pub use crate::node::Place;
+pub use crate::processor::Request;
 use crate::processor::{Claim, DONE, Reply, Watched, overlap};
 use crate::{AccessError, Failure, Node};
 
@@ -22,6 +42,7 @@ type Body = Pin<Box<dyn Future<Output = Result<(), Failure>>>>;
 pub struct Program(Arc<dyn Fn(Node) -> Body + Send + Sync>);
 
 impl Program {
+    /// Each node that runs it calls `function` once.
     pub fn new(function: impl AsyncFn(Node) -> Result<(), Failure> + Send + Sync + 'static) -> Self {
         let function = Arc::new(function);
         Self(Arc::new(move |node| {
@@ -37,26 +58,6 @@ impl fmt::Debug for Program {
     }
 }
 
-/// Where a program runs.
-#[derive(Debug)]
-pub struct Place {
-    pub team: Arc<[usize]>,
-    pub rank: usize,
-    pub seed: u64,
-    /// The names that it may give to [`Node::phase`].
-    pub phases: &'static [&'static str],
-}
-
-/// Work for the processor.
-#[derive(Clone, Copy, Debug)]
-pub enum Request {
-    Read { address: Address, size: usize },
-    Fetch { address: Address, size: usize },
-    Write { address: Address, size: usize, data: Burst },
-    Dma { from: Address, to: Address, size: u32 },
-    Compute(Cycle),
-}
-
 /// What a program does next.
 #[derive(Debug)]
 pub enum Next {
@@ -64,8 +65,11 @@ pub enum Next {
     Request(Request),
     /// Resume it in this cycle, or earlier if [`Runner::note_write`] says so.
     Wait(Cycle),
+    /// It has returned `Ok`. Do not resume it after this, or after a failure or a panic.
     Ended,
+    /// It has returned this error.
     Failed(String),
+    /// It has panicked with this message.
     Panicked(String),
 }
 
@@ -93,6 +97,7 @@ impl fmt::Debug for Runner {
 }
 
 impl Runner {
+    /// The program at its beginning.
     pub fn new(program: &Program, place: Place) -> Self {
         let (node, woken) = (Node::new(place), Arc::new(Woken::default()));
         Self { body: program.0(node.clone()), node, waker: Arc::clone(&woken).into(), woken }
@@ -185,6 +190,7 @@ impl Runner {
         self.node.processor().borrow().phase
     }
 
+    /// What it has [recorded](Node::record).
     pub fn records(&self) -> Vec<(String, f64)> {
         self.node.processor().borrow().records.clone()
     }

@@ -2,13 +2,10 @@
 //!
 //! A program is an `async` function that takes a [`Node`]. The simulation's clock drives it, so
 //! it needs no runtime, and it runs the same way every time. The `multiplus` crate re-exports
-//! this one, and `docs/programs.md` has an example.
+//! this one, and `docs/programs.md` has an example. A testbench runs programs through [`driver`].
 
-#[doc(hidden)]
 pub mod driver;
 mod error;
-#[doc(hidden)]
-pub mod library;
 mod node;
 mod processor;
 mod watch;

@@ -3,12 +3,12 @@
 use std::cell::RefCell;
 use std::ops::Range;
 use std::rc::Rc;
+use std::sync::Arc;
 
 use multiplus_message::{Address, MAX_BURST, NODE_BYTES};
 use multiplus_rtl::Cycle;
 
-use crate::driver::{Place, Request};
-use crate::processor::{Claim, Processor, Reply, claim};
+use crate::processor::{Claim, Finally, Processor, Reply, Request, claim};
 use crate::{AccessError, Watch};
 
 /// Longer than any run, and short enough to add to a cycle number.
@@ -17,20 +17,36 @@ const LONGEST_WAIT: Cycle = 1 << 60;
 const MOST_INSTANTS: u32 = 10_000_000;
 const MOST_RECORDS: usize = 256;
 
+/// Where a program runs.
+#[derive(Debug)]
+pub struct Place {
+    /// The numbers of the nodes that run it together.
+    pub team: Arc<[usize]>,
+    /// This node's place among them.
+    pub rank: usize,
+    /// What [`Node::seed`] gives.
+    pub seed: u64,
+    /// The names that it may give to [`Node::phase`].
+    pub phases: &'static [&'static str],
+}
+
 /// The node that a program runs on.
 ///
 /// It has one processor. Futures that are awaited together take turns on it, an access, a DMA or a
 /// `compute` at a time, in the order in which they asked. Rust code between `await`s takes no cycles.
 #[derive(Clone, Debug)]
-pub struct Node(Rc<(Place, RefCell<Processor>)>);
+pub struct Node {
+    place: Rc<Place>,
+    processor: Rc<RefCell<Processor>>,
+}
 
 impl Node {
     pub(crate) fn new(place: Place) -> Self {
-        Self(Rc::new((place, RefCell::default())))
+        Self { place: Rc::new(place), processor: Rc::default() }
     }
 
     pub(crate) fn processor(&self) -> &RefCell<Processor> {
-        &self.0.1
+        &self.processor
     }
 
     /// Its number in the machine.
@@ -40,17 +56,17 @@ impl Node {
 
     /// The nodes that were given this program together, in the order given.
     pub fn team(&self) -> &[usize] {
-        &self.0.0.team
+        &self.place.team
     }
 
     /// Its place in the [`team`](Self::team).
     pub fn rank(&self) -> usize {
-        self.0.0.rank
+        self.place.rank
     }
 
     /// The scenario's seed.
     pub fn seed(&self) -> u64 {
-        self.0.0.seed
+        self.place.seed
     }
 
     /// The present cycle.
@@ -121,7 +137,7 @@ impl Node {
 
     /// Begins to note the writes to a range of its own memory.
     pub fn watch(&self, offsets: Range<u32>) -> Watch {
-        Watch::new(self, offsets)
+        Watch::new(Rc::clone(&self.processor), offsets)
     }
 
     /// Reads the word at `offset` of its own memory, and again after each write to it, until
@@ -147,7 +163,7 @@ impl Node {
     /// If the scenario has not declared it, for a waveform lists its names before its first cycle.
     #[track_caller]
     pub fn phase(&self, name: &str) {
-        let phase = self.0.0.phases.iter().position(|known| *known == name);
+        let phase = self.place.phases.iter().position(|known| *known == name);
         let Some(phase) = phase else { panic!("the phase `{name}` is not among the scenario's `phases`") };
         self.processor().borrow_mut().phase = phase;
     }
@@ -162,6 +178,32 @@ impl Node {
         records.retain(|(known, _)| known != name);
         assert!(records.len() < MOST_RECORDS, "a node records at most {MOST_RECORDS} results");
         records.push((name.into(), value));
+    }
+
+    /// Sets offsets of its own memory aside for `owner`, such as a library, for the rest of the run.
+    /// It takes no cycle, and stops no access. A wait for a write there is then reported as `owner`'s.
+    ///
+    /// # Errors
+    /// If any has been set aside already: what the earlier owner has left there would pass for the new
+    /// one's. The message names both.
+    pub fn reserve(&self, owner: &'static str, offsets: Range<u32>) -> Result<(), String> {
+        let mut processor = self.processor.borrow_mut();
+        if let Some((earlier, taken)) = processor.reservation(&offsets) {
+            return Err(format!(
+                "{owner} needs offsets {offsets:#x?}, but {earlier} has had {taken:#x?}; memory serves one, once"
+            ));
+        }
+        processor.reservations.push((owner, offsets));
+        Ok(())
+    }
+
+    /// Says what the program waits for, until the result is dropped. If the run then comes to a halt,
+    /// its report has these words.
+    #[must_use]
+    pub fn waiting_for(&self, what: String) -> impl Sized + use<> {
+        let (processor, number) = (Rc::clone(&self.processor), self.processor.borrow_mut().next_number());
+        processor.borrow_mut().purposes.push((number, what));
+        Finally(move || processor.borrow_mut().purposes.retain(|(other, _)| *other != number))
     }
 
     async fn request(&self, request: Request) -> Reply {

@@ -5,11 +5,50 @@ use std::future::poll_fn;
 use std::ops::Range;
 use std::task::{Poll, Waker};
 
-use multiplus_message::{Burst, MAX_BURST};
+use multiplus_message::{Address, Burst, MAX_BURST};
 use multiplus_rtl::Cycle;
 
 use crate::AccessError;
-use crate::driver::Request;
+
+/// Work for the processor. The size of an access is a power of two of up to 128 bytes, and its
+/// address is a multiple of that.
+#[derive(Clone, Copy, Debug)]
+pub enum Request {
+    /// An access over the data bus.
+    Read {
+        /// Its first byte.
+        address: Address,
+        /// Its bytes.
+        size: usize,
+    },
+    /// An access over the instruction bus.
+    Fetch {
+        /// Its first byte.
+        address: Address,
+        /// Its bytes.
+        size: usize,
+    },
+    /// An access over the data bus.
+    Write {
+        /// Its first byte.
+        address: Address,
+        /// Its bytes.
+        size: usize,
+        /// It writes the first `size` of these.
+        data: Burst,
+    },
+    /// A copy by the cluster's DMA controller.
+    Dma {
+        /// The source.
+        from: Address,
+        /// The destination.
+        to: Address,
+        /// Its bytes.
+        size: u32,
+    },
+    /// Being busy for some cycles.
+    Compute(Cycle),
+}
 
 pub(crate) type Reply = Result<Burst, AccessError>;
 

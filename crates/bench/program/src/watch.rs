@@ -1,31 +1,31 @@
 //! Waiting for a write to a node's own memory.
 
+use std::cell::RefCell;
 use std::future::poll_fn;
 use std::ops::Range;
+use std::rc::Rc;
 use std::task::Poll;
 
-use crate::Node;
-use crate::processor::{Finally, Watched};
+use crate::processor::{Finally, Processor, Watched};
 
-/// A range of a node's own memory, whose writes are noted from [`Node::watch`] on.
+/// A range of a node's own memory, whose writes are noted from [`Node::watch`](crate::Node::watch) on.
 ///
 /// Make it before reading what it covers: then no write is lost between the read and the wait.
 #[derive(Debug)]
 pub struct Watch {
-    node: Node,
+    processor: Rc<RefCell<Processor>>,
     number: u64,
 }
 
 impl Watch {
-    pub(crate) fn new(node: &Node, offsets: Range<u32>) -> Self {
-        let mut processor = node.processor().borrow_mut();
-        let number = processor.next_number();
-        processor.watches.push(Watched { number, offsets, is_written: false, waker: None });
-        Self { node: node.clone(), number }
+    pub(crate) fn new(processor: Rc<RefCell<Processor>>, offsets: Range<u32>) -> Self {
+        let number = processor.borrow_mut().next_number();
+        processor.borrow_mut().watches.push(Watched { number, offsets, is_written: false, waker: None });
+        Self { processor, number }
     }
 
     fn with<T>(&self, work: impl FnOnce(&mut Watched) -> T) -> T {
-        let watches = &mut self.node.processor().borrow_mut().watches;
+        let watches = &mut self.processor.borrow_mut().watches;
         work(
             watches.iter_mut().find(|watched| watched.number == self.number).expect("only `drop` removes it"),
         )
@@ -50,6 +50,6 @@ impl Watch {
 
 impl Drop for Watch {
     fn drop(&mut self) {
-        self.node.processor().borrow_mut().watches.retain(|watched| watched.number != self.number);
+        self.processor.borrow_mut().watches.retain(|watched| watched.number != self.number);
     }
 }

@@ -2,21 +2,19 @@
 
 use std::cell::RefCell;
 
-use multiplus_message::LENGTHS;
+use multiplus_message::LONGEST_MESSAGE;
 use multiplus_route::{Cube, Link, SwitchId};
 use multiplus_rtl::{Cycle, Schedule, Sockets, ones};
 use multiplus_switch::{SwitchInputs, SwitchOutputs, Switching};
 
 use crate::gated::GatedReset;
+use crate::group::Group;
 use crate::joined::Joined;
 use crate::layout::{Layout, Place};
-use crate::ports::Group;
 use crate::wires::{VALID, Wires};
 use crate::words::{Reset, Words};
 use crate::{Disturbance, LinkState, Vectors};
 
-/// The packets of the longest message that there is.
-pub const LONGEST_MESSAGE: usize = LENGTHS[LENGTHS.len() - 1] as usize;
 /// The deepest FIFO.
 pub const MAX_DEPTH: usize = 4096;
 /// The cap on ports × depth, which keeps the FIFOs within about 130 MB.

@@ -3,22 +3,10 @@
 use multiplus_message::Packet;
 use multiplus_rtl::latch;
 
+use crate::group::Group;
 use crate::layout::with_packet_wires;
 use crate::wires::{READY, VALID};
 use crate::{Fabric, PortBits, PortValues, edge};
-
-/// The sources beside one row of the first stage, and the sinks beside one of the last.
-#[derive(Clone, Debug, Default)]
-pub(crate) struct Group {
-    offered: PortValues,
-    arriving: PortValues,
-    valid: PortBits,
-    refusing: PortBits,
-    /// Whether those have changes that are not yet on the wires.
-    is_unsettled: bool,
-    /// The sources' `ready` and the sinks' `valid` when the stirred ports were last taken.
-    taken: (PortBits, PortBits),
-}
 
 /// What one end of a port sees of the fabric.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -27,13 +15,6 @@ pub enum Seen {
     Ready(bool),
     /// The packet that the sink is offered.
     Offered(Option<Packet>),
-}
-
-impl Group {
-    /// With no source valid and every sink ready, none of which is on the wires yet.
-    pub fn at_reset() -> Self {
-        Self { is_unsettled: true, ..Self::default() }
-    }
 }
 
 fn combined(a: PortBits, b: PortBits, combine: impl Fn(u64, u64) -> u64) -> PortBits {

@@ -1,9 +1,9 @@
 //! Clocking words of switches.
 
+use multiplus_message::LONGEST_MESSAGE;
 use multiplus_rtl::{Bits, Probe, Schedule};
 use multiplus_switch::{Inputs, Switch, Switching};
 
-use crate::LONGEST_MESSAGE;
 use crate::joined::Joined;
 use crate::layout::{Layout, Wiring, with_packet_wires};
 use crate::vector::{Build, Vector};

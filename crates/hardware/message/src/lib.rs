@@ -23,5 +23,5 @@ mod word;
 pub use address::{Address, MAX_CLUSTERS, NODE_BYTES, NODES_PER_CLUSTER};
 pub use header::{HEADER_PACKETS, Header, Kind, PREAMBLE_PACKETS, Tag};
 pub use packet::Packet;
-pub use size::{LENGTHS, SizeCode, vote};
+pub use size::{LENGTHS, LONGEST_MESSAGE, SizeCode, vote};
 pub use word::{Burst, MAX_BURST, Word};

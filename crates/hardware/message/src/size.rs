@@ -7,6 +7,8 @@ use multiplus_rtl::{Bits, Lanes, Probe, Wire};
 
 /// The length in packets of each size code.
 pub const LENGTHS: [u8; 16] = [4, 5, 6, 8, 12, 13, 14, 16, 20, 28, 36, 44, 68, 76, 132, 140];
+/// The packets of the longest message that there is.
+pub const LONGEST_MESSAGE: usize = LENGTHS[LENGTHS.len() - 1] as usize;
 
 /// Votes on the two size packets. A bit is 1 where at least three of its four copies are.
 #[inline(always)]

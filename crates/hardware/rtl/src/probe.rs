@@ -13,7 +13,7 @@ pub struct Names {
     pub values: &'static [&'static str],
 }
 
-/// An enumeration that waveforms show by name. [`named!`](crate::named) implements it.
+/// An enumeration that waveforms show by name. [`named!`](crate::named!) implements it.
 pub trait Named: Copy {
     /// The names of its values.
     const NAMES: &'static Names;
@@ -25,48 +25,6 @@ pub trait Named: Copy {
     fn name(self) -> &'static str {
         Self::NAMES.values[usize::from(self.code())]
     }
-}
-
-/// Declares an enumeration whose values are numbered from 0 and have names for waveforms.
-/// The first value is the reset value.
-#[macro_export]
-macro_rules! named {
-    ($(#[$doc:meta])* $visibility:vis enum $name:ident {
-        $($(#[$value_doc:meta])* $value:ident = $label:literal,)+
-    }) => {
-        $(#[$doc])*
-        #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-        $visibility enum $name {
-            $($(#[$value_doc])* $value,)+
-        }
-
-        impl $name {
-            /// Every value, by its code.
-            $visibility const ALL: [Self; [$($label),+].len()] = [$(Self::$value),+];
-        }
-
-        impl Default for $name {
-            fn default() -> Self {
-                Self::ALL[0]
-            }
-        }
-
-        impl $crate::Named for $name {
-            const NAMES: &'static $crate::Names =
-                &$crate::Names { of: stringify!($name), values: &[$($label),+] };
-
-            #[inline]
-            fn code(self) -> u8 {
-                self as u8
-            }
-        }
-
-        impl $crate::Wire for $name {
-            fn probe_as(&self, name: impl ::std::fmt::Display, probe: &mut $crate::Probe) {
-                probe.named(name, *self);
-            }
-        }
-    };
 }
 
 /// How a signal's value reads best.

@@ -60,6 +60,48 @@ impl Display for Numbered<'_> {
     }
 }
 
+/// Declares an enumeration whose values are numbered from 0 and have names for waveforms.
+/// The first value is the reset value.
+#[macro_export]
+macro_rules! named {
+    ($(#[$doc:meta])* $visibility:vis enum $name:ident {
+        $($(#[$value_doc:meta])* $value:ident = $label:literal,)+
+    }) => {
+        $(#[$doc])*
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+        $visibility enum $name {
+            $($(#[$value_doc])* $value,)+
+        }
+
+        impl $name {
+            /// Every value, by its code.
+            $visibility const ALL: [Self; [$($label),+].len()] = [$(Self::$value),+];
+        }
+
+        impl Default for $name {
+            fn default() -> Self {
+                Self::ALL[0]
+            }
+        }
+
+        impl $crate::Named for $name {
+            const NAMES: &'static $crate::Names =
+                &$crate::Names { of: stringify!($name), values: &[$($label),+] };
+
+            #[inline]
+            fn code(self) -> u8 {
+                self as u8
+            }
+        }
+
+        impl $crate::Wire for $name {
+            fn probe_as(&self, name: impl ::std::fmt::Display, probe: &mut $crate::Probe) {
+                probe.named(name, *self);
+            }
+        }
+    };
+}
+
 /// Declares a struct of [`Wires`], and derives its probe. It serves as well for a block's registers.
 ///
 /// A field is any [`Wire`]: a `bool`, an integer, a [`named!`](crate::named) state, an `Option` or

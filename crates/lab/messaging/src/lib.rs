@@ -1,4 +1,5 @@
-//! Software for the nodes of the Multiplus model: [`sync`], [`pvm`] and [`deck`].
+//! Software for the nodes of the Multiplus model: [`sync`], [`pvm`] and [`deck`], and [`applications`]
+//! of those.
 //!
 //! Every datum and every synchronisation passes through the modelled memories, buses and networks.
 //! Nodes are named by their [rank](multiplus_program::Node::rank) in the program's team.
@@ -7,7 +8,6 @@
 //! access that ends in a parity error or a time-out is simply made again.
 
 mod access;
-#[doc(hidden)]
 pub mod applications;
 pub mod deck;
 mod heap;

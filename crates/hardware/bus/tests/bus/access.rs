@@ -2,10 +2,12 @@
 
 use multiplus_bus::*;
 use multiplus_message::{Address, Word};
+use multiplus_rigs::{Signals, check};
 use multiplus_rtl::Jitter;
+use proptest::collection::vec;
+use proptest::prelude::*;
 
 use crate::rig::{Rig, read, timing, write};
-use multiplus_rigs::{Dice, Signals};
 
 const ALL_LATE: Option<u128> = Some(u128::MAX);
 
@@ -54,27 +56,30 @@ fn each_step_of_a_handshake_takes_the_stages_plus_one_and_one_more_if_late() {
 
 #[test]
 fn data_of_every_size_cross_in_both_directions_under_jitter() {
-    let (mut dice, mut rig) = (Dice(7), Rig::new(1, Timing::default()));
-    rig.bus.set_jitter(Jitter::new(1, 0));
-    for bytes in (0..8).map(|log| 1 << log) {
-        let (address, data) = (Address::new(1, 0x80 - bytes as u32), dice.bytes(bytes));
-        let word = Word::write(address, bytes);
-        let mut transfers = Vec::new();
-        rig.clients[0].burst[..bytes].copy_from_slice(&data);
-        rig.run(word, None, |transfer| (transfers.push(transfer), Answer::data(u64::MAX)).1);
-        let beats = (0..word.beats()).map(|beat| Transfer { word, beat, data: word.load(&data, beat) });
-        assert_eq!(transfers, beats.collect::<Vec<_>>());
-        assert_eq!(rig.clients[0].burst[..bytes], data, "a write stores nothing");
-        rig.tick(None, |_| unreachable!());
+    let delayed = check([0, 1, 2, 3, 4, 5, 6, 7].map(|log| vec(any::<u8>(), 1 << log)), |bursts| {
+        let mut rig = Rig::new(1, Timing::default());
+        rig.bus.set_jitter(Jitter::new(1, 0));
+        for data in bursts {
+            let (bytes, address) = (data.len(), Address::new(1, 0x80 - data.len() as u32));
+            let word = Word::write(address, bytes);
+            let mut transfers = Vec::new();
+            rig.clients[0].burst[..bytes].copy_from_slice(&data);
+            rig.run(word, None, |transfer| (transfers.push(transfer), Answer::data(u64::MAX)).1);
+            let beats = (0..word.beats()).map(|beat| Transfer { word, beat, data: word.load(&data, beat) });
+            assert_eq!(transfers, beats.collect::<Vec<_>>());
+            assert_eq!(rig.clients[0].burst[..bytes], data, "a write stores nothing");
+            rig.tick(None, |_| unreachable!());
 
-        rig.clients[0].burst = [0; 128];
-        rig.run(Word::read(address, bytes), None, |read| {
-            Answer::data(transfers[usize::from(read.beat)].data)
-        });
-        assert_eq!(rig.clients[0].burst[..bytes], data);
-        rig.tick(None, |_| unreachable!());
-    }
-    assert!(rig.bus.delayed_edges() > 100);
+            rig.clients[0].burst = [0; 128];
+            rig.run(Word::read(address, bytes), None, |read| {
+                Answer::data(transfers[usize::from(read.beat)].data)
+            });
+            assert_eq!(rig.clients[0].burst[..bytes], data);
+            rig.tick(None, |_| unreachable!());
+        }
+        rig.bus.delayed_edges()
+    });
+    assert!(delayed > 100);
 }
 
 #[test]

@@ -1,24 +1,24 @@
 //! Round robin.
 
 use multiplus_bus::{Arbiter, ArbiterInputs};
+use multiplus_rigs::{Signals, check, steps};
 use multiplus_rtl::Block;
-
-use multiplus_rigs::{Dice, Signals};
+use proptest::prelude::*;
 
 #[test]
 fn the_grant_goes_to_the_first_requester_after_the_last_granted() {
-    let (mut dice, mut arbiter) = (Dice(6), Arbiter::default());
-    let (mut granted, mut first) = (None, 0);
-    for _ in 0..3000 {
-        let requests = (dice.word() & dice.word() & dice.word()) as u16;
-        let asks = |module: &usize| requests >> module & 1 == 1;
-        if granted.filter(asks).is_none() {
-            granted = (first..16).chain(0..first).find(asks);
-            first = granted.map_or(first, |module| (module + 1) % 16);
+    check(steps(any::<[u16; 3]>().prop_map(|[a, b, c]| a & b & c), 3000), |steps| {
+        let (mut arbiter, mut granted, mut first) = (Arbiter::default(), None, 0);
+        for requests in steps {
+            let asks = |module: &usize| requests >> module & 1 == 1;
+            if granted.filter(asks).is_none() {
+                granted = (first..16).chain(0..first).find(asks);
+                first = granted.map_or(first, |module| (module + 1) % 16);
+            }
+            arbiter = arbiter.next(requests);
+            assert_eq!(arbiter.grant(), granted.map_or(0, |module| 1 << module));
         }
-        arbiter = arbiter.next(requests);
-        assert_eq!(arbiter.grant(), granted.map_or(0, |module| 1 << module));
-    }
+    });
 }
 
 #[test]

@@ -2,10 +2,10 @@
 
 use multiplus_bus::*;
 use multiplus_message::{Address, Word};
+use multiplus_rigs::{Signals, check, one_in, steps};
 use multiplus_rtl::{Jitter, Named};
 
 use crate::rig::read;
-use multiplus_rigs::{Dice, Signals};
 
 #[test]
 fn statuses_have_their_codes() {
@@ -153,19 +153,21 @@ fn the_probe_shows_each_line_in_each_flip_flop() {
 #[test]
 fn a_tick_is_a_clock_edge_and_its_outputs_and_tells_whether_another_is_needed() {
     for (stages, has_jitter) in [(1, false), (2, false), (2, true), (3, true)] {
-        let (mut bus, mut dice) = (Backplane::new(Decoder::new(0, 8, true), stages), Dice(5));
-        if has_jitter {
-            bus.set_jitter(Jitter::new(1, 0));
-        }
-        for _ in 0..100 {
-            if dice.one_in(4) {
-                bus.drive_grant(1 << dice.below(16));
+        check(steps((one_in(4), 0..16_u16), 100), |steps| {
+            let mut bus = Backplane::new(Decoder::new(0, 8, true), stages);
+            if has_jitter {
+                bus.set_jitter(Jitter::new(1, 0));
             }
-            let mut twin = bus.clone();
-            twin.clock();
-            let (stirred, is_moving) = bus.tick();
-            assert_eq!((stirred, is_moving), (twin.publish(), twin.clock()));
-            assert_eq!(stirred.any(), stirred.lines().next().is_some());
-        }
+            for (grants, module) in steps {
+                if grants {
+                    bus.drive_grant(1 << module);
+                }
+                let mut twin = bus.clone();
+                twin.clock();
+                let (stirred, is_moving) = bus.tick();
+                assert_eq!((stirred, is_moving), (twin.publish(), twin.clock()));
+                assert_eq!(stirred.any(), stirred.lines().next().is_some());
+            }
+        });
     }
 }

@@ -2,9 +2,11 @@
 
 use multiplus_bus::*;
 use multiplus_message::{Address, Word};
+use multiplus_rigs::{Signals, check};
+use proptest::collection::vec;
+use proptest::prelude::*;
 
 use crate::rig::{Rig, read, timing, write};
-use multiplus_rigs::{Dice, Signals};
 
 fn rig() -> Rig {
     Rig::new(1, timing(0, 32, 40))
@@ -33,29 +35,29 @@ fn a_synchronous_read_has_the_waveform_that_the_manual_draws() {
 
 #[test]
 fn a_synchronous_beat_takes_one_cycle_and_its_wait_states_and_keeps_its_data() {
-    let mut dice = Dice(3);
     for (wait, cycles) in [(WaitStates::None, 0), (WaitStates::Cycles(1), 1), (WaitStates::Cycles(37), 37)] {
         for bytes in (0..8).map(|log| 1 << log) {
-            let (address, data, mut memory) =
-                (Address::new(1, 0x80 - bytes as u32), dice.bytes(bytes), [0; 128]);
-            for word in [Word::write(address, bytes), Word::read(address, bytes)] {
-                let mut rig = rig();
-                rig.wait = wait;
-                if !word.is_read() {
-                    rig.clients[0].burst[..bytes].copy_from_slice(&data);
-                }
-                let response = rig.run(word, None, |Transfer { word, beat, data }| {
+            check(vec(any::<u8>(), bytes), |data| {
+                let (address, mut memory) = (Address::new(1, 0x80 - bytes as u32), [0; 128]);
+                for word in [Word::write(address, bytes), Word::read(address, bytes)] {
+                    let mut rig = rig();
+                    rig.wait = wait;
                     if !word.is_read() {
-                        word.store(&mut memory, beat, data);
+                        rig.clients[0].burst[..bytes].copy_from_slice(&data);
                     }
-                    Answer::data(word.load(&memory, beat))
-                });
-                assert_eq!(
-                    (response.status, rig.now),
-                    (Status::Ok, 5 + u64::from(word.beats()) * (1 + cycles))
-                );
-                assert_eq!([&memory[..bytes], &rig.clients[0].burst[..bytes]], [&data; 2]);
-            }
+                    let response = rig.run(word, None, |Transfer { word, beat, data }| {
+                        if !word.is_read() {
+                            word.store(&mut memory, beat, data);
+                        }
+                        Answer::data(word.load(&memory, beat))
+                    });
+                    assert_eq!(
+                        (response.status, rig.now),
+                        (Status::Ok, 5 + u64::from(word.beats()) * (1 + cycles))
+                    );
+                    assert_eq!([&memory[..bytes], &rig.clients[0].burst[..bytes]], [&data; 2]);
+                }
+            });
         }
     }
 }

@@ -2,23 +2,30 @@
 
 use std::panic::catch_unwind;
 
+use multiplus_rigs::{check, steps};
 use multiplus_route::Partition;
 
 use crate::fabric;
-use crate::traffic::{Message, deliver, random};
-use multiplus_rigs::Dice;
+use crate::traffic::{Message, deliver, rounds};
 
 /// Messages that never meet, one after another from ports all over the fabric.
 pub fn check_alone(ports: usize, depth: usize, lengths: &[usize]) {
-    let (mut dice, stages, mut at) = (Dice(8), u64::from(ports.ilog2()), 0);
-    let mut message = |&packets: &usize| {
-        let start = at;
-        at += packets as u64 + 2 * stages;
-        Message { at: start, from: dice.below(ports), to: dice.below(ports), packets }
-    };
-    let messages: Vec<_> = lengths.iter().map(&mut message).collect();
-    let expected = messages.iter().map(|sent| (sent.at + 1, sent.at + 2 * stages + sent.packets as u64 - 1));
-    assert_eq!(deliver(&mut fabric(ports, depth), &messages), expected.collect::<Vec<_>>(), "{ports} ports");
+    check(steps((0..ports, 0..ports), lengths.len()), |ends| {
+        let (stages, mut at) = (u64::from(ports.ilog2()), 0);
+        let message = |((from, to), &packets)| {
+            let start = at;
+            at += packets as u64 + 2 * stages;
+            Message { at: start, from, to, packets }
+        };
+        let messages: Vec<_> = ends.into_iter().zip(lengths).map(message).collect();
+        let expected =
+            messages.iter().map(|sent| (sent.at + 1, sent.at + 2 * stages + sent.packets as u64 - 1));
+        assert_eq!(
+            deliver(&mut fabric(ports, depth), &messages),
+            expected.collect::<Vec<_>>(),
+            "{ports} ports"
+        );
+    });
 }
 
 #[test]
@@ -44,16 +51,16 @@ fn rivals_for_one_output_take_turns() {
 /// Whether one partition's messages keep their times when the others send too: within their
 /// own partitions, or anywhere.
 pub fn keeps_its_timing(ports: usize, fixed: usize, others_stay_home: bool) -> bool {
-    let mut dice = Dice(fixed as u64);
-    let partition = Partition::around(dice.below(ports), fixed);
-    let (mut own, mut others) = (
-        random(&mut dice, ports, fixed, 2),
-        random(&mut dice, ports, if others_stay_home { fixed } else { 0 }, 2),
-    );
-    own.retain(|message| partition.contains(message.from));
-    others.retain(|message| !partition.contains(message.from));
-    let together = deliver(&mut fabric(ports, 2), &[&own[..], &others].concat());
-    deliver(&mut fabric(ports, 2), &own) == together[..own.len()]
+    let others = rounds(ports, if others_stay_home { fixed } else { 0 }, 2);
+    check((0..ports, rounds(ports, fixed, 2), others), |(member, mut own, mut others)| {
+        let partition = Partition::around(member, fixed);
+        own.retain(|message| partition.contains(message.from));
+        others.retain(|message| !partition.contains(message.from));
+        let together = deliver(&mut fabric(ports, 2), &[&own[..], &others].concat());
+        let is_kept = deliver(&mut fabric(ports, 2), &own) == together[..own.len()];
+        assert!(is_kept || !others_stay_home, "fixed bits {fixed:#b}");
+        is_kept
+    })
 }
 
 #[test]

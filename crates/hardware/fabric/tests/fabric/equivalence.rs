@@ -4,17 +4,17 @@ use std::collections::{BTreeSet, VecDeque};
 
 use multiplus_fabric::{Disturbance, Fabric, LinkState, RequestState, Seen, Switching, Vectors};
 use multiplus_message::Packet;
+use multiplus_rigs::{Choices, Watcher, check, choices, values};
 use multiplus_route::{Cube, Link};
 use multiplus_rtl::Design;
 
 use crate::fabric;
 use crate::plain::Plain;
 use crate::traffic::Message;
-use multiplus_rigs::{Dice, Watcher, values};
 
 /// Sources that pause, sinks that refuse, and links that come and go bad.
 struct Stimulus {
-    dice: Dice,
+    choices: Choices,
     cube: Cube,
     /// The ports in use, with what each has yet to send. Few leave most of a large fabric asleep.
     sources: Vec<(usize, VecDeque<Packet>)>,
@@ -33,55 +33,56 @@ enum Change {
 }
 
 impl Stimulus {
-    fn new(fabric: &Fabric, busy_ports: usize) -> Self {
+    fn new(fabric: &Fabric, busy_ports: usize, mut choices: Choices) -> Self {
         let (cube, keeps_framing) = (fabric.cube(), fabric.switching() != Switching::Wormhole);
-        let mut dice = Dice((cube.ports() + busy_ports) as u64);
         let spacing = cube.ports() / busy_ports;
-        let sources = (0..busy_ports).map(|n| (n * spacing + dice.below(spacing), VecDeque::new())).collect();
-        Self { dice, cube, sources, disturbed: Vec::new(), keeps_framing, delivered: 0 }
+        let sources =
+            (0..busy_ports).map(|n| (n * spacing + choices.below(spacing), VecDeque::new())).collect();
+        Self { choices, cube, sources, disturbed: Vec::new(), keeps_framing, delivered: 0 }
     }
 
     /// Changes are rare in the second half of every 64 cycles, so that words fall asleep.
     fn changes(&mut self, now: u64) -> Vec<Change> {
         let ports: Vec<_> = self.sources.iter().map(|(port, _)| *port).collect();
-        let (dice, is_lively, mut changes) = (&mut self.dice, now % 64 < 32, Vec::new());
+        let (choices, is_lively, mut changes) = (&mut self.choices, now % 64 < 32, Vec::new());
         for (from, source) in &mut self.sources {
-            if source.is_empty() && is_lively && dice.one_in(4) {
-                let (to, packets) = (dice.pick(&ports), dice.pick(&[4, 5, 8]));
+            if source.is_empty() && is_lively && choices.one_in(4) {
+                let (to, packets) = (choices.pick(&ports), choices.pick(&[4, 5, 8]));
                 source.extend(Message { at: now, from: *from, to, packets }.wires(self.cube));
             }
             changes.push(Change::Offer(
                 *from,
-                source.front().copied().filter(|_| !is_lively || !dice.one_in(8)),
+                source.front().copied().filter(|_| !is_lively || !choices.one_in(8)),
             ));
-            if dice.one_in(if is_lively { 4 } else { 8 * ports.len() }) {
-                changes.push(Change::Accept(*from, !dice.one_in(3)));
+            if choices.one_in(if is_lively { 4 } else { 8 * ports.len() }) {
+                changes.push(Change::Accept(*from, !choices.one_in(3)));
             }
         }
-        if dice.one_in(if is_lively { 2 } else { 8 }) {
+        if choices.one_in(if is_lively { 2 } else { 8 }) {
             changes.push(self.disturbance(&ports));
         }
         changes
     }
 
     fn disturbance(&mut self, ports: &[usize]) -> Change {
-        let Self { dice, cube, disturbed, .. } = self;
+        let Self { choices, cube, disturbed, .. } = self;
         if disturbed.len() > 2 {
             return Change::Disturb(disturbed.remove(0), Disturbance::default());
         }
-        let hop = cube.path(dice.pick(ports), dice.pick(ports)).nth(dice.below(cube.stages())).unwrap();
-        disturbed.push(dice.pick(&[hop.switch.input(hop.input), hop.switch.output(hop.output)]));
+        let hop =
+            cube.path(choices.pick(ports), choices.pick(ports)).nth(choices.below(cube.stages())).unwrap();
+        disturbed.push(choices.pick(&[hop.switch.input(hop.input), hop.switch.output(hop.output)]));
         if self.keeps_framing {
-            let level = dice.pick(&[None, Some(false)]);
+            let level = choices.pick(&[None, Some(false)]);
             let flips = Packet::from_wires(1 << cube.packet_width(), cube.packet_width());
             return Change::Disturb(
                 disturbed[disturbed.len() - 1],
                 Disturbance { flips, valid: level, ready: level },
             );
         }
-        let flips = dice.pick(&[0, 1]) << dice.below(cube.packet_width() as usize + 1);
+        let flips = choices.pick(&[0, 1]) << choices.below(cube.packet_width() as usize + 1);
         let [valid, ready] =
-            [(); 2].map(|()| dice.pick(&[None, None, None, Some(false), Some(false), Some(true)]));
+            [(); 2].map(|()| choices.pick(&[None, None, None, Some(false), Some(false), Some(true)]));
         let flips = Packet::from_wires(flips, cube.packet_width());
         Change::Disturb(disturbed[disturbed.len() - 1], Disturbance { flips, valid, ready })
     }
@@ -175,12 +176,18 @@ fn check_switches(fabric: &Fabric, plain: &Plain, reservations: &[RequestState],
 }
 
 pub fn check_against_plain(ports: usize, depth: usize, busy_ports: usize, cycles: u64) {
-    check_fabric_against_plain(fabric(ports, depth), busy_ports, cycles);
+    check_fabric_against_plain(&|| fabric(ports, depth), busy_ports, cycles);
 }
 
-pub fn check_fabric_against_plain(mut fabric: Fabric, busy_ports: usize, cycles: u64) {
+pub fn check_fabric_against_plain(fabric: &dyn Fn() -> Fabric, busy_ports: usize, cycles: u64) {
+    let delivered = check(choices(), |choices| run_beside_plain(fabric(), busy_ports, cycles, choices));
+    assert!(delivered > busy_ports, "only {delivered} packets arrived");
+}
+
+/// Returns how many packets arrived.
+fn run_beside_plain(mut fabric: Fabric, busy_ports: usize, cycles: u64, choices: Choices) -> usize {
     let (cube, ports) = (fabric.cube(), fabric.cube().ports());
-    let (mut plain, mut stimulus) = (Plain::like(&fabric), Stimulus::new(&fabric, busy_ports));
+    let (mut plain, mut stimulus) = (Plain::like(&fabric), Stimulus::new(&fabric, busy_ports, choices));
     let mut last_seen = vec![(false, None); ports];
     for now in 0..cycles {
         let changes = stimulus.changes(now);
@@ -214,24 +221,33 @@ pub fn check_fabric_against_plain(mut fabric: Fabric, busy_ports: usize, cycles:
         plain.tick(&wires, &reservations);
         fabric.tick();
     }
-    assert!(stimulus.delivered > busy_ports, "only {} packets arrived", stimulus.delivered);
+    stimulus.delivered
 }
 
 /// Compares every probed signal with that of a twin that never sleeps, and uses `vectors`.
 pub fn check_against_twin(ports: usize, busy_ports: usize, cycles: u64, vectors: Vectors) {
-    check_fabrics_against_each_other([(); 2].map(|()| fabric(ports, 2)), busy_ports, cycles, vectors);
+    check_fabrics_against_each_other(&|| [(); 2].map(|()| fabric(ports, 2)), busy_ports, cycles, vectors);
 }
 
 pub fn check_fabrics_against_each_other(
-    mut fabrics: [Fabric; 2],
+    fabrics: &dyn Fn() -> [Fabric; 2],
     busy_ports: usize,
     cycles: u64,
     vectors: Vectors,
 ) {
+    let delivered = check(choices(), |choices| {
+        let mut fabrics = fabrics();
+        fabrics[1].use_vectors(vectors);
+        run_beside_twin(fabrics, busy_ports, cycles, choices)
+    });
+    assert!(delivered > busy_ports, "only {delivered} packets arrived");
+}
+
+/// Returns how many packets arrived.
+fn run_beside_twin(mut fabrics: [Fabric; 2], busy_ports: usize, cycles: u64, choices: Choices) -> usize {
     let ports = fabrics[0].cube().ports();
-    fabrics[1].use_vectors(vectors);
     let mut watchers = <[Watcher; 2]>::default();
-    let mut stimulus = Stimulus::new(&fabrics[0], busy_ports);
+    let mut stimulus = Stimulus::new(&fabrics[0], busy_ports, choices);
     for now in 0..cycles {
         let changes = stimulus.changes(now);
         for (fabric, watcher) in fabrics.iter_mut().zip(&mut watchers) {
@@ -239,11 +255,16 @@ pub fn check_fabrics_against_each_other(
             watcher.sample(fabric);
         }
         assert!(watchers[0].values == watchers[1].values, "{ports} ports differ in cycle {now}");
+        for &(port, _) in &stimulus.sources {
+            let [seen, due] =
+                fabrics.each_ref().map(|fabric| (fabric.source_ready(port), fabric.arriving(port)));
+            assert_eq!((seen, fabrics[0].unsettled()), (due, None), "port {port} in cycle {now}");
+        }
         stimulus.observe(&fabrics[0]);
         fabrics[1].wake_all();
         fabrics.iter_mut().for_each(Fabric::tick);
     }
-    assert!(stimulus.delivered > busy_ports, "only {} packets arrived", stimulus.delivered);
+    stimulus.delivered
 }
 
 #[test]

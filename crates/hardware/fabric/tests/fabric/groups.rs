@@ -2,10 +2,11 @@
 
 use multiplus_fabric::{PortBits, PortValues};
 use multiplus_message::Packet;
+use multiplus_rigs::check;
 use multiplus_route::Link;
+use proptest::collection::vec;
 
 use crate::fabric;
-use multiplus_rigs::Dice;
 
 #[test]
 fn a_lane_is_the_same_port_in_bits_and_values() {
@@ -27,22 +28,24 @@ fn a_lane_is_the_same_port_in_bits_and_values() {
 
 #[test]
 fn a_group_offers_each_packet_at_the_port_of_its_lane() {
-    let (mut fabric, mut dice, mut offers) = (fabric(512, 2), Dice(12), [None; 512]);
-    assert_eq!(fabric.groups(), 4);
-    for group in 0..4 {
-        let (mut packets, mut valid) = <(PortValues, PortBits)>::default();
-        for lane in (0..128).filter(|lane| lane % 3 != 0) {
-            let (port, packet) = (fabric.source_at(group, lane), Packet::new(dice.below(512) as u16));
-            assert_eq!(fabric.source_lane(port), (group, lane));
-            packets.set(lane, packet.raw());
-            valid.set(lane, true);
-            offers[port] = Some(packet);
+    check(vec(0..512_u16, 512), |data| {
+        let (mut fabric, mut offers) = (fabric(512, 2), [None; 512]);
+        assert_eq!(fabric.groups(), 4);
+        for group in 0..4 {
+            let (mut packets, mut valid) = <(PortValues, PortBits)>::default();
+            for lane in (0..128).filter(|lane| lane % 3 != 0) {
+                let (port, packet) = (fabric.source_at(group, lane), Packet::new(data[128 * group + lane]));
+                assert_eq!(fabric.source_lane(port), (group, lane));
+                packets.set(lane, packet.raw());
+                valid.set(lane, true);
+                offers[port] = Some(packet);
+            }
+            fabric.offer_group(group, &packets, valid);
         }
-        fabric.offer_group(group, &packets, valid);
-    }
-    fabric.settle();
-    let sent = (0..512).map(|line| fabric.sent(Link { level: 0, line }));
-    assert!(sent.map(|link| link.valid.then_some(link.packet)).eq(offers));
+        fabric.settle();
+        let sent = (0..512).map(|line| fabric.sent(Link { level: 0, line }));
+        assert!(sent.map(|link| link.valid.then_some(link.packet)).eq(offers));
+    });
 }
 
 #[test]

@@ -4,6 +4,7 @@ mod delivery;
 mod equivalence;
 mod groups;
 mod plain;
+mod sockets;
 mod strategies;
 mod sweep;
 mod traffic;

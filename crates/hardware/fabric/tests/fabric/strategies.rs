@@ -60,19 +60,19 @@ fn a_message_alone_takes_the_time_that_the_manual_gives_for_its_strategy() {
 #[test]
 fn a_small_fabric_of_each_strategy_equals_a_plain_network() {
     for switching in GATED {
-        check_fabric_against_plain(fabric(switching, 4, 9), 4, 150);
+        check_fabric_against_plain(&|| fabric(switching, 4, 9), 4, 150);
     }
 }
 
 #[test]
 fn two_words_that_reserve_paths_equal_a_plain_network() {
-    check_fabric_against_plain(fabric(Circuit, 256, 2), 16, 40);
+    check_fabric_against_plain(&|| fabric(Circuit, 256, 2), 16, 40);
 }
 
 #[test]
 fn a_fabric_that_reserves_paths_equals_its_twin_that_is_awake_with_any_vectors() {
     for (switching, vectors) in [(Rendezvous, Vectors::Portable), (Circuit, Vectors::Bits256)] {
-        check_fabrics_against_each_other([(); 2].map(|()| fabric(switching, 4, 8)), 2, 130, vectors);
+        check_fabrics_against_each_other(&|| [(); 2].map(|()| fabric(switching, 4, 8)), 2, 130, vectors);
     }
 }
 

@@ -2,12 +2,12 @@
 
 use multiplus_fabric::Vectors;
 use multiplus_message::LENGTHS;
+use multiplus_rigs::check;
 
 use crate::delivery::{check_alone, keeps_its_timing};
 use crate::equivalence::{check_against_plain, check_against_twin};
 use crate::fabric;
-use crate::traffic::{deliver, random};
-use multiplus_rigs::Dice;
+use crate::traffic::{deliver, rounds};
 
 #[test]
 fn the_fabric_equals_a_plain_network_from_2_to_2048_ports() {
@@ -45,9 +45,10 @@ fn the_latency_of_a_message_alone_holds_at_every_length_and_up_to_32768_ports() 
 #[test]
 fn under_full_load_each_message_arrives_once_unchanged_and_in_order() {
     for (ports, depth, each) in [(4, 1, 20), (128, 3, 10), (1024, 16, 4), (32768, 4, 1)] {
-        let messages = random(&mut Dice(9), ports, 0, each);
-        let times = deliver(&mut fabric(ports, depth), &messages);
-        assert!(messages.iter().zip(times).all(|(message, (injected, _))| injected > message.at));
+        check(rounds(ports, 0, each), |messages| {
+            let times = deliver(&mut fabric(ports, depth), &messages);
+            assert!(messages.iter().zip(times).all(|(message, (injected, _))| injected > message.at));
+        });
     }
 }
 

@@ -4,9 +4,11 @@ use std::collections::{BTreeMap, VecDeque};
 
 use multiplus_fabric::Fabric;
 use multiplus_message::{Packet, SizeCode};
+use multiplus_rigs::steps;
 use multiplus_route::{Cube, Partition};
-
-use multiplus_rigs::Dice;
+use multiplus_rtl::mix;
+use proptest::prelude::*;
+use proptest::sample::select;
 
 #[derive(Clone, Copy, Debug)]
 pub struct Message {
@@ -20,19 +22,21 @@ impl Message {
     /// The body uses every data wire, and differs from source to source.
     pub fn wires(self, cube: Cube) -> Vec<Packet> {
         let size = SizeCode::of(self.packets).unwrap().byte().into();
-        let mut dice = Dice(self.at << 32 | self.from as u64);
-        let body = (3..self.packets).map(|_| dice.below(1 << cube.packet_width()));
+        let key = mix(self.at << 32 | self.from as u64);
+        let body =
+            (3..self.packets as u64).map(|index| mix(key ^ index) as usize % (1 << cube.packet_width()));
         [self.to, size, size].into_iter().chain(body).map(|data| Packet::new(data as u16)).collect()
     }
 }
 
 /// Short messages from each port to others in its partition, in order of `at`.
-pub fn random(dice: &mut Dice, ports: usize, fixed: usize, each: u64) -> Vec<Message> {
-    let mut message = |(at, from)| {
-        let to = Partition::around(from, fixed).nearest(dice.below(ports));
-        Message { at, from, to, packets: dice.pick(&[4, 5, 8, 13]) }
+pub fn rounds(ports: usize, fixed: usize, each: usize) -> impl Strategy<Value = Vec<Message>> {
+    let message = move |(number, (to, packets)): (usize, _)| {
+        let (at, from) = (5 * (number / ports) as u64, number % ports);
+        Message { at, from, to: Partition::around(from, fixed).nearest(to), packets }
     };
-    (0..each).flat_map(|round| (0..ports).map(move |from| (5 * round, from))).map(&mut message).collect()
+    steps((0..ports, select(&[4, 5, 8, 13])), each * ports)
+        .prop_map(move |steps| steps.into_iter().enumerate().map(message).collect())
 }
 
 /// Checks that each message arrives once, unchanged, and in order for its pair of ports.

@@ -2,11 +2,14 @@
 
 use multiplus_fabric::{Fabric, Switching, Vectors};
 use multiplus_message::Packet;
+use multiplus_rigs::{check, steps, values};
 use multiplus_rtl::{Design, Lanes, Wide};
+use proptest::array::uniform6;
+use proptest::collection::vec;
+use proptest::prelude::*;
 
 use crate::strategies::fabric;
 use crate::wires::run;
-use multiplus_rigs::{Dice, values};
 
 fn signals_of_word(fabric: &Fabric, word: usize) -> Vec<Vec<Wide>> {
     let mut signals = Vec::new();
@@ -22,31 +25,34 @@ fn each_lane_of_a_word_has_the_signals_of_its_switch_and_a_word_that_changes_is_
         (Switching::CutThrough, 8, Vectors::Bits256),
         (Switching::Circuit, 256, Vectors::Widest),
     ] {
-        let (mut fabric, mut dice) = (fabric(switching, ports, 8), Dice(2));
-        fabric.use_vectors(vectors);
-        let words = fabric.lane_of(fabric.blocks() - 1).unwrap().0 + 1;
-        let mut last: Vec<_> = (0..words).map(|word| signals_of_word(&fabric, word)).collect();
-        for port in 0..ports {
-            fabric.offer(port, Some(Packet::new(dice.below(ports) as u16)));
-            fabric.accept(port, dice.one_in(2));
-        }
-        for _ in 0..30 {
-            fabric.settle();
-            for (word, last) in last.iter_mut().enumerate() {
-                let signals = signals_of_word(&fabric, word);
-                assert!(fabric.is_word_active(word) || signals == *last);
-                *last = signals;
+        let looks = steps(uniform6(0..fabric(switching, ports, 8).blocks()), 30);
+        check((looks, vec((0..ports as u16, any::<bool>()), ports)), |(looks, ends)| {
+            let mut fabric = fabric(switching, ports, 8);
+            fabric.use_vectors(vectors);
+            let words = fabric.lane_of(fabric.blocks() - 1).unwrap().0 + 1;
+            let mut last: Vec<_> = (0..words).map(|word| signals_of_word(&fabric, word)).collect();
+            for (port, (to, is_ready)) in ends.into_iter().enumerate() {
+                fabric.offer(port, Some(Packet::new(to)));
+                fabric.accept(port, is_ready);
             }
-            for block in [(); 6].map(|()| dice.below(fabric.blocks())) {
-                let (word, lane) = fabric.lane_of(block).unwrap();
-                let value = |wires: &Vec<Wide>| {
-                    (0..).zip(wires).map(|(bit, wire)| u64::from(wire.lane(lane)) << bit).sum::<u64>()
-                };
-                let in_lane: Vec<u64> = last[word].iter().map(value).collect();
-                assert_eq!(in_lane, values(|probe| fabric.probe(block, probe)), "{}", fabric.path(block));
+            for blocks in looks {
+                fabric.settle();
+                for (word, last) in last.iter_mut().enumerate() {
+                    let signals = signals_of_word(&fabric, word);
+                    assert!(fabric.is_word_active(word) || signals == *last);
+                    *last = signals;
+                }
+                for block in blocks {
+                    let (word, lane) = fabric.lane_of(block).unwrap();
+                    let value = |wires: &Vec<Wide>| {
+                        (0..).zip(wires).map(|(bit, wire)| u64::from(wire.lane(lane)) << bit).sum::<u64>()
+                    };
+                    let in_lane: Vec<u64> = last[word].iter().map(value).collect();
+                    assert_eq!(in_lane, values(|probe| fabric.probe(block, probe)), "{}", fabric.path(block));
+                }
+                fabric.tick();
             }
-            fabric.tick();
-        }
+        });
     }
 }
 

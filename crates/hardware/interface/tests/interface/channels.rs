@@ -4,11 +4,13 @@ use std::collections::BTreeMap;
 
 use multiplus_bus::{MasterInputs, SlaveInputs, SlaveOutputs, Status, WaitStates};
 use multiplus_interface::{Config, Descriptor, Dma, DmaInputs, DmaStatus};
+use multiplus_rigs::{Signals, check, one_in, steps, values};
 use multiplus_rtl::{Block, Cycle, Edge, NEVER};
+use proptest::array::uniform5;
+use proptest::sample::select;
 
 use crate::dma::{HERE, THERE};
 use crate::pins::{SlavePort, Target, initial};
-use multiplus_rigs::{Dice, Signals, values};
 
 struct Rig {
     dma: Dma,
@@ -215,19 +217,25 @@ fn the_alarm_is_the_earliest_watchdog_of_any_channel() {
 /// The lines keep to no protocol, so that any two can change in one cycle, or any one alone.
 #[test]
 fn a_controller_that_sleeps_equals_one_that_is_awake_under_any_lines() {
-    let (mut rig, mut dice, mut lines) = (Rig::new(2), Dice(4), [MasterInputs::default(); 2]);
-    let mut slave = SlaveInputs::default();
-    (0..10).for_each(|member| rig.program(member, 0, 4096));
-    for _ in 0..2000 {
-        let one = &mut lines[dice.below(2)];
-        for line in
-            [&mut one.grant, &mut one.ack, &mut one.done, &mut slave.address_strobe, &mut slave.data_strobe]
-        {
-            *line ^= dice.one_in(5);
+    let status = select(&[Status::Ok, Status::Retry, Status::ViaNetwork]);
+    check(steps((0..2_usize, uniform5(one_in(5)), status), 2000), |steps| {
+        let (mut rig, mut lines, mut slave) =
+            (Rig::new(2), [MasterInputs::default(); 2], SlaveInputs::default());
+        (0..10).for_each(|member| rig.program(member, 0, 4096));
+        for (channel, flips, status) in steps {
+            let one = &mut lines[channel];
+            let levels = [
+                &mut one.grant,
+                &mut one.ack,
+                &mut one.done,
+                &mut slave.address_strobe,
+                &mut slave.data_strobe,
+            ];
+            levels.into_iter().zip(flips).for_each(|(level, flips)| *level ^= flips);
+            one.status = status;
+            rig.clock(slave, &lines);
         }
-        one.status = dice.pick(&[Status::Ok, Status::Retry, Status::ViaNetwork]);
-        rig.clock(slave, &lines);
-    }
+    });
 }
 
 #[test]

@@ -3,21 +3,21 @@
 use multiplus_bus::{Completions, MasterInputs, MasterOutputs, SlaveInputs, SlaveOutputs};
 use multiplus_interface::{Config, Inputs, Interface, InterfaceWiring, Interfaces, Outputs};
 use multiplus_message::{Kind, Packet};
+use multiplus_rigs::{Choices, check, choices, values};
 use multiplus_rtl::Block;
 
 use crate::rig::*;
 use crate::serving::{local_write, transaction};
-use multiplus_rigs::{Dice, values};
 
 /// Control lines that keep to no protocol, so that any two events can fall in one cycle.
-fn random_inputs(dice: &mut Dice) -> Inputs {
+fn random_inputs(choices: &mut Choices) -> Inputs {
     let accesses = [remote_read, remote_write];
-    let word = dice.pick(&accesses)(dice.below(2), 1);
-    let [address_strobe, data_strobe, grant, ack, tx_ready] = [(); 5].map(|()| dice.one_in(2));
+    let word = choices.pick(&accesses)(choices.below(2), 1);
+    let [address_strobe, data_strobe, grant, ack, tx_ready] = [(); 5].map(|()| choices.one_in(2));
     Inputs {
         slave: SlaveInputs { address_strobe, data_strobe, ad: word.0 },
         master: MasterInputs { grant, ack, ..Default::default() },
-        done_ack: dice.pick(&[0, 0, 1, 2]),
+        done_ack: choices.pick(&[0, 0, 1, 2]),
         tx_ready,
         rx: None,
     }
@@ -55,11 +55,18 @@ impl InterfaceWiring for Pins {
 /// The bank also ticks the parts in another order than `clock` does, which must not matter.
 #[test]
 fn sleeping_parts_equal_awake_ones_and_clock_tells_whether_a_register_changed() {
-    [2, 0].into_iter().for_each(check_against_awake);
+    for sync_stages in [2, 0] {
+        let (accepted, slept) = check(choices(), |choices| check_against_awake(sync_stages, choices));
+        assert!(
+            accepted > 20 && slept > 3000,
+            "{accepted} replies were accepted, and parts slept {slept} times"
+        );
+    }
 }
 
-fn check_against_awake(sync_stages: usize) {
-    let (mut dice, mut config, mut incoming, mut accepted) = (Dice(11), Config::new(6), Vec::new(), 0);
+/// Returns how many replies were accepted, and how often a part slept.
+fn check_against_awake(sync_stages: usize, mut choices: Choices) -> (usize, usize) {
+    let (mut config, mut incoming, mut accepted) = (Config::new(6), Vec::new(), 0);
     (config.timeout, config.receive_slots, config.timing.sync_stages) = (60, 1, sync_stages);
     let (mut sleeper, mut awake) = (Interfaces::new(1, config), Interface::new(config));
     let registers = |interface: &Interface| values(|probe| interface.probe(&Inputs::default(), probe));
@@ -67,12 +74,13 @@ fn check_against_awake(sync_stages: usize) {
     let (mut before, mut slept) = (registers(&awake), 0);
     for now in 0..5000 {
         if incoming.is_empty() {
-            incoming = match dice.one_in(20) {
+            incoming = match choices.one_in(20) {
                 true => transaction(Kind::Write, local_write(0, 1)),
-                false => from(PEER, Kind::Refused, dice.pick(&[0, 1]), dice.below(2), &[]),
+                false => from(PEER, Kind::Refused, choices.pick(&[0, 1]), choices.below(2), &[]),
             };
         }
-        let inputs = Inputs { rx: dice.one_in(2).then(|| incoming.remove(0)), ..random_inputs(&mut dice) };
+        let inputs =
+            Inputs { rx: choices.one_in(2).then(|| incoming.remove(0)), ..random_inputs(&mut choices) };
         let events = |at: &Interface| (at.sending().0, at.progress(), at.accepted_reply(), at.rx_ready());
         let old_events = events(&awake);
         awake.wake_all();
@@ -96,5 +104,5 @@ fn check_against_awake(sync_stages: usize) {
         before = after;
         accepted += usize::from(awake.accepted_reply().is_some());
     }
-    assert!(accepted > 20 && slept > 3000, "{accepted} replies were accepted, and parts slept {slept} times");
+    (accepted, slept)
 }

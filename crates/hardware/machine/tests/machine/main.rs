@@ -7,4 +7,5 @@ mod names;
 mod proposals;
 mod rig;
 mod sleeping;
+mod sockets;
 mod sweep;

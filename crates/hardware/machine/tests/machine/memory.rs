@@ -3,27 +3,35 @@
 use multiplus_bus::{Status, Transfer};
 use multiplus_machine::{MasterId, MemoryPort, Side};
 use multiplus_message::Word;
+use multiplus_rigs::{Signals, check, steps};
+use proptest::collection::vec;
+use proptest::prelude::*;
+use proptest::sample::select;
 
 use crate::rig::*;
-use multiplus_rigs::{Dice, Signals};
 
 #[test]
 fn memories_start_as_zeros_and_keep_each_byte_apart() {
-    let (mut machine, mut dice) = (machine(1, |_| {}), Dice(10));
-    let mut expected = std::collections::HashMap::new();
-    for _ in 0..600 {
-        let (node, bytes) = (dice.below(2), 1 << dice.below(8));
-        let offset = (dice.pick(&[0, 0, 1 << 25, 0x3ff_fc00]) + dice.below(1024) / bytes * bytes) as u32;
-        let (port, data) = ((MasterId::node(node), Side::Data), dice.bytes(bytes));
-        let places = (offset..offset + bytes as u32).map(|offset| (node, offset));
-        if dice.one_in(2) {
-            watch(&mut machine, port, (write(node, offset, bytes), &data), |_| {});
-            expected.extend(places.zip(data));
-        } else {
-            let found = watch(&mut machine, port, (read(node, offset, bytes), &data), |_| {}).bytes;
-            assert_eq!(found, places.map(|place| *expected.get(&place).unwrap_or(&0)).collect::<Vec<_>>());
+    let offset = (select(&[0, 0, 1 << 25, 0x3ff_fc00]), 0..1024_usize);
+    check(steps((0..2_usize, offset, 0..8_usize, vec(any::<u8>(), 128), any::<bool>()), 600), |steps| {
+        let (mut machine, mut expected) = (machine(1, |_| {}), std::collections::HashMap::new());
+        for (node, (base, within), log, mut data, writes) in steps {
+            let (port, bytes) = ((MasterId::node(node), Side::Data), 1_usize << log);
+            let offset = (base + within / bytes * bytes) as u32;
+            data.truncate(bytes);
+            let places = (offset..offset + bytes as u32).map(|offset| (node, offset));
+            if writes {
+                watch(&mut machine, port, (write(node, offset, bytes), &data), |_| {});
+                expected.extend(places.zip(data));
+            } else {
+                let found = watch(&mut machine, port, (read(node, offset, bytes), &data), |_| {}).bytes;
+                assert_eq!(
+                    found,
+                    places.map(|place| *expected.get(&place).unwrap_or(&0)).collect::<Vec<_>>()
+                );
+            }
         }
-    }
+    });
 }
 
 /// Has node 1's three ports commit in one cycle. Returns the data of each.

@@ -7,6 +7,7 @@ use multiplus_fabric::Switching;
 use multiplus_machine::{BusId, Config, MasterId, Side};
 use multiplus_message::Address;
 use multiplus_rtl::{Design, NEVER};
+use multiplus_rigs::{check, choices};
 
 use crate::rig::*;
 use crate::sleeping::{check_against_awake, small};
@@ -90,10 +91,10 @@ fn dma_with_more_blocks_in_flight_moves_the_same_bytes_sooner() {
 
 #[test]
 fn a_machine_with_the_proposals_that_sleeps_equals_one_that_is_awake() {
-    for (seed, options) in (0..).zip([(0, 4, 5, 2), (1, 2, 2, 1)]) {
+    for options in [(0, 4, 5, 2), (1, 2, 2, 1)] {
         let mut config = small(2);
         (config.timing.sync_stages, config.clock_ratio, config.dma_blocks, config.reply_buffers) = options;
-        let (statuses, skipped) = check_against_awake(&config, seed, 1000);
+        let (statuses, skipped) = check(choices(), |choices| check_against_awake(&config, choices, 1000));
         assert!(statuses.len() > 1 && skipped > 0, "{statuses:?}, {skipped} skipped");
     }
 }

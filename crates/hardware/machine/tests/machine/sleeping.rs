@@ -5,13 +5,13 @@ use std::collections::BTreeSet;
 use multiplus_bus::{Status, Wires};
 use multiplus_fabric::{Disturbance, Vectors};
 use multiplus_interface::Descriptor;
-use multiplus_machine::{BusId, Config, Machine, MasterId, Side};
+use multiplus_machine::{BusId, Config, Machine, MasterId, Place, Side};
 use multiplus_message::{Address, Packet, Word};
+use multiplus_rigs::{Choices, Watcher, check, choices};
 use multiplus_route::Link;
 use multiplus_rtl::{Cycle, Design, NEVER};
 
 use crate::rig::*;
-use multiplus_rigs::{Dice, Watcher};
 
 /// Random accesses and faults come in the first part of each period, and drain in the rest.
 const PERIOD: Cycle = 1000;
@@ -19,58 +19,59 @@ const LIVELY: Cycle = 250;
 
 #[derive(Clone)]
 struct Programs {
-    dice: Dice,
+    choices: Choices,
     idle: BTreeSet<MasterId>,
     outcomes: Vec<(Cycle, MasterId, Status, Vec<u8>)>,
 }
 
 impl Programs {
     fn address(&mut self, config: &Config, cluster: usize) -> Address {
-        let absent = usize::from(self.dice.one_in(8) && config.nodes_per_cluster < 8);
+        let absent = usize::from(self.choices.one_in(8) && config.nodes_per_cluster < 8);
         Address::new(
-            8 * cluster + self.dice.below(config.nodes_per_cluster) + absent,
-            self.dice.below(64) as u32,
+            8 * cluster + self.choices.below(config.nodes_per_cluster) + absent,
+            self.choices.below(64) as u32,
         )
     }
 
     fn start(&mut self, machine: &mut Machine, master: MasterId) {
-        let (config, cluster) = (*machine.config(), self.dice.below(machine.config().clusters));
+        let (config, cluster) = (*machine.config(), self.choices.below(machine.config().clusters));
         let (near, far) = (self.address(&config, master.cluster()), self.address(&config, cluster));
-        let (side, bytes) = (self.dice.pick(&Side::BOTH), self.dice.pick(&[1, 4, 8, 32]));
+        let (side, bytes) = (self.choices.pick(&Side::BOTH), self.choices.pick(&[1, 4, 8, 32]));
         let descriptor = Descriptor { source: near.bits(), destination: far.bits(), length: 3 };
-        match self.dice.below(6) {
+        match self.choices.below(6) {
             0 => {
                 machine.start(master, Side::Data, Descriptor::word(master.cluster()), &descriptor.to_bytes())
             }
             1 | 2 => machine.start(master, side, Word::read(far, bytes), &[]),
-            _ => machine.start(master, side, Word::write(far, bytes), &self.dice.bytes(bytes)),
+            _ => machine.start(master, side, Word::write(far, bytes), &self.choices.bytes(bytes)),
         }
     }
 
     /// Stalls and parity errors, which leave framing intact.
     fn upset(&mut self, machine: &mut Machine) {
-        let (dice, config) = (&mut self.dice, *machine.config());
-        let link = Link { level: dice.below(config.cube().stages() + 1), line: dice.below(config.clusters) };
+        let (choices, config) = (&mut self.choices, *machine.config());
+        let link =
+            Link { level: choices.below(config.cube().stages() + 1), line: choices.below(config.clusters) };
         let sound = Disturbance::default();
         let stall = Disturbance { valid: Some(false), ready: Some(false), ..sound };
         let flip = Disturbance { flips: Packet::from_wires(0x100, 8), ..sound };
         machine.disturb(
-            dice.pick(&Side::BOTH),
+            choices.pick(&Side::BOTH),
             link,
-            dice.pick(&[stall, flip, sound, sound, sound, sound, sound]),
+            choices.pick(&[stall, flip, sound, sound, sound, sound, sound]),
         );
-        machine.set_wait_states(8 * dice.below(config.clusters), dice.pick(&[0, 0, 1, 9, 999]));
+        machine.set_wait_states(8 * choices.below(config.clusters), choices.pick(&[0, 0, 1, 9, 999]));
     }
 
     fn drive(&mut self, machine: &mut Machine) {
         if machine.now() % PERIOD < LIVELY {
             for master in self.idle.clone() {
-                if self.dice.one_in(8) {
+                if self.choices.one_in(8) {
                     self.idle.remove(&master);
                     self.start(machine, master);
                 }
             }
-            if self.dice.one_in(40) {
+            if self.choices.one_in(40) {
                 self.upset(machine);
             }
         }
@@ -84,10 +85,26 @@ impl Programs {
 }
 
 /// Returns the statuses that accesses had, and how many cycles were skipped.
-pub fn check_against_awake(config: &Config, seed: u64, cycles: Cycle) -> (BTreeSet<Status>, Cycle) {
-    let [mut sleeper, mut awake] = [(); 2].map(|()| Machine::new(config));
+pub fn check_against_awake(config: &Config, choices: Choices, cycles: Cycle) -> (BTreeSet<Status>, Cycle) {
+    check_against_stock(Machine::new(config), &[], choices, cycles)
+}
+
+/// The same for a machine in which blocks have been `replaced`. A memory or an interface in a socket
+/// shows other signals, and so is known by the wires that it drives.
+pub fn check_against_stock(
+    mut sleeper: Machine,
+    replaced: &[Place],
+    choices: Choices,
+    cycles: Cycle,
+) -> (BTreeSet<Status>, Cycle) {
+    let config = *sleeper.config();
+    let mut awake = Machine::new(&config);
+    let unlike = replaced.iter().filter(|place| matches!(place, Place::Memory(_) | Place::Interface(_)));
+    let unlike: Vec<String> = unlike.map(Place::to_string).collect();
+    let alike: Vec<usize> =
+        (0..awake.blocks()).filter(|&block| !unlike.contains(&awake.path(block))).collect();
     awake.use_vectors(Vectors::Portable);
-    let programs = Programs { dice: Dice(seed), idle: config.masters().collect(), outcomes: Vec::new() };
+    let programs = Programs { choices, idle: config.masters().collect(), outcomes: Vec::new() };
     let (mut programs, mut watchers) = ([programs.clone(), programs], <[Watcher; 2]>::default());
     let (mut lines, mut skipped) = (vec![Wires::default(); 2 * config.clusters], 0);
     for now in 0..cycles {
@@ -105,12 +122,18 @@ pub fn check_against_awake(config: &Config, seed: u64, cycles: Cycle) -> (BTreeS
             skipped += 1;
         }
         programs[1].drive(&mut awake);
+        let [commits, due] = [&sleeper, &awake].map(|machine| {
+            let mut commits: Vec<_> = machine.commits().collect();
+            commits.sort_by_key(|&(node, ..)| node);
+            commits
+        });
+        assert_eq!((commits, sleeper.unsettled()), (due, None), "cycle {now}");
         loop {
             awake.wake_all();
             watchers[1].sample(&awake);
             let differing =
-                (0..awake.blocks()).find(|&block| watchers[0].values[block] != watchers[1].values[block]);
-            assert_eq!(differing.map(|block| awake.path(block)), None, "seed {seed}, cycle {now}");
+                alike.iter().copied().find(|&block| watchers[0].values[block] != watchers[1].values[block]);
+            assert_eq!(differing.map(|block| awake.path(block)), None, "cycle {now}");
             if !awake.tick_networks() {
                 break;
             }
@@ -139,7 +162,7 @@ pub fn small(clusters: usize) -> Config {
 
 #[test]
 fn a_small_machine_that_sleeps_equals_one_that_is_awake() {
-    let (statuses, skipped) = check_against_awake(&small(3), 1, 1000);
+    let (statuses, skipped) = check(choices(), |choices| check_against_awake(&small(3), choices, 1000));
     assert!(statuses.len() > 1 && skipped > 0, "{statuses:?}, {skipped} skipped");
 }
 

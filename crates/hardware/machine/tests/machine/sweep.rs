@@ -5,28 +5,39 @@ use std::collections::BTreeSet;
 use multiplus_bus::Status;
 use multiplus_interface::WhenFull;
 use multiplus_machine::{MasterId, Side};
+use multiplus_rigs::{check, check_many, choices};
 use multiplus_route::Link;
+use proptest::collection::vec;
+use proptest::prelude::*;
+use proptest::sample::select;
 
 use crate::accesses::check_remote_latencies;
 use crate::faults::check_flip;
 use crate::rig::*;
 use crate::sleeping::{check_against_awake, small};
-use multiplus_rigs::Dice;
 
 #[test]
 fn sleeping_and_skipping_equal_everything_awake_on_every_signal() {
-    let (mut statuses, mut skipped) = (BTreeSet::new(), 0);
-    for seed in 0..8 {
-        let mut dice = Dice(seed);
-        let mut config = small([1, 2, 3, 5][seed as usize % 4]);
-        (config.fifo_depth, config.nodes_per_cluster) = (dice.pick(&[1, 3, 16]), dice.pick(&[1, 2, 8]));
-        (config.timing.sync_stages, config.timing.retry_wait) = (dice.pick(&[1, 2, 3]), dice.pick(&[1, 32]));
-        (config.jitter, config.receive_slots) = (dice.pick(&[None, Some(seed)]), dice.pick(&[None, Some(1)]));
-        config.when_full = dice.pick(&[WhenFull::Drop, WhenFull::Stall]);
-        let run = check_against_awake(&config, seed, 3000);
-        statuses.extend(run.0);
-        skipped += run.1;
-    }
+    let shape = (select(&[1, 3, 16]), select(&[1, 2, 8]), select(&[1, 2, 3]), select(&[1, 32]));
+    let queue = (select(&[None, Some(1)]), select(&[WhenFull::Drop, WhenFull::Stall]));
+    let cases = vec((choices(), shape, any::<Option<u64>>(), queue), 4);
+    let runs = check_many(2, cases, |cases| {
+        let run = |(clusters, (choices, shape, jitter, queue))| {
+            let mut config = small(clusters);
+            (
+                config.fifo_depth,
+                config.nodes_per_cluster,
+                config.timing.sync_stages,
+                config.timing.retry_wait,
+            ) = shape;
+            (config.jitter, (config.receive_slots, config.when_full)) = (jitter, queue);
+            check_against_awake(&config, choices, 3000)
+        };
+        [1, 2, 3, 5].into_iter().zip(cases).map(run).collect::<Vec<_>>()
+    });
+    let (statuses, skipped): (Vec<_>, Vec<_>) = runs.into_iter().flatten().unzip();
+    let (statuses, skipped) =
+        (BTreeSet::from_iter(statuses.into_iter().flatten()), skipped.iter().sum::<u64>());
     assert_eq!(statuses, [Status::Ok, Status::BusError, Status::ParityError, Status::Timeout].into());
     assert!(skipped > 2000, "only {skipped} cycles were skipped");
 }
@@ -34,10 +45,10 @@ fn sleeping_and_skipping_equal_everything_awake_on_every_signal() {
 #[test]
 fn sleeping_equals_everything_awake_under_each_proposal() {
     let mut statuses = BTreeSet::new();
-    for (seed, options) in (0..).zip([(0, 1, 1, 1), (2, 2, 1, 1), (1, 4, 1, 3), (2, 1, 3, 1), (0, 4, 5, 2)]) {
+    for options in [(0, 1, 1, 1), (2, 2, 1, 1), (1, 4, 1, 3), (2, 1, 3, 1), (0, 4, 5, 2)] {
         let mut config = small(3);
         (config.timing.sync_stages, config.clock_ratio, config.dma_blocks, config.reply_buffers) = options;
-        statuses.extend(check_against_awake(&config, seed, 2000).0);
+        statuses.extend(check(choices(), |choices| check_against_awake(&config, choices, 2000)).0);
     }
     assert_eq!(statuses, [Status::Ok, Status::BusError, Status::ParityError, Status::Timeout].into());
 }

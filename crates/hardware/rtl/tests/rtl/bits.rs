@@ -1,9 +1,8 @@
 //! Vectors of wires.
 
+use multiplus_rigs::{check, wide};
 use multiplus_rtl::{Bits, Lanes, Wide};
-
-use crate::lanes::random;
-use multiplus_rigs::Dice;
+use proptest::array::uniform4;
 
 type Byte = Bits<bool, 8>;
 
@@ -40,20 +39,20 @@ fn decrement_subtracts_its_enable_and_wraps() {
 
 #[test]
 fn each_lane_computes_with_its_own_number() {
-    let mut dice = Dice(2);
-    let [a, b] = [(); 2].map(|()| Bits::<Wide, 4>::from_fn(|_| random(&mut dice)));
-    let select = random(&mut dice);
-    let table = std::array::from_fn(|address| (address * 37 + 90) as u8);
-    let (chosen, less, five, stored) =
-        (Bits::mux(select, &a, &b), a.decrement(select), a.equals(5), a.look_up(&table));
-    let mut loaded = b;
-    loaded.load(select, &a);
-    assert_eq!(loaded, chosen);
-    for lane in 0..512 {
-        let (a, b, select) = (a.lane(lane), b.lane(lane), select.lane(lane));
-        assert_eq!(chosen.lane(lane), if select { a } else { b });
-        assert_eq!(less.lane(lane), (a + 16 - u64::from(select)) % 16);
-        assert_eq!(five.lane(lane), a == 5);
-        assert_eq!(stored.lane(lane), table[a as usize].into());
-    }
+    check((uniform4(wide()), uniform4(wide()), wide()), |(a, b, select)| {
+        let (a, b) = (Bits(a), Bits(b));
+        let table = std::array::from_fn(|address| (address * 37 + 90) as u8);
+        let (chosen, less, five, stored) =
+            (Bits::mux(select, &a, &b), a.decrement(select), a.equals(5), a.look_up(&table));
+        let mut loaded = b;
+        loaded.load(select, &a);
+        assert_eq!(loaded, chosen);
+        for lane in 0..512 {
+            let (a, b, select) = (a.lane(lane), b.lane(lane), select.lane(lane));
+            assert_eq!(chosen.lane(lane), if select { a } else { b });
+            assert_eq!(less.lane(lane), (a + 16 - u64::from(select)) % 16);
+            assert_eq!(five.lane(lane), a == 5);
+            assert_eq!(stored.lane(lane), table[a as usize].into());
+        }
+    });
 }

@@ -3,10 +3,9 @@
 use std::collections::VecDeque;
 use std::hash::{BuildHasher, RandomState};
 
+use multiplus_rigs::{Model, Rule, Searched, check, ensure, search, steps, wide};
 use multiplus_rtl::{Bits, Fifo, Lanes, Wide};
-
-use crate::lanes::random;
-use multiplus_rigs::{Dice, Model, Rule, Searched, ensure, search};
+use proptest::array::{uniform3, uniform4};
 
 #[derive(Clone, PartialEq, Eq, Hash)]
 struct Queue {
@@ -82,20 +81,19 @@ fn the_search_finds_a_fifo_that_is_one_slot_short() {
 #[test]
 fn each_lane_is_a_queue_of_its_own() {
     for depth in [1, 2, 7, 16] {
-        let mut dice = Dice(3);
-        let (mut fifo, mut queues) = (Fifo::<Wide, 3>::new(depth), vec![Queue::new(depth); 512]);
-        assert_eq!(fifo.depth(), depth);
-        for cycle in 0..8 * depth {
-            let [often, seldom] =
-                [random(&mut dice) | random(&mut dice), random(&mut dice) & random(&mut dice)];
-            let (push, pop) = if cycle < 4 * depth { (often, seldom) } else { (seldom, often) };
-            let data = Bits::from_fn(|_| random(&mut dice));
-            fifo.clock(push, &data, pop);
-            for (lane, queue) in queues.iter_mut().enumerate().step_by(7) {
-                queue.clock(push.lane(lane), data.lane(lane), pop.lane(lane));
-                assert_eq!(queue.check(&fifo, lane), Ok(()), "depth {depth}, cycle {cycle}, lane {lane}");
+        check(steps((uniform4(wide()), uniform3(wide())), 8 * depth), |steps| {
+            let (mut fifo, mut queues) = (Fifo::<Wide, 3>::new(depth), vec![Queue::new(depth); 512]);
+            assert_eq!(fifo.depth(), depth);
+            for (cycle, ([a, b, c, d], data)) in steps.into_iter().enumerate() {
+                let (often, seldom, data) = (a | b, c & d, Bits(data));
+                let (push, pop) = if cycle < 4 * depth { (often, seldom) } else { (seldom, often) };
+                fifo.clock(push, &data, pop);
+                for (lane, queue) in queues.iter_mut().enumerate().step_by(7) {
+                    queue.clock(push.lane(lane), data.lane(lane), pop.lane(lane));
+                    assert_eq!(queue.check(&fifo, lane), Ok(()), "depth {depth}, cycle {cycle}, lane {lane}");
+                }
             }
-        }
+        });
     }
 }
 

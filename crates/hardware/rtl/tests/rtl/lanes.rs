@@ -1,12 +1,7 @@
 //! Lanes and masks.
 
+use multiplus_rigs::{check, wide};
 use multiplus_rtl::{Lanes, Wide, bit, ones, set_bit};
-
-use multiplus_rigs::Dice;
-
-pub fn random(dice: &mut Dice) -> Wide {
-    Wide([(); Wide::ROWS].map(|()| dice.word()))
-}
 
 #[test]
 fn one_lane_is_a_bool() {
@@ -32,14 +27,14 @@ fn each_of_512_lanes_is_one_bit_of_one_row() {
 
 #[test]
 fn wide_operators_act_on_each_lane_alone() {
-    let mut dice = Dice(1);
-    let [a, b, c] = [(); 3].map(|()| random(&mut dice));
-    let words = [a & b, a | b, a ^ b, !a, a.mux(b, c), Wide::splat(true), Wide::splat(false)];
-    for lane in 0..512 {
-        let [a, b, c] = [a, b, c].map(|word| word.lane(lane));
-        let expected = [a & b, a | b, a ^ b, !a, if a { b } else { c }, true, false];
-        assert_eq!(words.map(|word| word.lane(lane)), expected, "lane {lane}");
-    }
+    check((wide(), wide(), wide()), |(a, b, c)| {
+        let words = [a & b, a | b, a ^ b, !a, a.mux(b, c), Wide::splat(true), Wide::splat(false)];
+        for lane in 0..512 {
+            let [a, b, c] = [a, b, c].map(|word| word.lane(lane));
+            let expected = [a & b, a | b, a ^ b, !a, if a { b } else { c }, true, false];
+            assert_eq!(words.map(|word| word.lane(lane)), expected, "lane {lane}");
+        }
+    });
 }
 
 #[test]

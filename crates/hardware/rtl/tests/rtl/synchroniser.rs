@@ -1,8 +1,8 @@
 //! Synchronisers and their jitter.
 
+use multiplus_rigs::{check, one_in, steps};
 use multiplus_rtl::{Jitter, MAX_SYNC_STAGES, Synchroniser, mix};
-
-use multiplus_rigs::Dice;
+use proptest::sample::select;
 
 const TOP: u128 = 1 << 127;
 
@@ -90,11 +90,13 @@ fn jitter_delays_and_counts_about_half_of_the_edges_and_nothing_else() {
 #[test]
 fn a_chain_is_moving_just_when_an_edge_would_change_it() {
     for stages in 1..=MAX_SYNC_STAGES {
-        let (mut chain, mut dice, mut lines) = (Synchroniser::new(stages), Dice(6), 0);
-        for _ in 0..300 {
-            lines ^= if dice.one_in(4) { dice.pick(&[1, TOP, TOP | 1]) } else { 0 };
-            let is_moving = chain.is_moving(lines);
-            assert_eq!((chain.stages(), is_moving), (stages, chain.clock(lines, dice.pick(&[0, 1, TOP]))));
-        }
+        check(steps((one_in(4), select(&[1, TOP, TOP | 1]), select(&[0, 1, TOP])), 300), |steps| {
+            let (mut chain, mut lines) = (Synchroniser::new(stages), 0);
+            for (changes, edges, late) in steps {
+                lines ^= if changes { edges } else { 0 };
+                let is_moving = chain.is_moving(lines);
+                assert_eq!((chain.stages(), is_moving), (stages, chain.clock(lines, late)));
+            }
+        });
     }
 }

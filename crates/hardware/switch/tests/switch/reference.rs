@@ -3,11 +3,12 @@
 use std::collections::VecDeque;
 
 use multiplus_message::SizeCode;
+use multiplus_rigs::{check, one_in, steps};
 use multiplus_rtl::Bits;
 use multiplus_switch::Inputs;
+use proptest::array::uniform2;
 
 use crate::One;
-use multiplus_rigs::Dice;
 
 #[derive(Default)]
 struct Output {
@@ -59,31 +60,37 @@ fn clock(outputs: &mut [Output; 2], depth: usize, inputs: &Inputs<bool, 9>) -> u
 #[test]
 fn the_switch_follows_the_five_rules_under_any_inputs() {
     for depth in [1, 2, 3, 16] {
-        let (mut dice, mut messages) = (Dice(depth as u64), 0);
-        let (mut switch, mut outputs) = (One::new(depth, 8), <[Output; 2]>::default());
-        for cycle in 0..2000 {
-            let inputs = Inputs {
-                valid: [(); 2].map(|()| !dice.one_in(4)),
-                data: [(); 2].map(|()| Bits::splat(dice.word())),
-                ready: [(); 2].map(|()| dice.one_in(3) == (cycle % 200 < 100)),
-            };
-            let before = switch.clone();
-            let written = switch.clock(&inputs);
-            assert!(written || switch == before, "a switch that changed must stay awake");
-            messages += clock(&mut outputs, depth, &inputs);
+        let messages = check(steps(uniform2((one_in(4), 0..512_u64, one_in(3))), 2000), |steps| {
+            let mut messages = 0;
+            let (mut switch, mut outputs) = (One::new(depth, 8), <[Output; 2]>::default());
+            for (cycle, ports) in steps.into_iter().enumerate() {
+                let inputs = Inputs {
+                    valid: ports.map(|(pauses, ..)| !pauses),
+                    data: ports.map(|(_, data, _)| Bits::splat(data)),
+                    ready: ports.map(|(.., seldom)| seldom == (cycle % 200 < 100)),
+                };
+                let before = switch.clone();
+                let written = switch.clock(&inputs);
+                assert!(written || switch == before, "a switch that changed must stay awake");
+                messages += clock(&mut outputs, depth, &inputs);
 
-            let has_room =
-                |input| outputs.iter().any(|out| out.owner == Some(input) && out.fifo.len() < depth);
-            assert_eq!(switch.ready(), [0, 1].map(has_room), "depth {depth}, cycle {cycle}");
-            for (number, Output { owner, fifo, .. }) in outputs.iter().enumerate() {
-                assert_eq!([0, 1].map(|input| switch.owns(input, number)), [0, 1].map(|i| *owner == Some(i)));
-                assert_eq!(
-                    (switch.valid(number), switch.full(number)),
-                    (!fifo.is_empty(), fifo.len() == depth)
-                );
-                assert_eq!(switch.data(number).lane(0), *fifo.front().unwrap_or(&0));
+                let has_room =
+                    |input| outputs.iter().any(|out| out.owner == Some(input) && out.fifo.len() < depth);
+                assert_eq!(switch.ready(), [0, 1].map(has_room), "depth {depth}, cycle {cycle}");
+                for (number, Output { owner, fifo, .. }) in outputs.iter().enumerate() {
+                    assert_eq!(
+                        [0, 1].map(|input| switch.owns(input, number)),
+                        [0, 1].map(|i| *owner == Some(i))
+                    );
+                    assert_eq!(
+                        (switch.valid(number), switch.full(number)),
+                        (!fifo.is_empty(), fifo.len() == depth)
+                    );
+                    assert_eq!(switch.data(number).lane(0), *fifo.front().unwrap_or(&0));
+                }
             }
-        }
+            messages
+        });
         assert!(messages > 30, "only {messages} messages");
     }
 }

@@ -1,10 +1,13 @@
 //! Many messages at once.
 
 use multiplus_crossbar::{Config, Crossbar, Member};
+use multiplus_rigs::{Watcher, check, check_many, steps};
 use multiplus_rtl::Design;
+use proptest::array::{uniform2, uniform3};
+use proptest::prelude::*;
+use proptest::sample::select;
 
 use crate::rig::{Row, config, deliver, watch};
-use multiplus_rigs::{Dice, Watcher};
 
 /// The most messages that cross in one cycle.
 fn most_at_once(config: Config, rows: &[Row]) -> usize {
@@ -54,18 +57,22 @@ fn a_request_between_two_busy_nodes_is_not_starved() {
     assert!(end > 5000 && served < 200 + 3 * 72, "served in cycle {served} of {end}");
 }
 
-fn random(dice: &mut Dice, nodes: usize, count: usize) -> Vec<Row> {
-    let favourites = [(); 3].map(|()| dice.below(nodes));
-    let node = |dice: &mut Dice| if dice.one_in(2) { dice.pick(&favourites) } else { dice.below(nodes) };
-    (0..count as u64).map(|at| (at / 4, node(dice), node(dice), dice.pick(&[4, 5, 12, 36]))).collect()
+/// Half of the ends are among three favourite nodes.
+fn crowds(nodes: usize, count: usize) -> impl Strategy<Value = Vec<Row>> {
+    let row = (uniform2((proptest::option::of(0..3_usize), 0..nodes)), select(&[4, 5, 12, 36]));
+    (steps(row, count), uniform3(0..nodes)).prop_map(|(rows, favourites)| {
+        let node =
+            |(favourite, any): (Option<usize>, usize)| favourite.map_or(any, |which| favourites[which]);
+        (0..).zip(rows).map(|(at, ([from, to], packets))| (at / 4, node(from), node(to), packets)).collect()
+    })
 }
 
 #[test]
 fn crowded_systems_of_every_shape_deliver_everything() {
-    let mut dice = Dice(1);
     for (nodes, radix) in [(2, 2), (4, 2), (8, 2), (8, 8), (16, 4), (32, 4), (64, 4), (128, 64)] {
-        for cycles in [1, 1, 2, 4] {
-            deliver(config(nodes, radix).with_request_cycles(cycles), &random(&mut dice, nodes, 150));
+        for (cycles, cases) in [(1, 2), (2, 1), (4, 1)] {
+            let config = config(nodes, radix).with_request_cycles(cycles);
+            check_many(cases, crowds(nodes, 150), |rows| deliver(config, &rows));
         }
     }
 }
@@ -73,32 +80,35 @@ fn crowded_systems_of_every_shape_deliver_everything() {
 #[test]
 fn sleeping_changes_no_signal_and_hides_no_change() {
     for (nodes, radix, cycles) in [(8, 2, 1), (16, 4, 4)] {
-        let rows = random(&mut Dice(7), nodes, 60);
-        let [asleep, awake] = [false, true].map(|all_awake| {
-            let (mut watcher, mut trace) = (Watcher::default(), Vec::new());
-            watch(config(nodes, radix).with_request_cycles(cycles), &rows, |crossbar| {
-                watcher.sample(crossbar);
-                trace.push(watcher.values.clone());
-                if all_awake {
-                    crossbar.wake_all();
-                }
+        check(crowds(nodes, 60), |rows| {
+            let [asleep, awake] = [false, true].map(|all_awake| {
+                let (mut watcher, mut trace) = (Watcher::default(), Vec::new());
+                watch(config(nodes, radix).with_request_cycles(cycles), &rows, |crossbar| {
+                    watcher.sample(crossbar);
+                    trace.push(watcher.values.clone());
+                    if all_awake {
+                        crossbar.wake_all();
+                    }
+                });
+                trace
             });
-            trace
+            assert!(asleep == awake);
         });
-        assert!(asleep == awake);
     }
 }
 
 #[test]
 fn every_crossbar_whose_crosspoints_change_is_listed() {
-    let mut last: [Vec<_>; 4] = Default::default();
-    watch(config(16, 4), &random(&mut Dice(3), 16, 30), |crossbar| {
-        for (index, last) in last.iter_mut().enumerate() {
-            let (member, mut closed) = (Member { level: 1, index }, Vec::new());
-            crossbar.visit_crosspoints(member, |input, output| closed.push((input, output)));
-            assert!(closed == *last || crossbar.changed().any(|changed| changed == member));
-            *last = closed;
-        }
+    check(crowds(16, 30), |rows| {
+        let mut last: [Vec<_>; 4] = Default::default();
+        watch(config(16, 4), &rows, |crossbar| {
+            for (index, last) in last.iter_mut().enumerate() {
+                let (member, mut closed) = (Member { level: 1, index }, Vec::new());
+                crossbar.visit_crosspoints(member, |input, output| closed.push((input, output)));
+                assert!(closed == *last || crossbar.changed().any(|changed| changed == member));
+                *last = closed;
+            }
+        });
     });
 }
 

@@ -32,6 +32,7 @@ fn sequential(mut rows: Vec<Vec<f64>>) -> f64 {
     determinant
 }
 
+/// Finds the determinant of a matrix of `size` rows and columns.
 pub async fn run(node: &Node, config: Config, Problem { size, .. }: Problem) -> Result<(), Failure> {
     on_every_node(node, config, async |task| {
         node.phase("join");

@@ -1,4 +1,5 @@
-//! The programs that a scenario's `[application]` table names. They are not a stable interface.
+//! The programs that a scenario's `[application]` table names. Each `run` is a program for every
+//! node of a team, whose scenario must declare the phases that it marks.
 //!
 //! A task's working data are private, so they are Rust values, and work on them is charged as
 //! `compute`. Its input comes from the seed, and task 0 holds the answer to a sequential computation.
@@ -22,7 +23,9 @@ pub const PHASES: [&str; 7] = ["spawn", "join", "scatter", "compute", "exchange"
 /// The size of a problem, and the rounds of those that have any.
 #[derive(Clone, Copy, Debug)]
 pub struct Problem {
+    /// What it counts is each application's to say.
     pub size: usize,
+    /// The rounds.
     pub iterations: usize,
 }
 

@@ -10,6 +10,7 @@ use crate::deck::{self, Mailbox, Port, Thresholds};
 
 /// What it marks.
 pub const PHASES: [&str; 5] = ["fill", "post", "retrieve", "check", "exit"];
+/// The longest message.
 pub const MOST_BYTES: usize = 4 * MIB as usize;
 
 const OUT: u32 = 0;
@@ -48,7 +49,7 @@ impl Way<'_> {
     }
 }
 
-/// Without thresholds it uses raw DMA.
+/// Sends `size` bytes there and back `iterations` times. Without thresholds it uses raw DMA.
 pub async fn run(node: &Node, thresholds: Option<Thresholds>, problem: Problem) -> Result<(), Failure> {
     let Some(thresholds) = thresholds else {
         let mut way = Way::Raw { retransmissions: 0 };

@@ -105,6 +105,7 @@ fn sequential(Problem { size, iterations }: Problem, count: usize, seed: u64) ->
     islands.into_iter().map(|mut island| island.population.swap_remove(0)).collect()
 }
 
+/// Places `size` cells, over `iterations` generations.
 pub async fn run(node: &Node, config: Config, problem: Problem) -> Result<(), Failure> {
     on_every_node(node, config, async |task| {
         let (id, tasks, cells) = (task.id(), node.team().len(), problem.size);

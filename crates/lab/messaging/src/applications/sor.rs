@@ -105,6 +105,8 @@ fn sequential(Problem { size, iterations }: Problem, seed: u64) -> Patch {
     grid
 }
 
+/// Sweeps a grid of `size` rows and columns `iterations` times.
+/// The size is at least the rows of the [`layout`].
 pub async fn run(node: &Node, config: Config, problem: Problem) -> Result<(), Failure> {
     on_every_node(node, config, async |task| {
         let (size, tasks) = (problem.size, node.team().len());

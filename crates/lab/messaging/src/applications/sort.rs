@@ -37,6 +37,7 @@ async fn receive(task: &mut Task, from: usize, tag: u32) -> Result<Vec<u32>, Fai
     task.unpack(size / 4).await
 }
 
+/// Sorts `size` keys.
 pub async fn run(node: &Node, config: Config, Problem { size, .. }: Problem) -> Result<(), Failure> {
     on_every_node(node, config, async |task| {
         let (id, tasks) = (task.id(), node.team().len());

@@ -2,7 +2,8 @@
 
 use std::ops::Range;
 
-use super::{Priority, RECEIVE_BUFFERS, SEND_BUFFERS};
+use super::layout::{RECEIVE_BUFFERS, SEND_BUFFERS};
+use super::mailbox::Priority;
 
 /// The most that one DMA moves, and so the longest that a dispatcher is deaf to events.
 pub(super) const SEGMENT: u32 = 4096;
@@ -54,6 +55,6 @@ mod tests {
                 }
             }
         }
-        assert!(end <= crate::deck::STORE.start);
+        assert!(end <= crate::deck::layout::STORE.start);
     }
 }

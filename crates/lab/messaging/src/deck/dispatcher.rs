@@ -11,8 +11,9 @@ use multiplus_program::{Failure, Node};
 
 use super::buffers::{POOLS, Pool, RECEIVE_TOKENS, SEGMENT};
 use super::event::{EVENT_BYTES, Event, Kind, Message};
+use super::layout::{BELL, EVENTS, NEWS, TOKENS};
+use super::mailbox::Priority;
 use super::state::{Arrival, Job, State, Work};
-use super::{BELL, EVENTS, NEWS, Priority, TOKENS};
 use crate::access::{at, copy, dma, padded, read_array, write};
 use crate::sync::Queue;
 

@@ -1,7 +1,7 @@
 //! What dispatchers put in each other's queues.
 
 use super::buffers::SEGMENT;
-use super::{Mailbox, Priority};
+use super::mailbox::{Mailbox, Priority};
 use crate::access::{decode, encode};
 
 pub(super) const EVENT_BYTES: usize = 64;

@@ -3,13 +3,13 @@
 use std::cell::RefCell;
 use std::ops::Range;
 
-use multiplus_program::library::waiting_for;
 use multiplus_program::{Failure, Node};
 
 use super::buffers::{POOLS, SEND_TOKENS};
 use super::event::{Event, Kind, Message};
+use super::layout::{BARRIER, BELL, NEWS, TOKENS};
+use super::mailbox::{Mailbox, Priority, Thresholds};
 use super::state::{Arrival, Job, Offer, State, Work};
-use super::{BARRIER, BELL, Mailbox, NEWS, Priority, TOKENS, Thresholds};
 use crate::LIBRARY;
 use crate::access::{copy, read};
 use crate::sync::Barrier;
@@ -51,7 +51,7 @@ impl Port {
         if to >= members {
             return Err(format!("a team of {members} has no rank {to}").into());
         }
-        let _waiting = waiting_for(&self.node, format!("rank {to} to take {size} bytes in {mailbox}"));
+        let _waiting = self.node.waiting_for(format!("rank {to} to take {size} bytes in {mailbox}"));
         let number = self.with(|state| {
             state.posted = state.posted.wrapping_add(1);
             state.posted
@@ -89,7 +89,7 @@ impl Port {
     /// bytes of its memory. One that is too long for them is an error, and stays in the mailbox.
     pub async fn retrieve(&self, mailbox: Mailbox, offsets: Range<u32>) -> Result<Retrieved, Failure> {
         let room = size_of_buffer(&offsets)?;
-        let _waiting = waiting_for(&self.node, format!("a message in {mailbox}"));
+        let _waiting = self.node.waiting_for(format!("a message in {mailbox}"));
         let claim = |state: &mut State| {
             let is_next = |arrival: &&mut Arrival| arrival.message.mailbox == mailbox && !arrival.is_claimed;
             let arrival = state.arrivals.iter_mut().find(is_next)?;
@@ -133,7 +133,7 @@ impl Port {
     /// Waits for every token, and then for the other members, which the dispatcher still serves. A
     /// token that had leaked would hold it here.
     pub(super) async fn close(&self) -> Result<(), Failure> {
-        let _waiting = waiting_for(&self.node, "the other members to end their `deck::run`".into());
+        let _waiting = self.node.waiting_for("the other members to end their `deck::run`".into());
         self.flush().await;
         let (mut watch, mut returned) = (self.node.watch(TOKENS), vec![0; POOLS * self.node.team().len()]);
         loop {

@@ -4,7 +4,8 @@ use std::collections::VecDeque;
 
 use super::buffers::{POOLS, send_buffers};
 use super::event::{Event, Message};
-use super::{Priority, STORE};
+use super::layout::STORE;
+use super::mailbox::Priority;
 use crate::heap::Heap;
 
 /// Something for the dispatcher to send.

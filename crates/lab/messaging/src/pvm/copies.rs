@@ -9,7 +9,7 @@ use std::ops::Range;
 use multiplus_message::Address;
 use multiplus_program::{AccessError, Node};
 
-use super::{COPIES, FREED};
+use super::layout::{COPIES, FREED};
 use crate::access::{BURST, at, write};
 
 #[derive(Debug, Default)]

@@ -5,12 +5,12 @@
 
 use multiplus_message::Address;
 use multiplus_program::Failure;
-use multiplus_program::library::waiting_for;
 use multiplus_rtl::mix;
 
+use super::Task;
 use super::item::sealed::Bytes;
+use super::layout::GROUPS;
 use super::notices::Notice;
-use super::{GROUPS, Task};
 use crate::access::{BURST, at, decode, encode, read, read_array, write};
 
 const SLOTS: u32 = 64;
@@ -56,7 +56,7 @@ impl Task {
             let first = self.members(slot, 1).await?[0];
             self.notify(first, full).await?;
         }
-        let _waiting = waiting_for(&self.node, format!("the group `{name}` to have {size} members"));
+        let _waiting = self.node.waiting_for(format!("the group `{name}` to have {size} members"));
         self.take(|notice| notice == full).await?;
         let members = self.members(slot, size).await?;
         for &child in members.iter().skip(2 * instance + 1).take(2) {
@@ -68,7 +68,7 @@ impl Task {
     /// Waits until every member has called this as often: `pvm_barrier`.
     pub async fn barrier(&mut self, group: &Group) -> Result<(), Failure> {
         let size = group.members.len();
-        let _waiting = waiting_for(&self.node, format!("all {size} members of a group to reach its barrier"));
+        let _waiting = self.node.waiting_for(format!("all {size} members of a group to reach its barrier"));
         for round in 0..size.next_power_of_two().ilog2() {
             let arrived = Notice::Arrived { slot: group.slot, round };
             self.notify(group.members[(group.instance + (1 << round)) % size], arrived).await?;

@@ -1,47 +1,12 @@
 //! Packing, sending, receiving and unpacking.
 
 use multiplus_program::Failure;
-use multiplus_program::library::waiting_for;
 
+use super::arrival::{Hold, Message, Received};
 use super::notices::Notice;
 use super::store::{DATA, read_link};
 use super::{Design, Item, Task};
 use crate::access::{at, copy, padded, read};
-
-/// A message that has been received: `pvm_bufinfo`.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub struct Received {
-    /// The task that sent it.
-    pub from: usize,
-    /// Its tag.
-    pub tag: u32,
-    /// Its size in bytes.
-    pub size: usize,
-}
-
-/// What frees a message.
-#[derive(Clone, Copy, Debug)]
-enum Hold {
-    /// A reference to this block of its sender.
-    Shared(u32),
-    /// Room in this task's ring, up to this position.
-    Copied(u64),
-}
-
-/// A message that has arrived, and how far it has been unpacked.
-#[derive(Debug)]
-pub(super) struct Message {
-    pub from: usize,
-    tag: u32,
-    /// The bytes that are left.
-    left: u32,
-    hold: Hold,
-    /// The offset of the next byte, how many follow it there, and the fragment after those.
-    offset: u32,
-    run: u32,
-    next: u32,
-}
 
 impl Task {
     /// Begins an empty message: `pvm_initsend`.
@@ -99,7 +64,7 @@ impl Task {
         self.replace_received(None).await?;
         let sender = from.map_or("any task".into(), |id| format!("task {id}"));
         let label = tag.map_or("any tag".into(), |tag| format!("tag {tag}"));
-        let _waiting = waiting_for(&self.node, format!("a message from {sender} with {label}"));
+        let _waiting = self.node.waiting_for(format!("a message from {sender} with {label}"));
         let message = self.wait_for(|task| task.find(from, tag)).await?;
         let received = message.description();
         self.received = Some(message);
@@ -159,44 +124,5 @@ impl Task {
     async fn replace_received(&mut self, message: Option<Message>) -> Result<(), Failure> {
         let Some(old) = std::mem::replace(&mut self.received, message) else { return Ok(()) };
         self.discard(old).await
-    }
-
-    pub(super) async fn discard(&mut self, message: Message) -> Result<(), Failure> {
-        match message.hold {
-            Hold::Shared(block) => self.notify(message.from, Notice::Release { block }).await,
-            Hold::Copied(end) => Ok(self.copies.free(message.from, end).await?),
-        }
-    }
-
-    pub(super) fn arrive_shared(&mut self, from: usize, tag: u32, size: u32, block: u32) {
-        let (hold, run) = (Hold::Shared(block), if self.design == Design::Fragments { 0 } else { size });
-        self.arrived.push_back(Message {
-            from,
-            tag,
-            left: size,
-            hold,
-            offset: block + DATA,
-            run,
-            next: block,
-        });
-    }
-
-    pub(super) fn arrive_copied(&mut self, from: usize, tag: u32, size: u32) {
-        let (offset, end) = self.copies.accept(from, size);
-        self.arrived.push_back(Message {
-            from,
-            tag,
-            left: size,
-            hold: Hold::Copied(end),
-            offset,
-            run: size,
-            next: 0,
-        });
-    }
-}
-
-impl Message {
-    fn description(&self) -> Received {
-        Received { from: self.from, tag: self.tag, size: self.left as usize }
     }
 }

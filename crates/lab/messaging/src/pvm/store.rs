@@ -7,7 +7,8 @@
 use multiplus_message::Address;
 use multiplus_program::{Failure, Node};
 
-use super::{Config, Design, HEAP};
+use super::layout::HEAP;
+use super::{Config, Design};
 use crate::access::{BURST, copy, padded, read_array, write};
 use crate::heap::Heap;
 

@@ -3,14 +3,14 @@
 use std::collections::VecDeque;
 use std::ops::Range;
 
-use multiplus_program::library::waiting_for;
 use multiplus_program::{Failure, Node};
 
+use super::arrival::{Hold, Message};
 use super::copies::Copies;
-use super::messages::Message;
+use super::layout::{LOCK, NOTICES, SPAWNED};
 use super::notices::{NOTICE_BYTES, Notice};
 use super::store::Store;
-use super::{Config, Design, LOCK, NOTICES, SPAWNED};
+use super::{Config, Design};
 use crate::access::{at, read_array, write};
 use crate::sync::{Lock, Queue};
 
@@ -99,7 +99,7 @@ impl Task {
         if self.id() == 0 {
             return Ok(true);
         }
-        let _waiting = waiting_for(&self.node, "a task to be spawned on it".into());
+        let _waiting = self.node.waiting_for("a task to be spawned on it".into());
         let first = self.take(|notice| matches!(notice, Notice::Start { .. } | Notice::ShutDown)).await?;
         let (starter, Notice::Start { parent, end }) = first else { return Ok(false) };
         (self.starter, self.parent) = (Some(starter), Some(parent as usize));
@@ -109,7 +109,7 @@ impl Task {
 
     /// Waits until every task has ended.
     pub(super) async fn end(&mut self) -> Result<(), Failure> {
-        let _waiting = waiting_for(&self.node, "the other tasks to end".into());
+        let _waiting = self.node.waiting_for("the other tasks to end".into());
         for _ in 0..self.started {
             self.take(|notice| notice == Notice::Ended).await?;
         }
@@ -136,14 +136,22 @@ impl Task {
             self.discard(message).await?;
         }
         self.store.drop_draft().await?;
-        let _waiting = waiting_for(&self.node, "other tasks to free its messages".into());
+        let _waiting = self.node.waiting_for("other tasks to free its messages".into());
         self.wait_for(|task| task.store.is_empty().then_some(())).await
+    }
+
+    /// Frees a message that has arrived.
+    pub(super) async fn discard(&mut self, message: Message) -> Result<(), Failure> {
+        match message.hold {
+            Hold::Shared(block) => self.notify(message.from, Notice::Release { block }).await,
+            Hold::Copied(end) => Ok(self.copies.free(message.from, end).await?),
+        }
     }
 
     /// It drains its own queue while another's is full, or two tasks could wait for each other.
     pub(super) async fn notify(&mut self, to: usize, notice: Notice) -> Result<(), Failure> {
         while !self.queue.has_room(to).await? {
-            let _waiting = waiting_for(&self.node, format!("room in the queue of task {to}"));
+            let _waiting = self.node.waiting_for(format!("room in the queue of task {to}"));
             self.drain().await?;
             self.queue.changed().await;
         }
@@ -155,8 +163,12 @@ impl Task {
         let mut entry = [0; NOTICE_BYTES];
         while let Some(from) = self.queue.try_pop(&mut entry).await? {
             match Notice::from_bytes(&entry).ok_or("PM-PVM's memory has been written over")? {
-                Notice::Shared { tag, size, block } => self.arrive_shared(from, tag, size, block),
-                Notice::Copied { tag, size } => self.arrive_copied(from, tag, size),
+                Notice::Shared { tag, size, block } => {
+                    self.arrived.push_back(Message::shared(self.design, from, tag, size, block))
+                }
+                Notice::Copied { tag, size } => {
+                    self.arrived.push_back(Message::copied(from, tag, size, self.copies.accept(from, size)))
+                }
                 Notice::Release { block } => self.store.release(block).await?,
                 other => self.notices.push((from, other)),
             }

@@ -11,7 +11,7 @@ mod queue;
 pub use barrier::Barrier;
 pub use lock::Lock;
 use multiplus_message::NODE_BYTES;
-use multiplus_program::{Node, library};
+use multiplus_program::Node;
 pub use queue::Queue;
 
 use crate::access::BURST;
@@ -20,7 +20,7 @@ use crate::access::BURST;
 fn reserve(node: &Node, owner: &'static str, offset: u32, bytes: u32) {
     assert!(offset.is_multiple_of(BURST), "the offset {offset:#x} is not a multiple of 128");
     assert!(offset.saturating_add(bytes) <= NODE_BYTES, "{bytes} bytes at {offset:#x} leave a node's memory");
-    if let Err(overlap) = library::reserve(node, owner, offset..offset + bytes) {
+    if let Err(overlap) = node.reserve(owner, offset..offset + bytes) {
         panic!("{overlap}");
     }
 }
