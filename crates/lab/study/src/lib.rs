@@ -1,21 +1,15 @@
-//! Sweeps, reports and the papers' experiments for the Multiplus model.
+//! The papers' experiments on the Multiplus model, and the sweeps and reports that they rest on.
 //!
-//! The commands `sweep`, `merge`, `study` and `run --report` are thin layers over this crate.
+//! The command `study` is a thin layer over this crate.
 
-mod lab;
-mod page;
-mod picture;
-mod point;
-mod portrait;
-mod spread;
-mod studies;
-mod sweep;
-mod table;
+mod choices;
+mod crossbar;
+mod future_versions;
+mod mailbox;
+mod patterns;
+mod pvm;
+mod study;
+mod switching;
 
-pub use lab::{Stop, Workers};
-pub use portrait::run_report;
-pub use studies::{Findings, Study};
-pub use sweep::{Results, Shard, Share, Sweep, merge};
-
-/// A file of results: its name, and what it holds.
-pub type Document = (String, String);
+pub use multiplus_sweep::{Document, Results, Shard, Share, Stop, Sweep, Workers, merge, run_report};
+pub use study::{Findings, Study};

@@ -1,0 +1,11 @@
+//! Pictures. Each displays as a whole SVG document.
+
+mod axis;
+mod bars;
+mod chart;
+mod cube;
+mod frame;
+
+pub use bars::Bars;
+pub use chart::{Chart, Mark, Series};
+pub(crate) use cube::{CubePicture, Shade};

@@ -1,0 +1,166 @@
+//! One scenario, run at every combination of some keys' values and under several seeds.
+
+use std::path::{Path, PathBuf};
+
+use multiplus_testbench::{Error, Scenario, UsageWatch};
+
+use crate::axis::Axis;
+use crate::lab::{Lab, Stop, Workers, reseeded};
+use crate::plan::{Level, OTHER_RULES, Plan};
+use crate::point::Sample;
+use crate::portrait::{Crowding, Portrait, load_unit};
+use crate::results::Results;
+use crate::shard::Shard;
+use crate::store::{self, Journal, Record, Runs};
+
+/// A sweep, every point of which is a valid scenario.
+#[derive(Clone, Debug)]
+pub struct Sweep {
+    base: Scenario,
+    plan: Plan,
+}
+
+/// What came of a shard.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Share {
+    /// How many of its runs were in the folder already.
+    pub resumed: usize,
+    /// How many were made now.
+    pub made: usize,
+    /// How many of them all did not pass.
+    pub failed: usize,
+    /// The results, if the shard is the whole sweep.
+    pub results: Option<Results>,
+}
+
+impl Share {
+    /// `runs` has all of the shard's, of which so many were `made` now.
+    fn of(plan: &Plan, runs: &Runs, shard: Shard, made: usize) -> Self {
+        let own = || shard.runs_among(plan.runs());
+        Self {
+            resumed: own().count() - made,
+            made,
+            failed: own().filter(|run| !runs.records[run].sample.passed).count(),
+            results: shard.is_whole().then(|| Results::of(plan, runs)),
+        }
+    }
+}
+
+impl Sweep {
+    /// A sweep of a built-in scenario or a file. `settings` and `vary` are written as for `--set`
+    /// and `--vary`. With `usage`, every run also watches links and buses.
+    pub fn open(
+        name_or_file: impl AsRef<Path>,
+        settings: &[String],
+        vary: &[String],
+        seeds: usize,
+        usage: bool,
+    ) -> Result<Self, Error> {
+        let axes: Vec<Axis> = vary.iter().map(|axis| Axis::parse(axis)).collect::<Result<_, _>>()?;
+        // The scenario need not be whole without the keys that vary.
+        let first = axes.iter().map(|axis| format!("{}={}", axis.key, axis.values[0]));
+        let base =
+            Scenario::snapshot(name_or_file, &settings.iter().cloned().chain(first).collect::<Vec<_>>())?;
+        Ok(Self { plan: Plan::new(&base, settings, axes, seeds, usage)?, base })
+    }
+
+    /// Says which keys of the scenario give way to settings that rule them out.
+    pub fn displaced(&self) -> &[String] {
+        &self.plan.displaced
+    }
+
+    /// Makes the runs of a shard that `folder` lacks, and stores each there as it ends.
+    pub fn run(&self, folder: &Path, shard: Shard, workers: Workers<'_>) -> Result<Share, Stop> {
+        let plan = &Plan { check: Some(Level::of(workers.options.checks)), ..self.plan.clone() };
+        if let Some(earlier) = store::earlier_plan(folder) {
+            return Ok(reopen(folder, shard, plan, &earlier)?);
+        }
+        let (lab, stamp, mut runs) = (Lab::new(workers, false), plan.stamp(), Runs::default());
+        store::claim(folder, plan)?;
+        let mut journal = Journal::open(folder, shard, plan)?;
+        runs.read(folder, plan)?;
+        let own = || shard.runs_among(plan.runs()).rev();
+        let mut due: Vec<(usize, bool)> =
+            own().filter(|run| !runs.records.contains_key(run)).map(|run| (run, false)).collect();
+        let portrayed = plan.portrayed();
+        due.iter_mut().for_each(|(run, is_portrayed)| {
+            *is_portrayed = run.is_multiple_of(plan.seeds) && portrayed.contains(&(*run / plan.seeds));
+        });
+        // The longest go first, so that no core is left waiting at the end: later points tend to be heavier.
+        due.sort_by_key(|&(_, is_portrayed)| !is_portrayed);
+        lab.credit((own().count() - due.len()) as u64);
+        lab.each(
+            &due,
+            |&(run, is_portrayed)| Ok(Record { sweep: stamp.clone(), ..self.make(&lab, run, is_portrayed)? }),
+            |_, record| {
+                journal.append(&record)?;
+                runs.records.insert(record.run, record);
+                Ok(())
+            },
+        )?;
+        journal.finish();
+        Ok(Share::of(plan, &runs, shard, due.len()))
+    }
+
+    fn make(&self, lab: &Lab<'_>, run: usize, is_portrayed: bool) -> Result<Record, Stop> {
+        let point = self.base.with(self.plan.settings_of(run / self.plan.seeds))?;
+        let scenario = reseeded(&point, run % self.plan.seeds)?;
+        let bench = lab.bench(&scenario);
+        let unit = load_unit(&bench).into();
+        let mut watch = (is_portrayed || self.plan.usage).then(|| UsageWatch::new(&bench)).flatten();
+        let report = lab.finish(bench, watch.as_mut(), |_| {})?;
+        let usage = watch.map(UsageWatch::finish);
+        let mut sample = Sample::of(&report);
+        // They are only for pooling, and take room.
+        sample.latencies.take_if(|_| self.plan.seeds == 1);
+        Ok(Record {
+            run,
+            sweep: None,
+            seed: scenario.seed(),
+            unit,
+            sample,
+            failure: (!report.passed()).then(|| report.verdict()),
+            crowding: usage.as_ref().filter(|_| self.plan.usage).map(Crowding::of),
+            portrait: is_portrayed.then(|| Portrait::of(&report, usage.as_ref())),
+        })
+    }
+}
+
+/// A shard of a sweep of an earlier format, which is reported if it is whole, and is never added to.
+fn reopen(folder: &Path, shard: Shard, wanted: &Plan, earlier: &Plan) -> Result<Share, Error> {
+    let mut as_then = wanted.clone();
+    (as_then.format, as_then.check) = (earlier.format, None);
+    store::require_same(folder, &as_then)?;
+    let refusal = |cause: &dyn std::fmt::Display| Err(Error::new(folder.display(), cause));
+    if wanted.check == Some(Level::Full) {
+        return refusal(
+            &"holds a sweep of an earlier release, which did not record its --check; name a new folder",
+        );
+    }
+    let mut runs = Runs::default();
+    runs.read(folder, earlier)?;
+    match shard.runs_among(earlier.runs()).filter(|run| !runs.records.contains_key(run)).count() {
+        0 => Ok(Share::of(earlier, &runs, shard, 0)),
+        missing => refusal(&format_args!(
+            "holds a sweep of format {} that lacks {missing} of these runs, but {OTHER_RULES}; finish it with \
+             that release, or name a new folder",
+            earlier.format
+        )),
+    }
+}
+
+/// The results of the shards in `folders`, which `out` is made ready for.
+pub fn merge(folders: &[PathBuf], out: &Path) -> Result<Results, Error> {
+    let first = folders.first().ok_or_else(|| Error::new("merge", "there is no folder to merge"))?;
+    let (plan, mut runs) = (store::read_plan(first)?, Runs::default());
+    for folder in folders {
+        store::require_same(folder, &plan)?;
+        runs.read(folder, &plan)?;
+    }
+    if let Some(gaps) = runs.gaps(&plan) {
+        return Err(Error::new(first.display(), gaps));
+    }
+    store::claim(out, &plan)?;
+    Ok(Results::of(&plan, &runs))
+}
