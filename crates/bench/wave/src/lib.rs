@@ -23,6 +23,7 @@
 //! ```
 
 mod fst;
+mod names;
 mod near;
 mod recorder;
 mod selection;
@@ -31,6 +32,7 @@ mod taps;
 mod vcd;
 mod view;
 
+pub use names::{TOP, visit_signals};
 pub use recorder::{Output, Recorder, WriteFailure};
-pub use selection::{MAX_SIGNALS, Selection, SelectionError, TOP, find_signal, visit_signals};
+pub use selection::{MAX_SIGNALS, Selection, SelectionError, find_signal};
 pub use view::{Group, View};

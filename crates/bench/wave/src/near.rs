@@ -5,7 +5,7 @@ use std::ops::ControlFlow;
 
 use multiplus_rtl::Design;
 
-use crate::{TOP, visit_signals};
+use crate::names::{TOP, visit_signals};
 
 /// Suggestions are sought among this many names, which is all of the full machine's.
 const POOL: usize = 400_000;

@@ -7,8 +7,8 @@ use std::thread::JoinHandle;
 use crossbeam_channel::{Receiver, Sender, bounded};
 use multiplus_rtl::{CYCLE_NS, Cycle, Design, Signal};
 
-use crate::Selection;
 use crate::fst::FstSink;
+use crate::selection::Selection;
 use crate::sink::{Change, Sink};
 use crate::taps::Taps;
 use crate::vcd::VcdSink;

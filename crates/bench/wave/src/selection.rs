@@ -1,16 +1,13 @@
 //! Which signals are traced.
 
 use std::fmt;
-use std::ops::ControlFlow;
 
 use bitvec::vec::BitVec;
 use globset::{GlobBuilder, GlobSetBuilder};
-use multiplus_rtl::{Design, Format, Probe, Signal};
+use multiplus_rtl::{Design, Probe, Signal};
 
+use crate::names::{TOP, clocks, describe};
 use crate::near::near;
-
-/// The outermost scope. Names may be given with or without it.
-pub const TOP: &str = "multiplus";
 
 /// The most signals in one waveform.
 pub const MAX_SIGNALS: usize = 2_000_000;
@@ -171,37 +168,9 @@ impl Selection {
     }
 }
 
-fn clocks(design: &dyn Design) -> impl Iterator<Item = Signal> {
-    let names = ["clk", "network_clk"].into_iter().take(1 + usize::from(design.clock_phase().1 > 1));
-    names.map(|name| Signal { name: format!("{TOP}.{name}"), width: 1, format: Format::Binary })
-}
-
 /// A name as a viewer shows it, without the `[8:0]` at its end.
 fn without_range(name: &str) -> &str {
     name.strip_suffix(":0]").and_then(|name| name.rsplit_once('[')).map_or(name, |(name, _)| name)
-}
-
-fn describe<'a>(
-    design: &dyn Design,
-    block: usize,
-    path: &'a str,
-    probe: &'a mut Probe,
-) -> impl Iterator<Item = Signal> + 'a {
-    probe.clear();
-    design.probe(block, probe);
-    probe.signals().iter().map(move |signal| Signal { name: [TOP, path, &signal.name].join("."), ..*signal })
-}
-
-/// Visits every signal of a design under its full name, the clocks first, until `visit` breaks.
-pub fn visit_signals<B>(
-    design: &dyn Design,
-    mut visit: impl FnMut(Signal) -> ControlFlow<B>,
-) -> ControlFlow<B> {
-    clocks(design).try_for_each(&mut visit)?;
-    let mut probe = Probe::describing();
-    (0..design.blocks()).try_for_each(|block| {
-        describe(design, block, &design.path(block), &mut probe).try_for_each(&mut visit)
-    })
 }
 
 /// The signal called `name`: its block, its place in the probe of that block, and its description.

@@ -2,8 +2,7 @@
 
 use multiplus_rtl::{Design, Lanes, Probe, Wide, ones};
 
-use crate::Selection;
-use crate::selection::Traced;
+use crate::selection::{Selection, Traced};
 use crate::sink::Change;
 
 /// The traced signals of a block that is probed alone.

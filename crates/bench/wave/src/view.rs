@@ -6,7 +6,9 @@ use std::ops::Range;
 
 use multiplus_rtl::{CYCLE_NS, Cycle, Format, Names, Signal};
 
-use crate::{Selection, TOP, fst};
+use crate::fst;
+use crate::names::TOP;
+use crate::selection::Selection;
 
 /// The most signals that a view shows besides those of its story.
 const MOST_OTHERS: usize = 200;
