@@ -5,15 +5,17 @@
 
 use std::io::{self, Read, Seek, Write};
 
+use multiplus_input::Error;
+
 use crate::binding::{self, Binder, Doubt};
 use crate::blocks;
 use crate::dump::{Dump, Step, Stepper, Timescale, Values, scratch_file};
-use crate::error::{Error, counted, quoted};
 use crate::reading::Reading;
 use crate::report::Report;
 use crate::setup::Setup;
 use crate::trial::Trial;
 use crate::waveform::{self, Focus, Waveform};
+use crate::wording::{counted, quoted};
 
 /// A reading that follows this many more packets than another does so by no accident.
 const CLEAR_LEAD: u64 = 16;
@@ -114,7 +116,7 @@ impl<'a> Comparison<'a> {
         // A mismatch stands, whatever is wrong with the dump after it.
         match error.map_or(outcome, |(_, error)| Err(error)) {
             Err(error) if reading.checker.mismatch.is_none() && compared > 0 => {
-                return Err(error.and(format_args!("Up to there, {} matched", counted(compared, "cycle"))));
+                return Err(error.within(format_args!("Up to there, {} matched", counted(compared, "cycle"))));
             }
             Err(error) if !reading.checker.has_failed() => return Err(error),
             _ => {}
@@ -181,20 +183,20 @@ fn no_blame(name: &str, reading: &Reading, excuse: &Reading) -> Error {
     );
     for (doubt, vector) in excuse.turned.iter().filter(|(doubt, _)| !doubt.is_even()) {
         error = error
-            .and(format_args!(
+            .within(format_args!(
                 "The order of a vector is in doubt: it matches if {}",
                 doubt.other_reading(vector)
             ))
-            .and(format_args!(
+            .within(format_args!(
                 "If that is meant, say so with --signal and slices, as in {}",
                 doubt.example()
             ));
     }
     match (reading.inputs_with_edge, excuse.inputs_with_edge) {
         (false, true) => error
-            .and("It matches if each edge sees the inputs that change with it")
-            .and("If so, as when a C++ testbench sets them with the clock, give --inputs-with-edge"),
-        (true, false) => error.and("It matches without --inputs-with-edge"),
+            .within("It matches if each edge sees the inputs that change with it")
+            .within("If so, as when a C++ testbench sets them with the clock, give --inputs-with-edge"),
+        (true, false) => error.within("It matches without --inputs-with-edge"),
         _ => error,
     }
 }

@@ -18,7 +18,7 @@
 //! let dump = std::fs::File::open("icarus-switch.vcd")?;
 //! let report = Comparison::new("icarus-switch.vcd", dump, &setup)?.run(None)?;
 //! assert!(report.passed(), "{report}");
-//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! # Ok::<(), Box<dyn std::multiplus_input::Error>>(())
 //! ```
 
 mod binding;
@@ -26,15 +26,15 @@ mod blocks;
 mod checker;
 mod comparison;
 mod dump;
-mod error;
 mod logic;
 mod reading;
 mod report;
 mod setup;
 mod trial;
 mod waveform;
+mod wording;
 
 pub use comparison::Comparison;
-pub use error::Error;
+pub use multiplus_input::Error;
 pub use report::Report;
 pub use setup::{MAX_MAP_BYTES, Setup};

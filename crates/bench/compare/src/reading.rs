@@ -1,11 +1,13 @@
 //! One way to read a dump: its steps as clock edges, resets and gaps.
 
+use multiplus_input::Error;
+
 use crate::binding::{Binder, Doubt, Reset};
 use crate::blocks::{self, Traffic};
 use crate::checker::{Checker, Edge, Frame, Start};
 use crate::dump::{Source, Step, Time, Timescale, Values};
-use crate::error::{Error, counted, place, quoted};
 use crate::logic::Logic;
+use crate::wording::{counted, place, quoted};
 
 const DEFAULT_CONTEXT: u64 = 8;
 
@@ -148,8 +150,8 @@ impl Reading {
             _ if requires_idle && self.checker.is_busy() => {
                 let (entered, left) = (counted(traffic.entered, "packet"), traffic.left);
                 error(format!("the dump ends in the middle of a message, after {cycles} that match"))
-                    .and(format_args!("{entered} went in, and {left} came out"))
-                    .and("Let the traffic drain. If the testbench is meant to stop in it, give --require-idle=false")
+                    .within(format_args!("{entered} went in, and {left} came out"))
+                    .within("Let the traffic drain. If the testbench is meant to stop in it, give --require-idle=false")
             }
             _ => return Ok(()),
         })
@@ -161,15 +163,15 @@ impl Reading {
             &self.dump,
             format_args!("the dump may begin in mid-traffic: it starts at {start}, and shows no reset"),
         )
-        .and(format_args!(
+        .within(format_args!(
             "The design differs from the model in cycle {cycle}, which what it held at the start could explain"
         ))
-        .and("Dump from the reset onwards");
+        .within("Dump from the reset onwards");
         match (&self.reset, self.checker.start.is_promised) {
             (_, true) => error,
-            (Some(_), _) => error.and("If the design does start from its reset state, give --no-reset"),
+            (Some(_), _) => error.within("If the design does start from its reset state, give --no-reset"),
             (None, _) => {
-                error.and("No reset was found: name it with --reset, or give --no-reset if there is none")
+                error.within("No reset was found: name it with --reset, or give --no-reset if there is none")
             }
         }
     }

@@ -7,9 +7,9 @@ use serde::Serialize;
 use crate::blocks::{Pin, Traffic};
 use crate::checker::{Culprit, Frame, Mismatch};
 use crate::dump::Timescale;
-use crate::error::counted;
 use crate::logic::Logic;
 use crate::waveform::{self, Focus};
+use crate::wording::counted;
 
 /// The most wrong signals of one cycle that are listed.
 const LISTED: usize = 8;

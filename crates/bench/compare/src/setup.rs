@@ -5,12 +5,13 @@ use std::fmt::Display;
 use std::ops::RangeInclusive;
 
 use multiplus_fabric::MAX_DEPTH;
+use multiplus_input::Error;
 use multiplus_interface::MAX_RECEIVE_SLOTS;
 use multiplus_route::MAX_PORTS;
 use toml::Spanned;
 use toml::de::{DeTable, DeValue};
 
-use crate::error::{Error, candidates, quoted};
+use crate::wording::{candidates, quoted};
 
 /// The size of the largest map file.
 pub const MAX_MAP_BYTES: usize = 1 << 20;

@@ -1,7 +1,8 @@
 //! A reading on its way through the dump, with its waveform.
 
+use multiplus_input::Error;
+
 use crate::dump::{Step, Time, Values};
-use crate::error::Error;
 use crate::reading::Reading;
 use crate::waveform::Waveform;
 

@@ -5,10 +5,11 @@
 use std::fmt::Write as _;
 use std::io::{self, BufWriter, Write};
 
+use multiplus_input::{Error, printable};
+
 use crate::blocks::Pin;
 use crate::checker::{Frame, Mismatch};
 use crate::dump::Timescale;
-use crate::error::{Error, printable};
 use crate::logic::{Logic, mask};
 
 /// The signals above the block's own, and their widths. The clock's code is `!`.

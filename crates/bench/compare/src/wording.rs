@@ -1,49 +1,15 @@
-//! Why there is no verdict.
+//! The phrases that errors and reports share.
 
-use std::fmt::{self, Display};
+use multiplus_input::printable;
 
 /// The most names that an error lists.
 const LISTED: usize = 24;
 /// The most of a user's word that an error repeats, in characters.
 const EXCERPT: usize = 100;
 
-/// Input that cannot be used, or a dump that shows too little to pass.
-#[derive(Clone, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub struct Error {
-    /// A file, a file and line, or a flag.
-    pub place: String,
-    /// What is wrong there. Any further lines are indented by two spaces.
-    pub cause: String,
-}
-
-impl Error {
-    pub(crate) fn new(place: impl Display, cause: impl Display) -> Self {
-        Self { place: place.to_string(), cause: cause.to_string() }
-    }
-
-    /// The same, with one more line.
-    pub(crate) fn and(self, line: impl Display) -> Self {
-        Self { cause: format!("{}\n  {line}", self.cause), ..self }
-    }
-}
-
 /// A place in a dump. An FST has no lines.
 pub(crate) fn place(name: &str, line: Option<u64>) -> String {
     line.map_or_else(|| name.into(), |line| format!("{name}:{line}"))
-}
-
-impl Display for Error {
-    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(formatter, "{}: {}", self.place, self.cause)
-    }
-}
-
-impl std::error::Error for Error {}
-
-/// A user's text without the control characters that a terminal would obey.
-pub(crate) fn printable(text: &str) -> String {
-    text.replace(char::is_control, "\u{fffd}")
 }
 
 /// A user's word in backquotes, cut short if it is long.

@@ -19,12 +19,22 @@ impl Error {
         Self { place: place.to_string(), cause: cause.to_string(), excerpt: None }
     }
 
+    /// A file, a file and line, or a flag.
+    pub fn place(&self) -> &str {
+        &self.place
+    }
+
+    /// What is wrong there. Any further lines are indented by two spaces.
+    pub fn cause(&self) -> &str {
+        &self.cause
+    }
+
     /// That no `kind` of thing has the `name`, with the nearest of the `choices`.
     pub fn unknown<'a>(kind: &str, name: &str, choices: impl IntoIterator<Item = &'a str>) -> Self {
         Self::new(quoted(name), format_args!("no {kind} has this name; {}", suggest(name, choices)))
     }
 
-    /// The same, with a last line that says what was being done.
+    /// The same, with one more line, such as what was being done or what would help.
     pub fn within(&self, context: impl fmt::Display) -> Self {
         Self { cause: format!("{}\n  {context}", self.cause), ..self.clone() }
     }

@@ -9,7 +9,7 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use flate2::bufread::MultiGzDecoder;
 
-use crate::Error;
+use crate::error::Error;
 
 const GZIP_MARK: [u8; 2] = [0x1f, 0x8b];
 

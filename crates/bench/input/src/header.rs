@@ -2,7 +2,7 @@
 
 use csv::{Reader, ReaderBuilder, StringRecord};
 
-use crate::whole_number;
+use crate::number::whole_number;
 
 /// The header must be among a file's first lines.
 const TITLE_LINES: usize = 100;

@@ -4,8 +4,9 @@ use std::cell::OnceCell;
 use std::fmt::Display;
 use std::ops::RangeInclusive;
 
+use crate::error::{Error, quoted};
 use crate::header::{Column, Header, Records, bare, lines};
-use crate::{Error, quoted, whole_number};
+use crate::number::whole_number;
 
 /// The rows under a header that has `N` wanted columns, in any order and among any others.
 pub struct Rows<'a, const N: usize> {

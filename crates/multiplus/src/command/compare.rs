@@ -105,12 +105,6 @@ struct ParameterArgs {
     when_full: Option<String>,
 }
 
-impl From<multiplus_compare::Error> for Failure {
-    fn from(error: multiplus_compare::Error) -> Self {
-        Error::new(error.place, error.cause).into()
-    }
-}
-
 fn unreadable(path: &Path, error: io::Error) -> Error {
     Error::new(path.display(), format_args!("cannot be read: {error}"))
 }

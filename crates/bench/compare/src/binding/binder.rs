@@ -3,13 +3,15 @@
 use std::collections::HashSet;
 use std::fmt::Display;
 
+use multiplus_input::Error;
+
 use super::doubt::{Doubt, Doubts};
 use super::expression::{Found, Names, Problem, Value};
 use super::lookup;
 use super::vector::Order;
 use crate::dump::{Header, Scope, Source, Values};
-use crate::error::{Error, candidates, counted, place, quoted};
 use crate::setup::{Given, Setup};
+use crate::wording::{candidates, counted, place, quoted};
 
 /// What coding styles put before and after a port's name.
 pub(super) const DECORATIONS: [(&str, &str); 6] =
@@ -141,10 +143,10 @@ impl<'a> Binder<'a> {
         let others: Vec<&Scope> =
             header.scopes.iter().filter(|scope| !lookup::declared(scope, name).is_empty()).collect();
         if !others.is_empty() {
-            error = error.and(format_args!("Scopes that have it: {}", lookup::paths(&scope.path, others)));
+            error = error.within(format_args!("Scopes that have it: {}", lookup::paths(&scope.path, others)));
         }
         if place == self.dump {
-            error = error.and(format_args!("Give its name with --signal {port}=NAME, or in a --map file"));
+            error = error.within(format_args!("Give its name with --signal {port}=NAME, or in a --map file"));
         }
         error
     }

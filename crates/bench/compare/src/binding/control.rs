@@ -1,9 +1,11 @@
 //! Finding the clock and the reset.
 
+use multiplus_input::Error;
+
 use super::binder::Binder;
 use super::lookup;
 use crate::dump::{Scope, Source};
-use crate::error::{Error, candidates};
+use crate::wording::candidates;
 
 /// The words that may stand beside `clk` or `rst` in a port's name.
 const AFFIXES: [&str; 5] = ["i", "in", "io", "sys", "p"];

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use crate::error::quoted;
+use crate::wording::quoted;
 
 /// Each has a usual reading and one other, which applies to all the vectors that raise it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]

@@ -4,8 +4,8 @@ use super::doubt::Doubts;
 use super::lookup;
 use super::vector::{Order, Vector};
 use crate::dump::{Header, MAX_WIDTH, Piece, Scope, Source, Values, normalised};
-use crate::error::quoted;
 use crate::logic::mask;
+use crate::wording::quoted;
 
 /// Wires of the dump, before they are known to suit a port.
 #[derive(Clone, Debug)]

@@ -1,12 +1,12 @@
 //! Signals that a block has for each of its ports, such as `in_0_valid` and `in_1_valid`.
 
+use multiplus_input::Error;
 use multiplus_route::MAX_PORTS;
 
 use super::binder::{Binder, DECORATIONS};
 use super::expression::{Found, Value};
 use super::vector::Order;
 use crate::dump::Source;
-use crate::error::Error;
 use crate::setup::Given;
 
 /// What stands for the port's number in a name.

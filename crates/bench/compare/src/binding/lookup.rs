@@ -2,10 +2,12 @@
 
 use std::cmp::Ordering;
 
+use multiplus_input::Error;
+
 use super::vector::Part;
 use crate::dump::{Header, Scope, normalised};
-use crate::error::{Error, candidates, quoted};
 use crate::setup::{Given, Setup};
+use crate::wording::{candidates, quoted};
 
 fn compare_ignoring_case(a: &[u8], b: &[u8]) -> Ordering {
     a.iter().map(u8::to_ascii_lowercase).cmp(b.iter().map(u8::to_ascii_lowercase))

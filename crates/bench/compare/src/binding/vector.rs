@@ -2,7 +2,7 @@
 
 use super::doubt::{Doubt, Doubts};
 use crate::dump::{MAX_WIDTH, Piece, Values, Variable};
-use crate::error::quoted;
+use crate::wording::quoted;
 
 /// What is known of which end of a vector is which.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -1,6 +1,7 @@
 //! The network interface, between its synchronisers and its links.
 
 use multiplus_bus::{MasterInputs, SlaveInputs, Status};
+use multiplus_input::Error;
 use multiplus_interface::{Config, Inputs, Interface, SlotState, WhenFull};
 use multiplus_message::{Packet, SizeCode, Word};
 use multiplus_rtl::{Cycle, Named, ones};
@@ -8,7 +9,6 @@ use multiplus_rtl::{Cycle, Named, ones};
 use super::model::{Expected, Link, Model, Pin, Traffic};
 use crate::binding::Binder;
 use crate::dump::Source;
-use crate::error::Error;
 use crate::logic::Logic;
 use crate::setup::Setup;
 
@@ -135,8 +135,9 @@ impl Model for Pinned {
                 (Logic { ones, unknown: 0 }, _) => ones.to_string(),
                 _ => "x".into(),
             };
-            let explain =
-                |Error { place, cause }| format!("the setting {}: {cause}; give {place}", source.name);
+            let explain = |error: Error| {
+                format!("the setting {}: {}; give {}", source.name, error.cause(), error.place())
+            };
             self.setup.set(key, &text).map_err(explain)?;
         }
         self.config = configure(&self.setup);

@@ -6,8 +6,9 @@ mod network;
 
 pub(crate) use model::{Expected, Link, Model, Pin, Traffic};
 
+use multiplus_input::Error;
+
 use crate::binding::Binder;
-use crate::error::Error;
 
 /// Names that suggest that a scope is `block`, the most telling first.
 pub(crate) fn landmarks(block: &str) -> &'static [&'static [&'static str]] {

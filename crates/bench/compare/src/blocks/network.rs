@@ -1,6 +1,7 @@
 //! The switch and the fabric: links in, and as many out.
 
 use multiplus_fabric::{Fabric, MAX_PORTS_TIMES_DEPTH};
+use multiplus_input::Error;
 use multiplus_message::Packet;
 use multiplus_route::{Cube, MAX_PORTS, SwitchId};
 use multiplus_rtl::Bits;
@@ -9,8 +10,8 @@ use multiplus_switch::{Inputs, Switch};
 use super::model::{Expected, Link, Model, Pin, Traffic};
 use crate::binding::{Binder, Family};
 use crate::dump::Source;
-use crate::error::{Error, counted};
 use crate::logic::Logic;
+use crate::wording::counted;
 
 const DEFAULT_DEPTH: usize = 16;
 /// The pins of one port, in order: side, wire, and whether it is an output.

@@ -2,12 +2,13 @@
 
 use std::io::Read;
 
+use multiplus_input::Error;
+
 use super::fst::Fst;
 use super::header::Header;
 use super::input::Input;
 use super::steps::Stepper;
 use super::vcd::Vcd;
-use crate::error::Error;
 
 /// A dump whose declarations have been read.
 pub(crate) enum Dump<'a> {

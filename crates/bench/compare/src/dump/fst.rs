@@ -9,6 +9,7 @@ use std::sync::Once;
 use fst_reader::{
     FstFilter, FstHierarchyEntry, FstReader, FstSignalHandle, FstSignalValue, FstVarType, ReadSignalsError,
 };
+use multiplus_input::{Error, printable};
 use tempfile::SpooledTempFile;
 
 use super::fst_blocks::{self, Blackout};
@@ -17,7 +18,6 @@ use super::input::{scratch_file, unreadable};
 use super::steps::Stepper;
 use super::time::{Time, Timescale};
 use super::values::are_digits;
-use crate::error::{Error, printable};
 
 pub(crate) struct Fst {
     name: String,

@@ -2,8 +2,9 @@
 
 use std::collections::HashMap;
 
+use multiplus_input::printable;
+
 use super::time::Timescale;
-use crate::error::printable;
 
 /// The most memory that declarations may take, roughly.
 pub(super) const MAX_BYTES: usize = 1 << 30;

@@ -3,9 +3,8 @@
 use std::io::{self, Cursor, ErrorKind, Read};
 
 use flate2::read::MultiGzDecoder;
+use multiplus_input::Error;
 use tempfile::SpooledTempFile;
-
-use crate::error::Error;
 
 /// An FST may be one block of this type, whose lengths are followed by the gzip of a plain FST.
 const PACKED_FST: &[u8] = b"\xfe\0\0\0";

@@ -2,8 +2,8 @@
 
 use super::time::Time;
 use super::values::{Source, Values};
-use crate::error::counted;
 use crate::logic::Logic;
+use crate::wording::counted;
 
 /// One time at which something was dumped.
 #[derive(Clone, Copy, Debug, Default)]

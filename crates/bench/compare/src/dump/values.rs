@@ -3,8 +3,8 @@
 use std::ops::Range;
 
 use super::header::Variable;
-use crate::error::quoted;
 use crate::logic::{Logic, mask};
+use crate::wording::quoted;
 
 /// The most wires that a port's vector may have.
 pub(crate) const MAX_WIDTH: usize = 1 << 20;

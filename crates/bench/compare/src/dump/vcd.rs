@@ -5,6 +5,7 @@
 
 use std::io::Read;
 
+use multiplus_input::Error;
 use rustc_hash::FxHashMap;
 
 use super::header::{Declarations, Header};
@@ -12,7 +13,7 @@ use super::steps::Stepper;
 use super::time::{Time, Timescale};
 use super::values::are_digits;
 use super::words::Words;
-use crate::error::{Error, quoted};
+use crate::wording::quoted;
 
 const MAX_SECTION_WORDS: usize = 16;
 

@@ -3,9 +3,10 @@
 use std::fmt::Display;
 use std::io::{ErrorKind, Read};
 
+use multiplus_input::Error;
+
 use super::input::unreadable;
 use super::values::MAX_WIDTH;
-use crate::error::Error;
 
 /// Longer words are clipped to this, which is still too long for any port.
 const CLIP: usize = MAX_WIDTH + 4;

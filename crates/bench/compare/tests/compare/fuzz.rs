@@ -57,7 +57,8 @@ fn play(round: impl Fn(&mut Dice) -> Result<bool, Error> + std::panic::RefUnwind
         let outcome = std::panic::catch_unwind(|| round(&mut Dice(Xoshiro256PlusPlus::seed_from_u64(seed))));
         match outcome.unwrap_or_else(|_| panic!("round {} of seed {} panicked", seed - first, first >> 32)) {
             Ok(passed) => outcomes[usize::from(!passed)] += 1,
-            Err(Error { place, cause, .. }) => {
+            Err(error) => {
+                let (place, cause) = (error.place(), error.cause());
                 let is_placed = ["d.vcd", "m.toml", "--"].iter().any(|start| place.starts_with(start));
                 assert!(is_placed && (1..10_000).contains(&cause.len()), "{place}: {cause}");
                 outcomes[2] += 1;

@@ -161,5 +161,8 @@ fn other_formats_are_recognised() {
     assert_says(b"GHDLwave\n\x10\0\x01", SWITCH, &["a GHW file"]);
     assert_says(b"\xfd7zXZ\0", SWITCH, &["an xz file"]);
     assert_says("", SWITCH, &["error: d.vcd: is empty"]);
-    assert!(run(io::repeat(0), SWITCH).unwrap_err().cause.contains("binary data"), "endless zeros must end");
+    assert!(
+        run(io::repeat(0), SWITCH).unwrap_err().cause().contains("binary data"),
+        "endless zeros must end"
+    );
 }

@@ -6,8 +6,8 @@ use multiplus_bus::Status;
 use multiplus_fabric::Switching;
 use multiplus_machine::{BusId, Config, MasterId, Side};
 use multiplus_message::Address;
-use multiplus_rtl::{Design, NEVER};
 use multiplus_rigs::{check, choices};
+use multiplus_rtl::{Design, NEVER};
 
 use crate::rig::*;
 use crate::sleeping::{check_against_awake, small};
