@@ -37,12 +37,16 @@ impl<'a> Stepper<'a> {
         Self { values, step: Step::default(), has_time: false, clock, clock_level, visit }
     }
 
-    /// Moves on to `time`, and says whether to read on. Values before the first time belong to it.
+    /// Moves on to `time`, and says whether to read on. Values before the first time belong to it
+    /// if it is 0. Otherwise they are what it changes, since SimVision writes no `#0`.
     #[inline]
     pub(super) fn advance(&mut self, time: Time, line: Option<u64>) -> bool {
-        if !std::mem::replace(&mut self.has_time, true) {
+        let is_first = !std::mem::replace(&mut self.has_time, true);
+        let is_next = time > self.step.time && (!is_first || self.values.have_changed());
+        if is_first {
             self.step = Step { time, line, ..self.step };
-        } else if time > self.step.time {
+        }
+        if is_next {
             if !(self.visit)(self.step, &self.values) {
                 return false;
             }

@@ -154,6 +154,10 @@ impl Values {
         Ok(())
     }
 
+    pub(super) fn have_changed(&self) -> bool {
+        !self.changed.is_empty()
+    }
+
     /// Begins a time step.
     #[inline]
     pub(super) fn settle(&mut self) {

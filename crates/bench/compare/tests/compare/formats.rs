@@ -61,6 +61,16 @@ fn a_dialect_changes_no_verdict() {
 }
 
 #[test]
+fn the_first_edge_counts_when_the_initial_values_have_no_time() {
+    let table = Table::switch().renamed(|name| (name != "rst").then(|| name.into()));
+    let is_busy = |&row: &usize| table.0["in_0_valid"][row] == "1" || table.0["in_1_valid"][row] == "1";
+    let dump = table.slice((RESET_ROWS..).find(is_busy).unwrap()..table.rows()).dump();
+    let simvision = dump.replace("#0\n1!\n", "$dumpvars\n").replace("#5\n0!\n", "0!\n$end\n");
+    assert_says(&simvision, SWITCH, &["MATCH: "]);
+    assert_eq!(verdict(simvision, SWITCH), verdict(dump, SWITCH));
+}
+
+#[test]
 fn decimals_give_the_right_time() {
     let dump = Table::switch().with("in_0_ready", 49, "x").dump();
     assert_says(dump.replace("1ns", "0.001fs"), SWITCH, &["ends at 500 as"]);
