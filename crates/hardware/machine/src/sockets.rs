@@ -40,7 +40,7 @@ impl Machine {
 
     /// Brings the wires to rest. Call it once the blocks have been replaced.
     pub fn settle(&mut self) {
-        Side::BOTH.into_iter().for_each(|side| self.settle_network(side));
+        self.wake_readers();
         self.settle_sockets();
     }
 

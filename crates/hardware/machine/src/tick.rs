@@ -71,7 +71,7 @@ impl Machine {
 
     /// Wakes each block that has an input which has changed.
     #[inline(always)]
-    fn wake_readers(&mut self) {
+    pub(crate) fn wake_readers(&mut self) {
         let Self { nets, processors, ports, memories, .. } = self;
         nets.bus_accesses.take_changes(|port| ports.schedule.wake(port));
         nets.bus_responses.take_changes(|port| processors.schedule.wake(PortId::processor_of(port)));

@@ -67,8 +67,9 @@ fn a_machine_skips_to_the_alarm_of_a_block_in_a_socket() {
     machine.set_wait_states(1, 200);
     machine.start(MasterId::node(1), Side::Data, read(1, 0, 8), &[]);
     (0..30).for_each(|_| machine.tick());
+    assert_eq!(machine.memory_delays(1), [Some(202), None, None]);
     machine.skip_idle(1000);
-    assert_eq!((machine.now(), machine.memory_delays(1)), (202, [Some(202), None, None]));
+    assert_eq!(machine.now(), 202);
     machine.tick();
     assert_eq!(machine.commits().count(), 1);
 }
