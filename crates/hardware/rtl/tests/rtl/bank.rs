@@ -46,7 +46,11 @@ impl Chain {
         let Self { bank, nets } = self;
         nets.levels.drive(0, level);
         assert!((0..=PLACES).any(|_| bank.settle(nets).is_none()), "a chain has no loop");
-        nets.levels.take_changes(|place| (place < PLACES).then(|| bank.schedule.wake(place)).unwrap_or(()));
+        nets.levels.take_changes(|place| {
+            if place < PLACES {
+                bank.schedule.wake(place)
+            }
+        });
         (0..=PLACES).map(|place| nets.levels[place]).collect()
     }
 
