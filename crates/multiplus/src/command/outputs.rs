@@ -73,7 +73,7 @@ impl Outputs {
         self.create(name)
     }
 
-    pub fn create(&mut self, name: &Path) -> Result<Box<dyn Write + Send>, Failure> {
+    fn create(&mut self, name: &Path) -> Result<Box<dyn Write + Send>, Failure> {
         self.refuse_input(name)?;
         let (file, staged) = self.stage(name)?;
         if !is_gzip(name) {
@@ -222,10 +222,6 @@ pub struct TextOutput {
 impl TextOutput {
     pub fn open(path: PathBuf, format: Format, outputs: &mut Outputs) -> Result<Self, Failure> {
         Ok(Self { file: outputs.open(&path, format)?, path })
-    }
-
-    pub fn create(path: PathBuf, outputs: &mut Outputs) -> Result<Self, Failure> {
-        Ok(Self { file: outputs.create(&path)?, path })
     }
 
     pub fn write(mut self, text: &str) -> Result<(), Failure> {

@@ -19,6 +19,7 @@ use crate::scenario::op::Action;
 const TIMING_STREAMS: usize = 1 << 20;
 
 #[derive(Debug)]
+#[expect(clippy::large_enum_variant, reason = "a scenario has one")]
 pub(crate) enum Workload {
     Random(AccessTraffic),
     Replay(Replay),
