@@ -55,6 +55,8 @@ pub(crate) struct Mismatch {
     pub compared: u64,
     /// Whether it could come of what the design held when the dump began.
     pub may_be_inherited: bool,
+    /// Whether it could, were time 0 not the start of the run.
+    pub rests_on_start: bool,
 }
 
 impl Mismatch {
@@ -221,7 +223,7 @@ impl Checker {
         frame.expected.resize(self.pins.len(), Expected::default());
 
         let mut culprits = Vec::new();
-        let (traffic, mut may_be_inherited) = (self.traffic, false);
+        let (traffic, mut may_be_inherited, mut rests_on_start) = (self.traffic, false, false);
         if edge.reset.is_high() {
             // Outputs clear before the edge or after it, as the reset is asynchronous or not.
             frame.expected.fill(Expected::default());
@@ -243,6 +245,7 @@ impl Checker {
                 self.inspect(&frame, &mut culprits);
             }
             may_be_inherited = blame_design(&culprits) && self.may_inherit();
+            rests_on_start = blame_design(&culprits) && !self.was_reset && self.model.may_recall();
             self.was_stimulated = self.was_stimulated || self.model.is_stimulated(&frame.seen);
             self.model.clock(&frame.seen, &mut self.traffic);
         }
@@ -254,7 +257,15 @@ impl Checker {
         if self.mismatch.is_none() && !culprits.is_empty() {
             let frames = self.history.iter().filter(|frame| frame.cycle.is_some()).cloned().collect();
             let compared = self.compared;
-            self.mismatch = Some(Mismatch { cycle, culprits, frames, traffic, compared, may_be_inherited });
+            self.mismatch = Some(Mismatch {
+                cycle,
+                culprits,
+                frames,
+                traffic,
+                compared,
+                may_be_inherited,
+                rests_on_start,
+            });
         }
         self.compared += u64::from(!edge.reset.is_high());
         Ok(&self.history[self.history.len() - 1])

@@ -132,6 +132,8 @@ impl Reading {
         let error = |cause: String| Error::new(&self.dump, cause);
         Err(match (mismatch, &self.reset) {
             (Some(mismatch), _) if mismatch.may_be_inherited => self.unknown_start(mismatch.cycle),
+            // A reset that is never used suggests a capture whose times are counted from its own start.
+            (Some(mismatch), Some(_)) if mismatch.rests_on_start => self.unknown_start(mismatch.cycle),
             (Some(_), _) => return Ok(()),
             _ if self.seen.edges == 0 => {
                 error(format!("no clock edge: {} never goes from 0 to 1", quoted(&self.clock.name)))

@@ -20,11 +20,16 @@ fn a_right_design_is_never_blamed_wherever_its_dump_begins() {
         let first = (0..table.rows()).rfind(|&row| table.0["rst"][row] == "1").unwrap();
         let mut refusals = 0;
         for row in first + 1..table.rows() {
-            let verdict = verdict(late(&table.slice(row..table.rows())), words);
-            assert!(verdict.starts_with("error: ") || verdict.contains("\nMATCH: "), "row {row}: {verdict}");
-            refusals += usize::from(verdict.contains("may begin in mid-traffic"));
+            let rest = table.slice(row..table.rows());
+            for verdict in [late(&rest), rest.dump()].map(|dump| verdict(dump, words)) {
+                assert!(
+                    verdict.starts_with("error: ") || verdict.contains("\nMATCH: "),
+                    "row {row}: {verdict}"
+                );
+                refusals += usize::from(verdict.contains("may begin in mid-traffic"));
+            }
         }
-        assert!(refusals > 20, "{words}: {refusals}");
+        assert!(refusals > 40, "{words}: {refusals}");
     }
 }
 
@@ -37,10 +42,12 @@ fn a_late_start_excuses_no_more_than_it_must() {
         let spoilt = table.clone().with(output, 12, &inverted(&table.0[output][12]));
         let unreset = spoilt.slice(RESET_ROWS..14);
         assert_says(late(&spoilt), words, &["MISMATCH in cycle 10,"]);
-        assert_says(unreset.dump(), words, &["MISMATCH in cycle 10,"]);
+        assert_says(unreset.replaced("rst", "spare").dump(), words, &["MISMATCH in cycle 10,"]);
         assert_says(late(&unreset), &format!("{words} no_reset=true"), &["MISMATCH in cycle 10,"]);
         // Only a switch shows on its pins that it is empty.
-        assert_says(late(&unreset), words, &[if words == SWITCH { "MISMATCH" } else { "may begin" }]);
+        for dump in [late(&unreset), unreset.dump()] {
+            assert_says(dump, words, &[if words == SWITCH { "MISMATCH" } else { "may begin" }]);
+        }
     }
 }
 
