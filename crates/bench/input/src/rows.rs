@@ -89,8 +89,9 @@ impl<'a, const N: usize> Rows<'a, N> {
         let is_label = !self.header.places.contains(&Some(0));
         let is_quoted = || self.raw().starts_with('"');
         let Some(rest) = first.strip_prefix('#') else {
-            let is_foreign =
-                ["//", "--", "%", ";"].iter().any(|mark| first.strip_prefix(mark).is_some_and(is_number));
+            let is_remark = |rest: &str| is_number(rest) || rest.starts_with([' ', '\t']);
+            let is_foreign = first.starts_with("//")
+                || ["--", "%", ";"].iter().any(|mark| first.strip_prefix(mark).is_some_and(is_remark));
             return if is_foreign && is_label && !is_quoted() { in_doubt() } else { Ok(false) };
         };
         let fitting = || self.header.fitting(&self.records.record);

@@ -60,7 +60,10 @@ fn a_row_that_only_looks_like_a_comment_is_kept() {
 #[test]
 fn a_row_that_may_be_either_is_refused() {
     refuses("name,at,to\nfirst,1,0\n#second,2,0\n", 3, "`#second` may begin a comment or a row");
-    refuses("id,at,to\n1,1,0\n// 2,2,0\n", 3, "may begin a comment or a row");
+    for label in ["// 2", "//second", "-- second", "% second", ";2"] {
+        refuses(&format!("id,at,to\n1,1,0\n{label},2,0\n"), 3, "may begin a comment or a row");
+    }
+    gives("id,at,to\n--,1,0\n--fast,2,0\n\"// 3\",3,0\n", &[1, 2, 3]);
 }
 
 #[test]
