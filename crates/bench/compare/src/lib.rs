@@ -18,7 +18,7 @@
 //! let dump = std::fs::File::open("icarus-switch.vcd")?;
 //! let report = Comparison::new("icarus-switch.vcd", dump, &setup)?.run(None)?;
 //! assert!(report.passed(), "{report}");
-//! # Ok::<(), Box<dyn std::multiplus_input::Error>>(())
+//! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
 mod binding;
