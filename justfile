@@ -15,6 +15,7 @@ default:
 check:
     cargo fmt --check
     cargo clippy --workspace --all-targets -- -D warnings
+    cargo clippy --package multiplus --no-default-features -- -D warnings
     RUSTDOCFLAGS="-D warnings" cargo doc --workspace --no-deps
 
 # Check every target on the oldest Rust that Cargo.toml allows, which comes from conda-forge

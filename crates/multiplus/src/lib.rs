@@ -17,27 +17,57 @@
 //! # Ok::<(), multiplus::Error>(())
 //! ```
 //!
-//! A [`Scenario`] can also come from a TOML file, or be built in. Every run is checked against
-//! the [`Rule`]s, and [`strategies`] generates scenarios for property tests. A [`Node`] can run an
-//! async program, with [`sync`], [`pvm`] and [`deck`] above it. The blocks
-//! themselves are in the crates `multiplus-switch`, `multiplus-route`, `multiplus-bus` and
-//! `multiplus-interface`, each usable alone.
+//! | To | Use |
+//! |---|---|
+//! | describe a run | [`Scenario`], from a TOML file or a builder; [`scenario`] has its types |
+//! | run it, under the [`Rule`]s | [`Testbench`] |
+//! | watch it | [`observe`]: waveforms, logs, coverage, usage, and observers of your own |
+//! | read what came of it | [`Report`], [`results`] and [`Explanation`] |
+//! | put in a block of your own | [`hardware`] |
+//! | test a property | [`strategies`] |
+//! | program the nodes | [`Node`], with [`sync`], [`pvm`] and [`deck`] above it |
 
+pub mod hardware;
+pub mod strategies;
+
+pub use multiplus_catalogue::{Scenario, ScenarioBuilder};
+pub use multiplus_explain::{Explanation, Story, Subject};
 pub use multiplus_machine::{MasterId, Side};
 pub use multiplus_message::Address;
 pub use multiplus_messaging::{deck, pvm, sync};
 pub use multiplus_program::{AccessError, Failure, Node, Watch};
 pub use multiplus_rtl::{CYCLE_NS, Cycle};
 /// Sweeps, reports and ready experiments.
+#[cfg(feature = "study")]
 pub use multiplus_study as study;
 pub use multiplus_testbench::{
-    AccessStats, Builtin, BusUsage, Checks, Class, Completion, Coverage, CoverageWatch, Delay, Delivery,
-    Ending, Error, Evidence, Explanation, Fate, FaultAccount, Latency, LinkUsage, Log, Measurement,
-    MessageCounts, NetworkUsage, Op, OpKind, Options, Outcome, Part, Report, Rule, Saturation, Scenario,
-    ScenarioBuilder, SignalHandle, Slice, Story, Subject, Switching, Testbench, Usage, UsageWatch, Value,
-    Vectors, Violation, strategies,
+    Checks, Completion, Error, Log, Op, OpKind, Options, Outcome, Report, Rule, Testbench, Vectors, Violation,
 };
-/// Waveforms of a [`Testbench`].
+/// Waveforms of any design: choosing signals, formats and views.
 pub use multiplus_wave as wave;
 /// The version of proptest that [`strategies`] is written for.
 pub use proptest;
+
+/// What a [`Scenario`] is made of: its [`description`](scenario::description) as plain data, and the
+/// [`plan`](scenario::plan) that checking gives.
+pub mod scenario {
+    pub use multiplus_scenario::{Builtin, Displaced, description, plan};
+    pub use multiplus_testbench::Switching;
+}
+
+/// Watching a run. [`Testbench::watch`] shows it to any [`Observer`](observe::Observer).
+pub mod observe {
+    pub use multiplus_check::{Coverage, CoverageWatch};
+    pub use multiplus_testbench::{
+        Delivery, Monitors, Next, Observer, SignalHandle, Until, UsageWatch, Value, Waveform,
+    };
+}
+
+/// The figures in a [`Report`] or an [`Explanation`].
+pub mod results {
+    pub use multiplus_explain::{Delay, Part};
+    pub use multiplus_testbench::{
+        AccessStats, BusUsage, Class, Ending, Evidence, Fate, FaultAccount, Latency, LinkUsage, Measurement,
+        MessageCounts, NetworkUsage, Saturation, Slice, Usage, Waiver,
+    };
+}

@@ -5,7 +5,8 @@ use std::fs;
 use std::path::Path;
 use std::process::Command;
 
-use multiplus::{Builtin, Scenario, Testbench};
+use multiplus::scenario::Builtin;
+use multiplus::{Scenario, Testbench};
 
 fn contents(folder: &Path) -> BTreeMap<String, Vec<u8>> {
     let entries = fs::read_dir(folder).unwrap().map(Result::unwrap);

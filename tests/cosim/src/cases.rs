@@ -1,6 +1,7 @@
 //! What is co-simulated, and by which simulator.
 
-use multiplus::{Builtin, Scenario, Switching, Testbench};
+use multiplus::scenario::{Builtin, Switching};
+use multiplus::{Scenario, Testbench};
 use multiplus_interface::WhenFull;
 use multiplus_machine::Config;
 use multiplus_rtl::Cycle;
@@ -69,7 +70,7 @@ fn builtins(small: bool) -> impl Iterator<Item = (Case, Scenario)> {
             (builtin.name().to_owned(), Scenario::builtin(builtin.name()).unwrap());
         let bench = Testbench::new(&scenario);
         let is_wormhole =
-            bench.crossbar().is_none() && bench.hardware().network().switching() == Switching::Wormhole;
+            bench.carrier().is_none() && bench.hardware().network().switching() == Switching::Wormhole;
         if !is_wormhole || bench.machine().is_some_and(|machine| has_proposals(machine.config())) {
             return None;
         }

@@ -64,10 +64,7 @@ fn run_model(scenario: &str) -> Result<(String, Cycle)> {
     let mut bench = Testbench::new(&Scenario::from_toml(scenario)?);
     let mut text = Vec::new();
     let mut log = Log::new(&mut text, &bench)?;
-    log.record(&bench)?;
-    while bench.tick() {
-        log.record(&bench)?;
-    }
+    bench.watch(&mut [&mut log]);
     log.finish(&bench)?;
     Ok((String::from_utf8(text)?, bench.report().cycles()))
 }

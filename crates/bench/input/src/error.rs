@@ -29,6 +29,11 @@ impl Error {
         &self.cause
     }
 
+    /// That a file cannot be written.
+    pub fn unwritable(place: impl fmt::Display, error: &std::io::Error) -> Self {
+        Self::new(place, format_args!("cannot be written: {error}"))
+    }
+
     /// That no `kind` of thing has the `name`, with the nearest of the `choices`.
     pub fn unknown<'a>(kind: &str, name: &str, choices: impl IntoIterator<Item = &'a str>) -> Self {
         Self::new(quoted(name), format_args!("no {kind} has this name; {}", suggest(name, choices)))

@@ -9,17 +9,18 @@ use multiplus_route::Link;
 use multiplus_rtl::{Cycle, NEVER, Probe, mix};
 use rustc_hash::FxHashMap;
 
-use crate::monitor::link::LinkWatch;
-use crate::monitor::network::MessageId;
-use crate::scenario::fault::{Effect, Fault, Target};
-use crate::traffic::random::fraction;
+use multiplus_check::MessageId;
+use multiplus_check::link::LinkWatch;
+use multiplus_scenario::plan::{Effect, Fault, Target};
+use multiplus_scenario::traffic::fraction;
+use serde::Serialize;
 
 /// Stands for what a `valid` that is stuck high offers while its sender has no message.
 const PHANTOM: MessageId = MessageId { source: u16::MAX, serial: 0 };
 
 /// What came of one fault. A *hit* is a message that it damaged or held, or a transfer that it
 /// slowed or left unanswered.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize)]
 #[non_exhaustive]
 pub struct FaultAccount {
     /// The fault's kind and place.
@@ -63,7 +64,8 @@ pub(crate) struct Injector {
     sweeping: [bool; 2],
     /// The links whose disturbance was not the default in the last cycle.
     disturbed: [Vec<Link>; 2],
-    scratch: Vec<Link>,
+    /// Those that a fault may touch in this cycle.
+    visited: Vec<Link>,
     hits: FxHashMap<(Side, MessageId), Vec<Hit>>,
     /// The nodes that have memory faults, and the delays that their ports last showed.
     memories: Vec<(usize, [Option<Cycle>; 3])>,
@@ -98,7 +100,7 @@ impl Injector {
             fixed: Side::BOTH.map(|side| sites(side).filter_map(|site| Some(site.link()?.1)).collect()),
             sweeping: Side::BOTH.map(|side| sites(side).any(|site| site.link().is_none())),
             disturbed: Default::default(),
-            scratch: Vec::new(),
+            visited: Vec::new(),
             hits: FxHashMap::default(),
             last_reported: Vec::new(),
         }
@@ -171,7 +173,7 @@ impl Injector {
         now: Cycle,
         changes: &mut Vec<(Link, Disturbance)>,
     ) {
-        let mut links = std::mem::take(&mut self.scratch);
+        let mut links = std::mem::take(&mut self.visited);
         links.append(&mut self.disturbed[side as usize]);
         links.extend(&self.fixed[side as usize]);
         if self.sweeping[side as usize] {
@@ -179,7 +181,7 @@ impl Injector {
         }
         links.sort_unstable();
         links.dedup();
-        for link in links.drain(..) {
+        for &link in &links {
             let number = fabric.cube().link_number(link);
             let mut carried = self.links[side as usize][number];
             let sent = fabric.sent(link);
@@ -204,13 +206,17 @@ impl Injector {
             if disturbance != Disturbance::default() {
                 self.disturbed[side as usize].push(link);
             }
-            // With this cycle's disturbance, which the fabric does not have yet.
-            if sent.valid && ready.unwrap_or(driven.ready) {
-                (carried.packets, carried.flips) = (carried.packets + 1, None);
-            }
             self.links[side as usize][number] = carried;
         }
-        self.scratch = links;
+        self.visited = links;
+    }
+
+    /// Counts the packets that cross, once those disturbances are on the wires.
+    pub fn note_crossings(&mut self, side: Side, fabric: &Fabric) {
+        for link in self.visited.drain(..).filter(|&link| fabric.sent(link).crosses()) {
+            let carried = &mut self.links[side as usize][fabric.cube().link_number(link)];
+            (carried.packets, carried.flips) = (carried.packets + 1, None);
+        }
     }
 
     fn effect(&self, fault: usize, side: Side, link: Link, now: Cycle) -> Option<Effect> {

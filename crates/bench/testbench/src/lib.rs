@@ -1,36 +1,35 @@
-//! Scenarios, traffic, faults, monitors and reports for the Multiplus model.
+//! The run of a Multiplus scenario: its stimulus, faults and monitors, ticking, and what came of it.
 //!
 //! The `multiplus` crate re-exports what testbench authors need, and shows how to use it.
 
-mod bench;
-mod coverage;
-mod error;
-mod explain;
-mod fate;
+mod events;
 mod faults;
-mod input;
-mod log;
-mod monitor;
+mod measure;
+mod observers;
+mod options;
 mod report;
-mod scenario;
-mod story;
-pub mod strategies;
-mod traffic;
-mod usage;
+mod rigs;
+mod signals;
+mod sockets;
+mod testbench;
 
-pub use bench::{Checks, Completion, Delivery, Options, SignalHandle, Testbench, Value};
-pub use coverage::{Coverage, CoverageWatch};
-pub use error::Error;
-pub use explain::{Delay, Explanation, Part, Subject};
-pub use fate::Fate;
+pub use events::{Completion, Delivery};
 pub use faults::FaultAccount;
-pub use log::Log;
-pub use monitor::rule::{Rule, Violation};
+pub use measure::{Evidence, Latency, Measurement, Saturation, Slice};
+pub use multiplus_check::pins::Terms;
+pub use multiplus_check::{Fate, Rule, Violation};
 pub use multiplus_fabric::{Switching, Vectors};
+pub use multiplus_input::Error;
+pub use multiplus_scenario::{Op, OpKind, Outcome};
+pub use observers::{Log, Next, Observer, Until, UsageWatch, Waveform};
+pub use options::{Checks, Options};
 pub use report::{
-    AccessStats, Class, Ending, Evidence, Latency, Measurement, MessageCounts, Report, Saturation, Slice,
+    AccessStats, BusUsage, Class, Ending, LinkUsage, MessageCounts, NetworkUsage, Report, Usage, Waiver,
 };
-pub use scenario::op::{OpKind, Outcome};
-pub use scenario::{Builtin, Op, Scenario, ScenarioBuilder};
-pub use story::Story;
-pub use usage::{BusUsage, LinkUsage, NetworkUsage, Usage, UsageWatch};
+pub use rigs::{Monitors, program_path};
+pub use signals::{SignalHandle, Value};
+pub use sockets::{Alone, Replace, Site};
+pub use testbench::Testbench;
+
+/// A scenario that names only the paper's hardware. A [`Testbench`] takes those of any catalogue.
+pub type Scenario = multiplus_scenario::Scenario<multiplus_scenario::Paper>;

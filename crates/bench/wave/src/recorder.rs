@@ -40,6 +40,14 @@ pub struct WriteFailure {
     pub error: io::Error,
 }
 
+impl std::fmt::Display for WriteFailure {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        write!(formatter, "a waveform cannot be written: {}", self.error)
+    }
+}
+
+impl std::error::Error for WriteFailure {}
+
 /// Writes the selected signals of a design to waveform files.
 pub struct Recorder {
     taps: Taps,

@@ -30,9 +30,11 @@ mod bus;
 mod config;
 mod crossbar;
 mod manager;
+pub mod monitor;
 mod netlist;
 mod node;
 mod probe;
+mod topology;
 
 pub use config::{Channel, Config, MAX_LEVELS, MAX_NODES, MAX_RADIX, Member, PATHS};
 pub use crossbar::Crossbar;

@@ -2,8 +2,8 @@
 
 use std::fmt;
 
+use multiplus_catalogue::ScenarioBuilder;
 use multiplus_sweep::{Page, Row, Stop, Table, Verdict, row};
-use multiplus_testbench::ScenarioBuilder;
 
 /// One of our choices, and another value for it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

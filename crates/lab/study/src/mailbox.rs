@@ -1,9 +1,9 @@
 //! Ping-pong through DECK mailboxes in each class of message, against raw DMA.
 
+use multiplus_catalogue::{Scenario, ScenarioBuilder};
 use multiplus_messaging::deck::Thresholds;
 use multiplus_rtl::CYCLE_NS;
 use multiplus_sweep::{Chart, Lab, Page, Series, Stop, Table, Verdict, row};
-use multiplus_testbench::{Scenario, ScenarioBuilder};
 
 use crate::choices::{self, Choice, Trials, yes_or_no};
 

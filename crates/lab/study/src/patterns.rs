@@ -2,9 +2,10 @@
 
 use std::collections::BTreeSet;
 
+use multiplus_catalogue::Scenario;
 use multiplus_route::Cube;
 use multiplus_sweep::{Bars, Chart, Lab, Mark, Page, Point, Series, Stop, Table, Verdict, row};
-use multiplus_testbench::{Saturation, Scenario};
+use multiplus_testbench::Saturation;
 
 use crate::choices::{self, Choice, Trials, yes_or_no};
 

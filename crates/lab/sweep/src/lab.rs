@@ -4,8 +4,8 @@ use std::fmt;
 use std::num::NonZero;
 use std::sync::atomic::{AtomicBool, AtomicU64, AtomicUsize, Ordering};
 
-use multiplus_rtl::NEVER;
-use multiplus_testbench::{Error, Options, Report, Scenario, Testbench, UsageWatch};
+use multiplus_catalogue::Scenario;
+use multiplus_testbench::{Error, Next, Observer, Options, Report, Testbench, UsageWatch};
 
 use crate::point::{Point, Sample};
 
@@ -154,26 +154,15 @@ impl<'a> Lab<'a> {
     pub(crate) fn finish(
         &self,
         mut bench: Testbench,
-        mut usage: Option<&mut UsageWatch>,
-        mut look: impl FnMut(&Testbench),
+        usage: Option<&mut UsageWatch>,
+        look: impl FnMut(&Testbench),
     ) -> Result<Report, Stop> {
-        loop {
-            for _ in 0..256 {
-                look(&bench);
-                if let Some(usage) = &mut usage {
-                    usage.sample(&bench);
-                    while bench.tick_networks() {
-                        usage.sample(&bench);
-                    }
-                }
-                if !bench.advance(NEVER) {
-                    return Ok(bench.report());
-                }
-            }
-            if self.must_stop() {
-                return Err(Stop::Interrupted);
-            }
-        }
+        let mut minder = Minder { lab: self, look, calls: 0 };
+        let report = match usage {
+            Some(usage) => bench.watch(&mut [&mut minder, usage]),
+            None => bench.watch(&mut [&mut minder]),
+        };
+        if bench.is_done() { Ok(report) } else { Err(Stop::Interrupted) }
     }
 
     /// Runs a scenario that must pass. `look` sees each cycle in which anything happens.
@@ -209,5 +198,20 @@ pub(crate) fn reseeded(scenario: &Scenario, later: usize) -> Result<Scenario, Er
     match later {
         0 => Ok(scenario.clone()),
         _ => scenario.with([format!("seed={}", scenario.seed().wrapping_add(later as u64))]),
+    }
+}
+
+/// Shows a run to `look`, and stops it when the lab must.
+struct Minder<'a, F> {
+    lab: &'a Lab<'a>,
+    look: F,
+    calls: u8,
+}
+
+impl<F: FnMut(&Testbench)> Observer for Minder<'_, F> {
+    fn observe(&mut self, bench: &Testbench) -> Next {
+        (self.look)(bench);
+        self.calls = self.calls.wrapping_add(1);
+        if self.calls == 0 && self.lab.must_stop() { Next::Stop } else { Next::Change }
     }
 }

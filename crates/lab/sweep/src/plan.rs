@@ -3,7 +3,8 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 
-use multiplus_testbench::{Checks, Error, Scenario, Testbench};
+use multiplus_catalogue::Scenario;
+use multiplus_testbench::{Checks, Error, Testbench};
 use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::{Xxh3, xxh3_64};
 
@@ -89,7 +90,7 @@ impl Plan {
         for point in 0..plan.points() {
             let scenario =
                 base.with(plan.settings_of(point)).map_err(|error| plan.at_point(point, &error))?;
-            if usage && Testbench::new(&scenario).crossbar().is_some() {
+            if usage && Testbench::new(&scenario).carrier().is_some() {
                 let error = Error::new("--usage", "it measures an n-cube's links, and this is a crossbar");
                 return Err(plan.at_point(point, &error));
             }

@@ -1,5 +1,6 @@
 //! One run in detail: its latencies, and the use of its links and buses.
 
+use multiplus_catalogue::Scenario;
 use multiplus_route::Cube;
 use multiplus_testbench::{Latency, LinkUsage, Measurement, Report, Slice, Testbench, Usage};
 use serde::{Deserialize, Serialize};
@@ -242,8 +243,8 @@ fn draw_course(measured: &Measurement, unit: &str, page: &mut Page) {
 }
 
 /// The report of a run that is over: `report.html`, and then each figure as SVG.
-pub fn run_report(bench: &Testbench, usage: Option<&Usage>) -> Vec<Document> {
-    let (report, scenario) = (bench.report(), bench.scenario());
+pub fn run_report(scenario: &Scenario, bench: &Testbench, usage: Option<&Usage>) -> Vec<Document> {
+    let report = bench.report();
     let mut page = Page::new(format_args!("{}, seed {}", scenario.name(), scenario.seed()), report.verdict());
     match report.saturation().decided() {
         Some(true) => page

@@ -2,7 +2,8 @@
 
 use std::path::{Path, PathBuf};
 
-use multiplus_testbench::{Error, Scenario, UsageWatch};
+use multiplus_catalogue::Scenario;
+use multiplus_testbench::{Error, UsageWatch};
 
 use crate::axis::Axis;
 use crate::lab::{Lab, Stop, Workers, reseeded};

@@ -1,70 +1,9 @@
-//! What users type.
+//! The flags that several commands share.
 
 use std::path::PathBuf;
 
-use clap::{Args, Parser, Subcommand, ValueEnum};
+use clap::{Args, ValueEnum};
 use multiplus::{Checks, Cycle, Error, Options, Scenario, Vectors};
-
-/// A cycle-accurate model of the Multiplus multiprocessor's interconnect.
-#[derive(Debug, Parser)]
-#[command(name = "multiplus", version)]
-#[command(
-    after_help = "Exit status: 0 passed; 1 a check failed, or the cycle limit or a deadlock ended the run; \
-                        2 bad input or an I/O error.\n\nStart with: multiplus view remote-read"
-)]
-pub struct Cli {
-    #[command(subcommand)]
-    pub command: Command,
-}
-
-#[derive(Debug, Subcommand)]
-pub enum Command {
-    /// List the built-in scenarios
-    List,
-    /// Print a built-in scenario, as a start for your own
-    Show {
-        /// A name from `multiplus list`
-        name: String,
-    },
-    /// Run a scenario, and print a summary
-    Run(RunArgs),
-    /// Run a scenario, then open GTKWave on a ready view
-    View(RunArgs),
-    /// Follow one access or message, and say where each of its cycles went
-    Explain(crate::explain::ExplainArgs),
-    /// Run a scenario at every combination of some keys' values, and plot the results
-    Sweep(crate::sweep::SweepArgs),
-    /// Join the shards of a sweep
-    Merge(crate::sweep::MergeArgs),
-    /// List the ready experiments, or run one
-    Study(crate::study::StudyArgs),
-    /// Check a VCD of your own RTL against the model
-    Compare(Box<crate::compare::CompareArgs>),
-    /// List the signals that a scenario can trace
-    Signals {
-        #[command(flatten)]
-        scenario: ScenarioArgs,
-        /// List only what these globs match
-        #[arg(value_name = "GLOB")]
-        globs: Vec<String>,
-    },
-    /// List the rules that monitors check
-    Invariants,
-    /// Merge the files of `run --coverage`, and print what is missed
-    Coverage {
-        /// The files to merge
-        #[arg(required = true, value_name = "FILE")]
-        files: Vec<PathBuf>,
-        /// Exit with 1 unless every point is covered
-        #[arg(long)]
-        require_all: bool,
-    },
-    /// Print a shell's completion script
-    Completions {
-        /// The shell
-        shell: clap_complete::Shell,
-    },
-}
 
 #[derive(Debug, Args)]
 pub struct ScenarioArgs {

@@ -48,7 +48,7 @@ impl Failure {
     pub fn writing(place: impl Display, error: &io::Error) -> Self {
         match error.kind() {
             io::ErrorKind::BrokenPipe => Self::ClosedPipe,
-            _ => Error::new(place, format_args!("cannot be written: {error}")).into(),
+            _ => Error::unwritable(place, error).into(),
         }
     }
 }

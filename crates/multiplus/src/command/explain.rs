@@ -1,12 +1,13 @@
 //! `multiplus explain`.
 
 use clap::{ArgGroup, Args};
+use multiplus::observe::{Next, Observer, Until};
 use multiplus::{Cycle, Explanation, Subject, Testbench};
 
 use crate::args::{ScenarioArgs, WaveformArgs};
-use crate::console::{self, Failure, Progress, Verdict, note, print};
+use crate::console::{self, Failure, Verdict, note, print};
+use crate::escort::Escort;
 use crate::outputs::Outputs;
-use crate::run::LongWait;
 use crate::waveforms::Waveforms;
 
 /// The waveform has this many cycles on each side of the subject's own.
@@ -47,13 +48,9 @@ pub fn explain(mut args: ExplainArgs) -> Result<Verdict, Failure> {
         (None, None) => Subject::Slowest,
     };
     console::catch_interrupts();
-    let (mut progress, mut long_wait) = (Progress::new(), LongWait::default());
-    let mut proceed = |bench: &Testbench| {
-        long_wait.look(bench);
-        progress.update(|| (bench.progress(), format!("cycle {}", bench.cycle())));
-        !console::is_interrupted()
-    };
-    let Some(explanation) = Explanation::of(&scenario, subject, &mut proceed)? else {
+    let mut escort = Escort::new();
+    let Some(explanation) = Explanation::of(&scenario, subject, |bench| escort.observe(bench) != Next::Stop)?
+    else {
         return Ok(Verdict::Interrupted);
     };
 
@@ -64,20 +61,13 @@ pub fn explain(mut args: ExplainArgs) -> Result<Verdict, Failure> {
     }
     let (mut bench, mut outputs) = (Testbench::new(&scenario), Outputs::new(scenario.inputs()));
     let mut traced = None;
-    if let Some(mut waveforms) = Waveforms::telling(|| explanation.story(), waveform, &bench, &mut outputs)? {
-        let last = waveform.to.unwrap_or(cycles.end);
-        while let Some(limit) = waveforms.sample(&bench) {
-            while bench.tick_networks() {
-                waveforms.sample(&bench);
-            }
-            if bench.cycle() >= last || !proceed(&bench) || !bench.advance(limit.min(last)) {
-                break;
-            }
-        }
-        traced = Some(waveforms.end(&bench, bench.report().violation().is_some(), &mut outputs)?);
+    if let Some(mut waveforms) = Waveforms::start(|| explanation.story(), waveform, &bench, &mut outputs)? {
+        let report =
+            bench.watch(&mut [&mut waveforms, &mut escort, &mut Until(waveform.to.unwrap_or(cycles.end))]);
+        traced = Some(waveforms.end(&bench, report.violation().is_some(), &mut outputs)?);
     }
     outputs.commit()?;
-    drop(progress);
+    drop(escort);
     match (args.json, args.all) {
         (true, _) => print(explanation.to_json())?,
         (_, true) => print(format_args!("{explanation:#}"))?,

@@ -4,8 +4,10 @@ use std::io::{self, BufWriter, Write};
 use std::ops::ControlFlow;
 use std::path::PathBuf;
 
+use multiplus::observe::Coverage;
+use multiplus::scenario::Builtin;
 use multiplus::wave::{Selection, visit_signals};
-use multiplus::{Builtin, Coverage, Error, Rule, Testbench};
+use multiplus::{Error, Rule, Testbench};
 use multiplus_rtl::{Format, Signal};
 
 use crate::args::ScenarioArgs;

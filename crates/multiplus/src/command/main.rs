@@ -5,6 +5,7 @@ mod batch;
 mod companions;
 mod compare;
 mod console;
+mod escort;
 mod explain;
 mod formats;
 mod lists;
@@ -17,13 +18,78 @@ mod sweep;
 mod viewer;
 mod waveforms;
 
+use std::path::PathBuf;
 use std::process::ExitCode;
 
-use clap::{CommandFactory, Parser};
-use multiplus::Builtin;
+use clap::{CommandFactory, Parser, Subcommand};
+use multiplus::Scenario;
+use multiplus::scenario::Builtin;
 
-use args::{Cli, Command};
+use args::{RunArgs, ScenarioArgs};
 use console::{Failure, Verdict, print};
+
+/// A cycle-accurate model of the Multiplus multiprocessor's interconnect.
+#[derive(Debug, Parser)]
+#[command(name = "multiplus", version)]
+#[command(
+    after_help = "Exit status: 0 passed; 1 a check failed, or the cycle limit or a deadlock ended the run; \
+                        2 bad input or an I/O error.\n\nStart with: multiplus view remote-read"
+)]
+struct Cli {
+    #[command(subcommand)]
+    command: Command,
+}
+
+#[derive(Debug, Subcommand)]
+enum Command {
+    /// List the built-in scenarios
+    List,
+    /// Print a built-in scenario, as a start for your own
+    Show {
+        /// A name from `multiplus list`
+        name: String,
+    },
+    /// Run a scenario, and print a summary
+    Run(RunArgs),
+    /// Run a scenario, then open GTKWave on a ready view
+    View(RunArgs),
+    /// Follow one access or message, and say where each of its cycles went
+    Explain(explain::ExplainArgs),
+    /// Run a scenario at every combination of some keys' values, and plot the results
+    Sweep(sweep::SweepArgs),
+    /// Join the shards of a sweep
+    Merge(sweep::MergeArgs),
+    /// List the ready experiments, or run one
+    Study(study::StudyArgs),
+    /// Check a VCD of your own RTL against the model
+    Compare(Box<compare::CompareArgs>),
+    /// Print the JSON schema of a scenario file, for editors
+    Schema,
+    /// List the signals that a scenario can trace
+    Signals {
+        #[command(flatten)]
+        scenario: ScenarioArgs,
+        /// List only what these globs match
+        #[arg(value_name = "GLOB")]
+        globs: Vec<String>,
+    },
+    /// List the rules that monitors check
+    Invariants,
+    /// Merge the files of `run --coverage`, and print what is missed
+    Coverage {
+        /// The files to merge
+        #[arg(required = true, value_name = "FILE")]
+        files: Vec<PathBuf>,
+        /// Exit with 1 unless every point is covered
+        #[arg(long)]
+        require_all: bool,
+    },
+    /// Print a shell's completion script
+    Completions {
+        /// The shell
+        shell: clap_complete::Shell,
+    },
+}
 
 fn main() -> ExitCode {
     match execute(Cli::parse().command) {
@@ -50,6 +116,7 @@ fn execute(command: Command) -> Result<Verdict, Failure> {
         Command::Coverage { files, require_all } => return lists::coverage(&files, require_all),
         Command::List => lists::scenarios()?,
         Command::Show { name } => print(Builtin::named(&name)?.text().trim_end())?,
+        Command::Schema => print(Scenario::schema())?,
         Command::Signals { scenario, globs } => lists::signals(&scenario, &globs)?,
         Command::Invariants => lists::invariants()?,
         Command::Completions { shell } => {

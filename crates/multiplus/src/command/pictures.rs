@@ -3,7 +3,9 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use multiplus::{Error, Testbench, Usage, UsageWatch};
+use multiplus::observe::UsageWatch;
+use multiplus::results::Usage;
+use multiplus::{Error, Scenario, Testbench};
 
 use crate::args::RunArgs;
 use crate::companions::{self, Seal};
@@ -12,7 +14,7 @@ use crate::formats::{Format, sibling};
 use crate::outputs::{Outputs, TextOutput, is_stream};
 
 pub struct Pictures {
-    watch: Option<UsageWatch>,
+    pub watch: Option<UsageWatch>,
     is_usage_printed: bool,
     table: Option<TextOutput>,
     page: Option<TextOutput>,
@@ -35,19 +37,17 @@ impl Pictures {
         Ok(Self { watch, is_usage_printed: args.usage.is_some(), table, page, plots })
     }
 
-    #[inline]
-    pub fn sample(&mut self, bench: &Testbench) {
-        if let Some(watch) = &mut self.watch {
-            watch.sample(bench);
-        }
-    }
-
     /// Writes the files. Returns the usage, if it is to be printed.
-    pub fn finish(self, bench: &Testbench, outputs: &mut Outputs) -> Result<Option<Usage>, Failure> {
+    pub fn finish(
+        self,
+        scenario: &Scenario,
+        bench: &Testbench,
+        outputs: &mut Outputs,
+    ) -> Result<Option<Usage>, Failure> {
         let usage = self.watch.map(UsageWatch::finish);
         self.table.into_iter().zip(&usage).try_for_each(|(file, usage)| file.write(&usage.to_csv()))?;
         if let Some(page) = self.page {
-            let mut documents = multiplus_study::run_report(bench, usage.as_ref()).into_iter();
+            let mut documents = multiplus_study::run_report(scenario, bench, usage.as_ref()).into_iter();
             let (_, mut html) = documents.next().unwrap_or_default();
             if let Some(folder) = &self.plots {
                 for (name, svg) in documents {

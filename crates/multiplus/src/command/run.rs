@@ -2,33 +2,17 @@
 
 use std::time::Instant;
 
+use multiplus::observe::{CoverageWatch, Observer};
 use multiplus::wave::Selection;
-use multiplus::{CoverageWatch, Cycle, Log, Report, Testbench, Violation};
-use multiplus_rtl::NEVER;
+use multiplus::{Log, Report, Scenario, Story, Testbench, Violation};
 
 use crate::args::{CheckLevel, RunArgs};
-use crate::console::{self, Failure, Progress, Verdict, note, print, shell_word};
+use crate::console::{self, Failure, Verdict, note, print, shell_word};
+use crate::escort::Escort;
 use crate::formats::Format;
 use crate::outputs::{Outputs, TextOutput};
 use crate::pictures::Pictures;
 use crate::waveforms::Waveforms;
-
-/// Tells the user, once, if the run has come to wait for a time-out of millions of cycles.
-#[derive(Default)]
-pub struct LongWait {
-    next_look: Cycle,
-}
-
-impl LongWait {
-    #[inline]
-    pub fn look(&mut self, bench: &Testbench) {
-        const EVERY: Cycle = 10_000;
-        if bench.cycle() >= self.next_look {
-            let wait = bench.long_wait().inspect(|wait| note(format_args!("note: {wait}")));
-            self.next_look = if wait.is_some() { NEVER } else { bench.cycle() + EVERY };
-        }
-    }
-}
 
 pub fn run(args: &RunArgs) -> Result<Verdict, Failure> {
     let started = Instant::now();
@@ -46,42 +30,34 @@ pub fn run(args: &RunArgs) -> Result<Verdict, Failure> {
         .map(|path| TextOutput::open(path, Format::Coverage, &mut outputs))
         .transpose()?;
     let mut pictures = Pictures::start(args, &bench, &mut outputs)?;
-    let mut waveforms = Waveforms::start(&args.waveform, &bench, &mut outputs)?;
+    let mut waveforms = Waveforms::start(|| Story::of(&scenario), &args.waveform, &bench, &mut outputs)?;
     let begin_log = if args.log_destinations == Some(false) { Log::without_destinations } else { Log::new };
     let mut log = log_file.map(|file| begin_log(file, &bench)).transpose().map_err(log_failure)?;
     let mut coverage = args.coverage.is_some().then(|| CoverageWatch::new(&bench));
 
-    let (mut progress, mut long_wait) = (Progress::new(), LongWait::default());
-    while let Some(limit) = waveforms.as_mut().map_or(Some(NEVER), |waveforms| waveforms.sample(&bench)) {
-        log.iter_mut().try_for_each(|log| log.record(&bench)).map_err(log_failure)?;
-        coverage.iter_mut().for_each(|coverage| coverage.sample(&bench));
-        pictures.sample(&bench);
-        while bench.tick_networks() {
-            pictures.sample(&bench);
-            waveforms.iter_mut().for_each(|waveforms| _ = waveforms.sample(&bench));
-            coverage.iter_mut().for_each(|coverage| coverage.sample(&bench));
-        }
-        long_wait.look(&bench);
-        progress.update(|| (bench.progress(), format!("cycle {}", bench.cycle())));
-        if console::is_interrupted() || !bench.advance(limit) {
-            break;
-        }
-    }
-    drop(progress);
+    let mut escort = Escort::new();
+    let observers: [Option<&mut dyn Observer>; _] = [
+        waveforms.as_mut().map(|own| own as _),
+        log.as_mut().map(|own| own as _),
+        coverage.as_mut().map(|own| own as _),
+        pictures.watch.as_mut().map(|own| own as _),
+        Some(&mut escort),
+    ];
+    let report = bench.watch(&mut Vec::from_iter(observers.into_iter().flatten()));
+    drop(escort);
 
-    let report = bench.report();
     let traced = waveforms
         .map(|waveforms| waveforms.end(&bench, report.violation().is_some(), &mut outputs))
         .transpose()?;
     log.into_iter().try_for_each(|log| log.finish(&bench)).map_err(log_failure)?;
     let coverage = coverage.map(CoverageWatch::finish);
     coverage.iter().zip(coverage_file).try_for_each(|(coverage, file)| file.write(&coverage.to_text()))?;
-    let usage = pictures.finish(&bench, &mut outputs)?;
+    let usage = pictures.finish(&scenario, &bench, &mut outputs)?;
     outputs.commit()?;
 
     let replay = report
         .violation()
-        .map(|violation| format!("replay: {}", replay_command(&bench, args.check, violation)));
+        .map(|violation| format!("replay: {}", replay_command(&scenario, &bench, args.check, violation)));
     print_results(
         &report,
         args.json,
@@ -112,8 +88,12 @@ fn print_results(
 }
 
 /// The command that shows a violation again, with a waveform of all that it concerns.
-fn replay_command(bench: &Testbench, check: CheckLevel, violation: &Violation) -> String {
-    let scenario = bench.scenario();
+fn replay_command(
+    scenario: &Scenario,
+    bench: &Testbench,
+    check: CheckLevel,
+    violation: &Violation,
+) -> String {
     let name = if scenario.name().starts_with('-') {
         format!("./{}", scenario.name())
     } else {
@@ -126,7 +106,7 @@ fn replay_command(bench: &Testbench, check: CheckLevel, violation: &Violation) -
     }
     // A monitor may blame what has no signals, and a glob that matches nothing would be refused.
     let is_traceable = |scope: &String| Selection::matching(bench, std::slice::from_ref(scope)).is_ok();
-    for scope in violation.scopes(scenario).into_iter().filter(is_traceable) {
+    for scope in Story::scopes_around(violation, bench.plan()).into_iter().filter(is_traceable) {
         words.extend(["--trace".into(), scope]);
     }
     let (from, to) = (violation.lead_up(), violation.cycle);

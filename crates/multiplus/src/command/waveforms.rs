@@ -4,7 +4,8 @@ use std::collections::HashMap;
 use std::ops::{Range, RangeInclusive};
 use std::path::{Path, PathBuf};
 
-use multiplus::wave::{Output, Recorder, Selection, View};
+use multiplus::observe::{Next, Observer, Waveform};
+use multiplus::wave::{Output, Selection, View, WriteFailure};
 use multiplus::{Cycle, Error, Story, Testbench};
 use multiplus_rtl::{NEVER, Names};
 
@@ -29,13 +30,12 @@ struct Dump {
 }
 
 pub struct Waveforms {
-    recorder: Recorder,
+    waveform: Waveform,
     story: Story,
     /// The first traced cycles in which what the story follows took place.
     lead: Option<Range<Cycle>>,
     view: View,
     dumps: Vec<Dump>,
-    cycles: RangeInclusive<Cycle>,
     relative: bool,
     choice: String,
 }
@@ -98,15 +98,6 @@ fn window(
 impl Waveforms {
     /// Chooses the signals and opens the files, if any waveform is asked for.
     pub fn start(
-        args: &WaveformArgs,
-        bench: &Testbench,
-        outputs: &mut Outputs,
-    ) -> Result<Option<Self>, Failure> {
-        Self::telling(|| Story::of(bench.scenario()), args, bench, outputs)
-    }
-
-    /// The same, with another `story` than the scenario's own.
-    pub fn telling(
         story: impl FnOnce() -> Story,
         args: &WaveformArgs,
         bench: &Testbench,
@@ -164,40 +155,24 @@ impl Waveforms {
             filters.as_deref().map(companions::check_folder).transpose()?;
             dumps.push(Dump { path: path.clone(), gtkw, surfer, filters });
         }
-        let recorder = Recorder::start(selection, files);
+        let waveform = Waveform::new(selection, files, cycles);
         let relative = args.relative_view;
-        Ok(Some(Self { recorder, story, lead: None, view, dumps, cycles, relative, choice }))
-    }
-
-    /// Records the present cycle if it is wanted. Returns the next cycle that must not be passed
-    /// over, or none if the files can take no more.
-    #[inline]
-    pub fn sample(&mut self, bench: &Testbench) -> Option<Cycle> {
-        let now = bench.cycle();
-        if self.cycles.contains(&now) {
-            self.recorder.sample(bench, now);
-            if self.lead.is_none() {
-                self.lead = self.story.lead_cycles(bench);
-            }
-        }
-        (!self.recorder.has_failed())
-            .then(|| if now < *self.cycles.start() { *self.cycles.start() } else { NEVER })
+        Ok(Some(Self { waveform, story, lead: None, view, dumps, relative, choice }))
     }
 
     /// Ends the files, writes their views, and says what is in them. A view opens on the end of a run
     /// that `failed`.
     pub fn end(mut self, bench: &Testbench, failed: bool, outputs: &mut Outputs) -> Result<String, Failure> {
-        let last = bench.cycle().min(*self.cycles.end());
-        let first = last.min(*self.cycles.start());
-        if !self.recorder.has_started() {
+        let from = *self.waveform.cycles().start();
+        let unwritten = |failure: WriteFailure| {
+            Failure::writing(self.dumps[failure.output].path.display(), &failure.error)
+        };
+        let (first, last) = self.waveform.finish(bench).map_err(unwritten)?.into_inner();
+        if last < from {
             note(format_args!(
                 "warning: the run ended before --from, so the waveform has only its last cycle, {last}"
             ));
-            self.recorder.sample(bench, last);
         }
-        self.recorder
-            .finish(last)
-            .map_err(|failure| Failure::writing(self.dumps[failure.output].path.display(), &failure.error))?;
         let marker = (failed && last == bench.cycle()).then_some(last);
         let widths = if bench.machine().is_none() { FABRIC_ZOOM } else { MACHINE_ZOOM };
         let widths = if self.story.spans_the_run() { 0..=NEVER } else { widths };
@@ -209,5 +184,14 @@ impl Waveforms {
             summary += &format!("\nopen it with: gtkwave {}", shell_word(&gtkw.to_string_lossy()));
         }
         Ok(summary)
+    }
+}
+
+impl Observer for Waveforms {
+    fn observe(&mut self, bench: &Testbench) -> Next {
+        if self.lead.is_none() && self.waveform.cycles().contains(&bench.cycle()) {
+            self.lead = self.story.lead_cycles(bench);
+        }
+        self.waveform.observe(bench)
     }
 }

@@ -5,9 +5,11 @@
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::time::{Duration, Instant};
 
+use multiplus::observe::{Coverage, CoverageWatch};
+use multiplus::scenario::Builtin;
 use multiplus::study::{Sweep, merge};
 use multiplus::wave::{Selection, View};
-use multiplus::{Builtin, Coverage, CoverageWatch, Error, Log, Options, Scenario, Story, Testbench};
+use multiplus::{Error, Log, Options, Scenario, Story, Testbench};
 
 use crate::rig::Folder;
 
@@ -94,7 +96,7 @@ fn runs(scenario: Result<Scenario, Error>) -> bool {
     assert!(is_plain(View::new(story.groups(), &story.selection(&bench).unwrap()).gtkw("a", "b", None)));
     let mut log = Log::new(std::io::sink(), &bench).unwrap();
     for _ in 0..300 {
-        log.record(&bench).unwrap();
+        multiplus::observe::Observer::observe(&mut log, &bench);
         if !bench.advance(u64::MAX) {
             break;
         }

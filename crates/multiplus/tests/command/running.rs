@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use multiplus::Builtin;
+use multiplus::scenario::Builtin;
 use serde_json::json;
 
 use crate::rig::{Folder, has};

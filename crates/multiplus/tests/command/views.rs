@@ -2,7 +2,8 @@
 
 use std::os::unix::fs::PermissionsExt;
 
-use multiplus::{Builtin, Scenario, Story, Testbench};
+use multiplus::scenario::Builtin;
+use multiplus::{Scenario, Story, Testbench};
 
 use crate::rig::{BINARY, Folder, has};
 

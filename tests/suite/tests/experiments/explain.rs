@@ -1,4 +1,5 @@
-use multiplus::{Delay, Explanation, MasterId, Scenario, Subject};
+use multiplus::results::Delay;
+use multiplus::{Explanation, MasterId, Scenario, Subject};
 
 use crate::support::{fabric, machine, run, scenario};
 

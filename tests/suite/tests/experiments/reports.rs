@@ -1,6 +1,7 @@
 //! Logs, explanations and summaries tell what happened.
 
-use multiplus::{Explanation, Fate, Scenario, Subject, Testbench};
+use multiplus::results::Fate;
+use multiplus::{Explanation, Scenario, Subject, Testbench};
 
 use crate::support::{log, scenario};
 
@@ -95,7 +96,10 @@ fn a_violation_concerns_the_way_of_its_message() {
         (Scenario::builtin("protocol-deadlock").unwrap(), "data_network.stage_0.switch_0"),
     ] {
         let report = Testbench::new(&scenario).run();
-        let (violation, scopes) = report.violation().map(|one| (one, one.scopes(&scenario))).unwrap();
+        let (violation, scopes) = report
+            .violation()
+            .map(|one| (one, multiplus::Story::scopes_around(one, scenario.plan())))
+            .unwrap();
         assert!(blocks.split(' ').all(|block| scopes.contains(&block.into())), "{violation}: {scopes:?}");
     }
     let late = Testbench::new(&flips(&must_succeed, 0, &[1])).run();

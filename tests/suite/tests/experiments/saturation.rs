@@ -1,7 +1,8 @@
 //! The verdict on saturation, against loads whose limits are known.
 
-use multiplus::Saturation::{Inconclusive, NotSaturated, Saturated};
-use multiplus::{Evidence, Measurement, Saturation, Scenario, Testbench};
+use multiplus::results::Saturation::{Inconclusive, NotSaturated, Saturated};
+use multiplus::results::{Evidence, Measurement, Saturation};
+use multiplus::{Scenario, Testbench};
 
 use crate::support::{fabric, machine, scenario};
 
@@ -178,7 +179,7 @@ fn neither_the_warm_up_nor_the_choice_of_length_biases_latency() {
     let wait = 1.0 + chance * service * (service - 1.0) / (2.0 * (1.0 - chance * service));
     for length in ["", "cycles = 4000"] {
         let queues = fabric(2, &format!("pattern = 'bit-complement'; packets = 4; load = 0.68; {length}"));
-        let mut pooled = multiplus::Latency::default();
+        let mut pooled = multiplus::results::Latency::default();
         (1..=150).for_each(|seed| pooled.merge(&measure(&queues, seed).queueing));
         crate::support::assert_near(pooled.mean(), wait, 0.05);
     }

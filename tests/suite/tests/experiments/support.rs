@@ -1,4 +1,6 @@
-use multiplus::{Completion, Delivery, Log, Measurement, Options, Report, Scenario, Testbench};
+use multiplus::observe::Delivery;
+use multiplus::results::Measurement;
+use multiplus::{Completion, Log, Options, Report, Scenario, Testbench};
 
 /// A scenario from `key = value` pairs that semicolons part.
 pub fn scenario(keys: &str) -> Scenario {
@@ -43,10 +45,7 @@ pub fn run(scenario: &Scenario) -> Run {
 pub fn log(scenario: &Scenario) -> String {
     let (mut bench, mut text) = (Testbench::new(scenario), Vec::new());
     let mut log = Log::new(&mut text, &bench).unwrap();
-    log.record(&bench).unwrap();
-    while bench.advance(u64::MAX) {
-        log.record(&bench).unwrap();
-    }
+    bench.watch(&mut [&mut log]);
     log.finish(&bench).unwrap();
     String::from_utf8(text).unwrap()
 }

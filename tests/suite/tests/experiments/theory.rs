@@ -2,7 +2,8 @@
 
 use std::collections::{BTreeSet, HashMap};
 
-use multiplus::{Measurement, Testbench};
+use multiplus::Testbench;
+use multiplus::results::Measurement;
 
 use crate::support::{assert_near, fabric, run};
 

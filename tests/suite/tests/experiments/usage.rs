@@ -1,14 +1,13 @@
-use multiplus::{Scenario, Testbench, Usage, UsageWatch};
+use multiplus::observe::UsageWatch;
+use multiplus::results::Usage;
+use multiplus::{Scenario, Testbench};
 
 use crate::support::{assert_near, fabric, machine, scenario};
 
 fn usage(scenario: &Scenario) -> Usage {
     let mut bench = Testbench::new(scenario);
     let mut watch = UsageWatch::new(&bench).unwrap();
-    watch.sample(&bench);
-    while bench.tick_networks() || bench.advance(u64::MAX) {
-        watch.sample(&bench);
-    }
+    bench.watch(&mut [&mut watch]);
     watch.finish()
 }
 

@@ -3,9 +3,8 @@
 use std::task::Poll;
 
 use futures_lite::future::{or, poll_fn, try_zip, yield_now};
-use multiplus::{
-    AccessError, Address, Ending, Op, OpKind, Options, Rule, Scenario, ScenarioBuilder, Testbench,
-};
+use multiplus::results::Ending;
+use multiplus::{AccessError, Address, Op, OpKind, Options, Rule, Scenario, ScenarioBuilder, Testbench};
 
 use crate::support::{fails, pass, refuses, run, varied};
 

@@ -1,7 +1,9 @@
 //! Each built-in scenario passes with every monitor on, and shows what its first line claims.
 
 use multiplus::Outcome::{BusError, Ok, ParityError, Timeout};
-use multiplus::{Builtin, Cycle, Delivery, OpKind, Rule, Scenario, Testbench, Value};
+use multiplus::observe::{Delivery, Value};
+use multiplus::scenario::Builtin;
+use multiplus::{Cycle, OpKind, Rule, Scenario, Testbench};
 
 use crate::support::{Run, is_settled, pass, watch};
 

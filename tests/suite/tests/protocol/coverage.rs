@@ -1,8 +1,9 @@
 //! Coverage counts what a run did, and nothing else. `just coverage` shows that it can all be reached.
 
+use multiplus::observe::{Coverage, CoverageWatch};
 use multiplus::proptest::prelude::*;
 use multiplus::strategies::faulty_machines;
-use multiplus::{Coverage, CoverageWatch, Op, Rule, Scenario, Testbench};
+use multiplus::{Op, Rule, Scenario, Testbench};
 
 use crate::support::{for_all, watch, watch_links};
 

@@ -1,10 +1,11 @@
 //! The programmed crossbar, on a bare fabric's scenarios.
 
+use multiplus::observe::CoverageWatch;
 use multiplus::proptest::collection::vec;
 use multiplus::proptest::prelude::*;
 use multiplus::proptest::sample::select;
 use multiplus::strategies::check;
-use multiplus::{CoverageWatch, Scenario, ScenarioBuilder, Testbench};
+use multiplus::{Scenario, ScenarioBuilder, Testbench};
 
 use crate::equivalence::equals_the_reference;
 use crate::support::{failure_file, for_all, pass, watch};

@@ -1,5 +1,6 @@
 //! No option changes a result: not sleeping, skipping idle cycles, wide vectors or fewer checks.
 
+use multiplus::observe::Observer;
 use multiplus::proptest::{self, prelude::*};
 use multiplus::strategies::{fabrics, faults, programs, shapes};
 use multiplus::{Log, Op, Options, Scenario, Testbench};
@@ -35,12 +36,12 @@ pub fn equals_the_reference(scenario: &Scenario) -> Result<(), TestCaseError> {
     let mut goes_on = true;
     while goes_on {
         sample(&fast, &mut got);
-        got_log.record(&fast)?;
+        got_log.observe(&fast);
         goes_on = fast.advance(u64::MAX);
         // The signals must hold through the cycles that are skipped.
         loop {
             sample(&reference, &mut due);
-            due_log.record(&reference)?;
+            due_log.observe(&reference);
             if due.values() != got.values() {
                 let index = due.values().iter().zip(got.values()).position(|(due, got)| due != got).unwrap();
                 prop_assert!(false, "{} differs in cycle {}", signal_name(&fast, index), reference.cycle());

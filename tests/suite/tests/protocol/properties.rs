@@ -3,8 +3,9 @@
 use std::cell::Cell;
 
 use multiplus::proptest::prelude::*;
+use multiplus::results::Ending;
 use multiplus::strategies::{Faults, check, fabrics, faulty_machines, machines, programs, shapes};
-use multiplus::{Ending, Op, Outcome, Rule, Scenario, ScenarioBuilder};
+use multiplus::{Op, Outcome, Rule, Scenario, ScenarioBuilder};
 
 use crate::support::{failure_file, for_all, is_settled, run};
 

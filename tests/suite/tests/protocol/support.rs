@@ -4,7 +4,8 @@ use std::path::{Path, PathBuf};
 
 use multiplus::proptest::prelude::*;
 use multiplus::proptest::test_runner::{Config, RngSeed, TestError, TestRunner, contextualize_config};
-use multiplus::{Completion, FaultAccount, Options, Outcome, Report, Scenario, ScenarioBuilder, Testbench};
+use multiplus::results::FaultAccount;
+use multiplus::{Completion, Options, Outcome, Report, Scenario, ScenarioBuilder, Testbench};
 
 pub struct Run {
     pub report: Report,

@@ -2,11 +2,12 @@
 
 use std::cell::Cell;
 
-use multiplus::Switching::{self, Circuit, CutThrough, Rendezvous, StoreAndForward, Wormhole};
+use multiplus::observe::{CoverageWatch, Delivery};
 use multiplus::proptest::prelude::*;
 use multiplus::proptest::sample::select;
+use multiplus::scenario::Switching::{self, Circuit, CutThrough, Rendezvous, StoreAndForward, Wormhole};
 use multiplus::strategies::{Faults, check, fabrics, faults, machines, programs, shapes};
-use multiplus::{CoverageWatch, Delivery, Op, Rule, Scenario, ScenarioBuilder, Testbench};
+use multiplus::{Op, Rule, Scenario, ScenarioBuilder, Testbench};
 
 use crate::equivalence::equals_the_reference;
 use crate::support::{failure_file, for_all, is_settled, pass, repository, run, watch};

@@ -9,10 +9,7 @@ use tempfile::NamedTempFile;
 fn log_of(scenario: &Scenario, options: Options) -> String {
     let (mut bench, mut text) = (Testbench::with_options(scenario, options), Vec::new());
     let mut log = Log::new(&mut text, &bench).unwrap();
-    log.record(&bench).unwrap();
-    while bench.advance(u64::MAX) {
-        log.record(&bench).unwrap();
-    }
+    bench.watch(&mut [&mut log]);
     log.finish(&bench).unwrap();
     assert!(bench.report().passed(), "{}", bench.report());
     String::from_utf8(text).unwrap()

@@ -1,7 +1,8 @@
 //! Counts of a machine's ops and messages.
 
-use super::Latency;
-use crate::{Completion, Outcome};
+use serde::Serialize;
+
+use crate::{Completion, Latency, Outcome};
 
 /// How far an access reaches.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -76,7 +77,7 @@ impl AccessStats {
 }
 
 /// What a machine's interfaces did with messages.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
 #[non_exhaustive]
 pub struct MessageCounts {
     /// Transactions and replies that they began to send.

@@ -4,13 +4,13 @@ use std::fmt::{self, Display, Formatter};
 
 use multiplus_rtl::CYCLE_NS;
 
+use multiplus_input::printable;
+use multiplus_scenario::hex;
+
 use super::{
-    AccessStats, Ending, FabricResults, LONG_TIMEOUT, Latency, MachineResults, Measurement, MessageCounts,
-    Report, Results,
+    AccessStats, Ending, FabricResults, LONG_TIMEOUT, MachineResults, MessageCounts, Report, Results,
 };
-use crate::error::printable;
-use crate::scenario::op::hex;
-use crate::{Outcome, Rule, Saturation, Switching};
+use crate::{Latency, Measurement, Outcome, Rule, Saturation, Switching};
 
 /// Cycles as time at 25 MHz.
 fn time(cycles: f64) -> String {
@@ -69,11 +69,6 @@ fn write_records(out: &mut Formatter<'_>, records: &[(usize, String, f64)]) -> f
 }
 
 impl Report {
-    /// Millions of `things` in a simulated second.
-    pub(super) fn mega_rate(&self, things: u64) -> f64 {
-        things as f64 * 1e3 / (self.cycles as f64 * CYCLE_NS as f64)
-    }
-
     fn write_machine(&self, out: &mut Formatter<'_>, machine: &MachineResults) -> fmt::Result {
         let config = &machine.config;
         writeln!(
@@ -128,16 +123,11 @@ impl Report {
     fn write_fabric(&self, out: &mut Formatter<'_>, fabric: &FabricResults) -> fmt::Result {
         let (cube, switches) = (fabric.cube, counted(fabric.cube.switches(), "switch", "switches"));
         write!(out, "bare fabric of {} ports; ", cube.ports())?;
-        match fabric.crossbar {
+        match &fabric.other {
             None => {
                 writeln!(out, "{switches}, FIFO depth {}{}", fabric.depth, unless_wormhole(fabric.switching))?
             }
-            Some(config) => writeln!(
-                out,
-                "{} in {}",
-                counted(config.crossbars(), "programmed crossbar", "programmed crossbars"),
-                counted(config.levels(), "level", "levels")
-            )?,
+            Some(other) => writeln!(out, "{}", other.summary)?,
         }
         writeln!(out, "\n{}", latency_header("latency, cycles"))?;
         writeln!(out, "{}", latency_row("from `at`", &fabric.latency))?;
@@ -153,10 +143,6 @@ impl Report {
             writeln!(out, "errors: {}", errors.join(", "))?;
         }
         Ok(())
-    }
-
-    pub(super) fn fabric_load(&self, fabric: &FabricResults) -> f64 {
-        fabric.packets as f64 / (self.cycles as f64 * fabric.cube.ports() as f64)
     }
 
     fn write_measurement(&self, out: &mut Formatter<'_>, measured: &Measurement) -> fmt::Result {
@@ -237,13 +223,13 @@ impl Display for Report {
         if let Some(measured) = self.measurement().filter(|measured| measured.is_open_loop) {
             self.write_measurement(out, measured)?;
         }
-        if let Some(width) = self.faults.iter().map(|account| account.fault.len()).max() {
+        if let Some(width) = self.faults().iter().map(|account| account.fault.len()).max() {
             writeln!(
                 out,
                 "\n{:<width$} {:>9} {:>10} {:>9} {:>11}",
                 "fault", "hits", "corrected", "reported", "undetected"
             )?;
-            for account in &self.faults {
+            for account in self.faults() {
                 let (fault, hits, corrected) = (&account.fault, account.hits, account.corrected);
                 writeln!(
                     out,
@@ -251,6 +237,18 @@ impl Display for Report {
                     account.reported, account.undetected
                 )?;
             }
+        }
+        match self.replaced() {
+            [] => {}
+            [first, .., last] if self.replaced().len() > 3 => {
+                writeln!(out, "\nreplaced: {} blocks, from {first} to {last}", self.replaced().len())?
+            }
+            few => writeln!(out, "\nreplaced: {}", few.join(", "))?,
+        }
+        for waiver in self.waivers() {
+            let (blocks, times) =
+                (counted(waiver.blocks, "block", "blocks"), counted(waiver.breaches, "time", "times"));
+            writeln!(out, "waived: {} in {blocks}, and broken {times}", waiver.rule)?;
         }
         let not_checked = self.not_checked();
         if !not_checked.is_empty() {

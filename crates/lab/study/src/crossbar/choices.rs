@@ -1,7 +1,7 @@
 //! The conclusions again, with other times for a request and other FIFOs in the n-cube.
 
+use multiplus_catalogue::ScenarioBuilder;
 use multiplus_sweep::{Lab, Page, Row, Stop, Table, row};
-use multiplus_testbench::ScenarioBuilder;
 
 use super::bandwidth::KEPT;
 use super::formulas::System;

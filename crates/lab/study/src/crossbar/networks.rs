@@ -1,7 +1,7 @@
 //! The networks that are compared, and the loads that they are given.
 
+use multiplus_catalogue::{Scenario, ScenarioBuilder};
 use multiplus_sweep::{Lab, Stop};
-use multiplus_testbench::{Scenario, ScenarioBuilder};
 
 use super::formulas::System;
 

@@ -1,7 +1,7 @@
 //! Speed-up and efficiency, by formulas 1 to 4 and with the communication timed on the hardware.
 
+use multiplus_catalogue::ScenarioBuilder;
 use multiplus_sweep::{Chart, Lab, Page, Series, Stop, Table, Verdict, row};
-use multiplus_testbench::ScenarioBuilder;
 
 use super::networks::{Network, PACKETS, SIZES, system, time};
 

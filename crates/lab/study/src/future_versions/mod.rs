@@ -3,8 +3,9 @@
 mod pause;
 mod workloads;
 
+use multiplus_catalogue::{Scenario, ScenarioBuilder};
 use multiplus_sweep::{Bars, Chart, Estimate, Lab, Page, Row, Series, Stop, Table, Verdict, rounded, row};
-use multiplus_testbench::{Op, Scenario, ScenarioBuilder};
+use multiplus_testbench::Op;
 
 use self::pause::{DEFAULT, Run, Timing};
 use self::workloads::{Workload, workloads};

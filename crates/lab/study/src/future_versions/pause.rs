@@ -2,8 +2,8 @@
 //!
 //! Repeats load the bus. With one pause for all, a slow bus would be blamed for what a longer pause cures.
 
+use multiplus_catalogue::ScenarioBuilder;
 use multiplus_sweep::{Estimate, Lab, Stop};
-use multiplus_testbench::ScenarioBuilder;
 
 /// The default, which is our choice.
 pub(super) const DEFAULT: usize = 32;

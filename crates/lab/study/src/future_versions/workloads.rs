@@ -1,6 +1,7 @@
 //! The work that each design is timed on.
 
-use multiplus_testbench::{Op, Scenario, ScenarioBuilder};
+use multiplus_catalogue::{Scenario, ScenarioBuilder};
+use multiplus_testbench::Op;
 
 /// A fixed amount of work, which is timed from reset to its end.
 pub(super) struct Workload {

@@ -1,8 +1,8 @@
 //! The four applications. Each run checks its own answer.
 
+use multiplus_catalogue::Scenario;
 use multiplus_messaging::pvm::Design;
 use multiplus_sweep::{Lab, Page, Stop, Table, Verdict, row};
-use multiplus_testbench::Scenario;
 
 use super::designs::{DESIGNS, Trio, chart, fastest, in_each_design, listed};
 use crate::choices::Choice;

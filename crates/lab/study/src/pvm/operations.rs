@@ -1,10 +1,11 @@
 //! The basic operations, timed by programs on the nodes.
 
+use multiplus_catalogue::{Scenario, ScenarioBuilder};
 use multiplus_messaging::pvm::{self, Config, Design, Task};
 use multiplus_messaging::sync::Barrier;
 use multiplus_program::{Failure, Node};
 use multiplus_sweep::{Lab, Page, Stop, Table, Verdict, row};
-use multiplus_testbench::{Report, Scenario, ScenarioBuilder};
+use multiplus_testbench::Report;
 
 use super::designs::{DESIGNS, Trio, chart, fastest, in_each_design, listed, slowest};
 use crate::choices::Choice;

@@ -1,8 +1,9 @@
 //! The five strategies on the n-cube: latency, saturation, and the buffer that each needs.
 
+use multiplus_catalogue::Scenario;
 use multiplus_sweep::{Chart, Lab, Mark, Page, Point, Series, Stop, Table, Verdict, row};
+use multiplus_testbench::Error;
 use multiplus_testbench::Switching::{self, Circuit, CutThrough, Rendezvous, StoreAndForward, Wormhole};
-use multiplus_testbench::{Error, Scenario};
 
 use super::claims::{self, Comparison};
 use crate::choices::{Choice, Trials, listed, yes_or_no};

@@ -1,0 +1,281 @@
+//! Both ends of a network: what goes in must come out.
+
+use std::borrow::Borrow;
+
+use multiplus_fabric::{Fabric, PortBits};
+use multiplus_route::{Link, SwitchId};
+use multiplus_rtl::{Cycle, NEVER};
+
+use crate::flights::Flights;
+use crate::frames::{Frame, Frames};
+use crate::link::LinkWatch;
+use crate::pins::{Judge, SwitchWatch, Watch};
+use crate::{Checked, Fate, MessageId, Names, Network, Violation, require, violation};
+
+#[derive(Clone, Copy, Debug)]
+struct Flight<T> {
+    serial: u32,
+    frame: Frame,
+    injected: Cycle,
+    origin: T,
+}
+
+#[inline]
+fn key(source: usize, within: u32) -> u64 {
+    u64::from(within) << 16 | source as u64
+}
+
+/// A message whose last packet has left the network.
+#[derive(Clone, Copy, Debug)]
+pub struct Arrival<T> {
+    /// Which it is.
+    pub id: MessageId,
+    /// The port that took it.
+    pub port: usize,
+    /// The cycle in which its first packet entered.
+    pub injected: Cycle,
+    /// What became of it.
+    pub fate: Fate,
+    /// Whether it has bad parity in its route, tag or body.
+    pub shows_damage: bool,
+    /// The note that it was announced with.
+    pub origin: T,
+}
+
+#[derive(Clone, Debug, Default)]
+struct Port<T> {
+    /// The cycle in which the first packet of its latest message entered.
+    injected: Cycle,
+    /// How many messages have entered.
+    serial: u32,
+    /// What the testbench knows of the message that is entering.
+    origin: T,
+}
+
+/// Follows each message through a network, with a note `T` of what it is for.
+#[derive(Debug)]
+pub struct NetworkWatch<T> {
+    /// The names of its blocks.
+    pub names: Names,
+    ports: Vec<Port<T>>,
+    /// By source, and by serial number if every link is watched, else by destination.
+    flights: Flights<Flight<T>>,
+    /// The messages that enter and that leave, by group.
+    frames: Vec<[Frames; 2]>,
+    /// The monitor of every link, if there is one.
+    pub links: Option<LinkWatch>,
+    /// The monitor of each of the fabric's sockets, in their order.
+    switches: Vec<SwitchWatch>,
+    /// Messages that have been announced and have not arrived.
+    pub outstanding: usize,
+    /// The messages whose last packet is taken in this cycle. The last may be the subject of a violation.
+    pub arrivals: Vec<Arrival<T>>,
+}
+
+impl<T: Copy + Default> NetworkWatch<T> {
+    /// With `every_link`, it also checks each link, and can follow a damaged message.
+    pub fn new(names: Names, depth: usize, every_link: bool) -> Self {
+        Self {
+            names,
+            ports: vec![Port::default(); names.cube.ports()],
+            links: every_link.then(|| LinkWatch::new(names.cube, depth, names)),
+            switches: Vec::new(),
+            outstanding: 0,
+            flights: Flights::new(16 * names.cube.ports().max(32)),
+            frames: vec![[Frames::new(false), Frames::new(every_link)]; names.cube.ports().div_ceil(128)],
+            arrivals: Vec::new(),
+        }
+    }
+
+    /// Notes what the message that a source begins to offer is for.
+    #[inline]
+    pub fn announce(&mut self, port: usize, origin: T) {
+        self.ports[port].origin = origin;
+        self.outstanding += 1;
+    }
+
+    /// The message that a source is sending or will send next, and the note last announced for it.
+    pub fn entering(&self, port: usize) -> (MessageId, &T) {
+        (MessageId { source: port as u16, serial: self.ports[port].serial }, &self.ports[port].origin)
+    }
+
+    /// The note of a message that is under way, if every link is watched.
+    pub fn origin_of(&self, id: MessageId) -> Option<&T> {
+        let (entering, origin) = self.entering(id.source.into());
+        let flight = || self.flights.front(key(id.source.into(), id.serial));
+        if entering == id { Some(origin) } else { flight().map(|flight| &flight.origin) }
+    }
+
+    /// The notes of the messages that have wholly entered and not arrived.
+    pub fn in_flight(&self) -> impl Iterator<Item = &T> {
+        self.flights.iter().map(|(_, flight)| &flight.origin)
+    }
+
+    /// Takes the monitor of each of the fabric's [sockets](Fabric::sockets), in their order.
+    pub fn take_switches(&mut self, switches: Vec<(SwitchId, SwitchWatch)>) {
+        for (switch, watch) in switches {
+            self.links.iter_mut().for_each(|links| (0..2).for_each(|port| links.excuse(switch.output(port))));
+            self.switches.push(watch);
+        }
+    }
+
+    /// The judges of those switches.
+    pub fn judges(&self) -> impl Iterator<Item = &Judge> {
+        self.switches.iter().map(Watch::judge)
+    }
+
+    /// A cycle that it must see, though nothing moves until then.
+    #[inline]
+    pub fn deadline(&self) -> Cycle {
+        self.switches.iter().map(Watch::deadline).fold(NEVER, Cycle::min)
+    }
+
+    #[inline(never)]
+    fn observe_sockets(&mut self, fabric: &Fabric, now: Cycle) -> Checked {
+        if let Some(switch) = fabric.unsettled() {
+            return Err(violation!(NoLoop, self.names.switch(switch), "its outputs never come to rest"));
+        }
+        let mut watched = self.switches.iter_mut().zip(fabric.sockets().iter());
+        watched.try_for_each(|(watch, socket)| watch.observe(now, socket.pins().0, socket.pins().1))
+    }
+
+    /// Checks one cycle of the network.
+    #[inline(always)]
+    pub fn observe(&mut self, network: &impl Network, now: Cycle) -> Checked {
+        self.arrivals.clear();
+        if !self.switches.is_empty() {
+            self.observe_sockets(network.fabric(), now)?;
+        }
+        if let Some(links) = &mut self.links {
+            links.observe(network)?;
+        }
+        let fabric = network.fabric();
+        for group in 0..self.frames.len() {
+            let (taken, packets) = fabric.entering(group);
+            let (first, last) = self.frames[group][0].take(taken, packets, fabric.vectors());
+            if (first | last).any() {
+                self.enter(fabric, group, [first, last], now);
+            }
+        }
+        for group in 0..self.frames.len() {
+            let (taken, packets) = network.leaving(group);
+            let (_, last) = self.frames[group][1].take(taken, packets.borrow(), fabric.vectors());
+            if last.any() {
+                self.leave(fabric, group, last)?;
+            }
+        }
+        Ok(())
+    }
+
+    /// Notes the sources of a group whose messages' `first` and `last` packets enter.
+    #[inline(never)]
+    fn enter(&mut self, fabric: &Fabric, group: usize, [first, last]: [PortBits; 2], now: Cycle) {
+        let (ports, frames) = (&mut self.ports[..], &mut self.frames[group][0]);
+        first.lanes().for_each(|lane| ports[fabric.source_at(group, lane)].injected = now);
+        for lane in last.lanes() {
+            let (source, frame) = (fabric.source_at(group, lane), frames.end(lane));
+            let Port { injected, serial, origin } = &mut ports[source];
+            let key = key(source, if self.links.is_some() { *serial } else { frame.destination() as u32 });
+            self.flights.push(key, Flight { serial: *serial, frame, injected: *injected, origin: *origin });
+            *serial = serial.wrapping_add(1);
+        }
+    }
+
+    /// Checks the messages whose `last` packets the sinks of a group take.
+    #[inline(never)]
+    fn leave(&mut self, fabric: &Fabric, group: usize, last: PortBits) -> Checked {
+        let frames = &mut self.frames[group][1];
+        for lane in last.lanes() {
+            let (port, seen) = (fabric.sink_at(group, lane), frames.end(lane));
+            let followed = self.links.as_mut().map(|links| links.delivered(port));
+            let claimed_source = self.names.cube.source_of(seen.route);
+            let source = followed.map_or(claimed_source, |id| id.source.into());
+            let key = key(source, followed.map_or(port as u32, |id| id.serial));
+            let Some(&Flight { serial, frame: sent, injected, origin }) = self.flights.pop(key) else {
+                return Err(self.never_sent(source, port));
+            };
+
+            let header_shows = !seen.route.is_intact() || !seen.tag.is_intact();
+            let header_is_true =
+                claimed_source == source && sent.destination() == port && seen.tag == sent.tag;
+            let shows = followed.is_some() && (header_shows || header_is_true && seen.damaged);
+            let is_changed = !shows && (header_shows || !header_is_true || !seen.is_like(&sent));
+            let fate = match () {
+                () if sent.destination() != port => Fate::Misrouted,
+                () if shows => Fate::Damaged,
+                () if is_changed => Fate::Corrupted,
+                () => Fate::Ok,
+            };
+            let id = MessageId { source: source as u16, serial };
+            self.arrivals.push(Arrival { id, port, injected, fate, shows_damage: shows, origin });
+            if is_changed {
+                return Err(self.changed([source, sent.destination()], injected, port, seen).on_way(
+                    self.names.side(),
+                    [source, port],
+                    injected,
+                ));
+            }
+            self.outstanding -= 1;
+        }
+        Ok(())
+    }
+
+    #[cold]
+    fn never_sent(&self, source: usize, port: usize) -> Box<Violation> {
+        let block = self.names.receiver(self.names.cube.exit(port));
+        violation!(DeliveredOnce, block, "port {port} gets a message that port {source} has not sent it")
+            .on_way(self.names.side(), [source, port], NEVER)
+    }
+
+    /// What is wrong when `port` has `seen` something else than the message that was due.
+    #[cold]
+    fn changed(&self, [source, to]: [usize; 2], injected: Cycle, port: usize, seen: Frame) -> Box<Violation> {
+        let (block, pair) = (self.names.receiver(self.names.cube.exit(port)), key(source, port as u32));
+        let is_later = |(other, later): (u64, &Flight<T>)| other == pair && seen.is_like(&later.frame);
+        if self.links.is_none() && self.flights.iter().any(is_later) {
+            return violation!(
+                PairOrder,
+                block,
+                "a message from port {source} overtakes an earlier one to port {port}"
+            );
+        }
+        let unseen = if self.links.is_some() { ", and parity does not show it" } else { "" };
+        violation!(
+            MessageIntact,
+            block,
+            "the message from port {source} to port {to} that entered in cycle {injected} arrives changed{unseen}"
+        )
+    }
+
+    /// The message that a violation is about, if every link is watched.
+    pub fn suspect(&self) -> MessageId {
+        self.links.as_ref().map(|links| links.suspect).unwrap_or_default()
+    }
+
+    /// That message's note, also if it has just arrived.
+    pub fn suspect_origin(&self) -> Option<&T> {
+        let id = self.links.as_ref()?.suspect;
+        let arrived = self.arrivals.iter().find(|arrival| arrival.id == id);
+        arrived.map(|arrival| &arrival.origin).or_else(|| self.origin_of(id))
+    }
+
+    /// The notes of the messages that have wholly entered and not arrived, and of those whose
+    /// sources still offer them.
+    pub fn stranded(&self, fabric: &Fabric) -> impl Iterator<Item = &T> {
+        let is_offering = |&(line, _): &(usize, _)| fabric.sent(Link { level: 0, line }).valid;
+        self.in_flight()
+            .chain(self.ports.iter().enumerate().filter(is_offering).map(|(_, port)| &port.origin))
+    }
+
+    /// For when nothing will ever move again.
+    pub fn require_drained(&self) -> Checked {
+        require!(
+            self.outstanding == 0,
+            DeliveredOnce,
+            self.names.network(),
+            "{} of its messages will never arrive",
+            self.outstanding
+        );
+        Ok(())
+    }
+}

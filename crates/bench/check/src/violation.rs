@@ -1,0 +1,116 @@
+//! What a monitor reports.
+
+use std::fmt;
+
+use multiplus_machine::Side;
+use multiplus_rtl::{Cycle, NEVER};
+use serde::Serialize;
+
+use crate::Rule;
+
+/// The cycles before a violation that show how it came about: at least, and at most.
+const LEAD_UP: (Cycle, Cycle) = (300, 1_000_000);
+
+/// What a monitor finds in one cycle.
+pub type Checked<T = ()> = Result<T, Box<Violation>>;
+
+/// The violation of a rule by a block, with a formatted detail.
+#[macro_export]
+macro_rules! violation {
+    ($rule:ident, $block:expr, $($detail:tt)+) => {
+        $crate::Violation::boxed($crate::Rule::$rule, &$block, format_args!($($detail)+))
+    };
+}
+
+/// Returns a [`violation!`] unless a condition holds.
+#[macro_export]
+macro_rules! require {
+    ($condition:expr, $($violation:tt)+) => {
+        if !$condition {
+            return Err($crate::violation!($($violation)+));
+        }
+    };
+}
+
+/// A broken rule. The first ends the run.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[non_exhaustive]
+pub struct Violation {
+    /// The rule.
+    pub rule: Rule,
+    /// The cycle whose wires show it.
+    pub cycle: Cycle,
+    /// The block at fault, by its place in a waveform's hierarchy.
+    pub block: String,
+    /// What was seen.
+    pub detail: String,
+    /// What else it concerns.
+    #[serde(skip)]
+    pub concerns: Vec<Concern>,
+    /// The cycle in which the first of that began.
+    #[serde(skip)]
+    pub since: Cycle,
+}
+
+/// Something to look at beside the block at fault.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Concern {
+    /// Another block.
+    Block(String),
+    /// That of a message, between two ports.
+    Way {
+        /// Its network.
+        side: Side,
+        /// Its source.
+        from: usize,
+        /// Its destination.
+        to: usize,
+    },
+}
+
+impl Violation {
+    /// The violation of `rule` by `block`. Whoever runs the monitor says [when](Self::at).
+    #[cold]
+    pub fn boxed(rule: Rule, block: &dyn fmt::Display, detail: fmt::Arguments<'_>) -> Box<Self> {
+        let (block, detail) = (block.to_string(), detail.to_string());
+        Box::new(Self { rule, cycle: 0, block, detail, concerns: Vec::new(), since: NEVER })
+    }
+
+    /// The first cycle worth tracing: before its message or access began, if it concerns one.
+    pub fn lead_up(&self) -> Cycle {
+        self.cycle.saturating_sub((self.cycle.saturating_sub(self.since) + 2).clamp(LEAD_UP.0, LEAD_UP.1))
+    }
+
+    /// The same violation, in `cycle`.
+    #[cold]
+    pub fn at(self, cycle: Cycle) -> Self {
+        Self { cycle, ..self }
+    }
+
+    /// Notes that it concerns a message between two ports, which began in cycle `since`.
+    #[cold]
+    pub fn on_way(mut self: Box<Self>, side: Side, [from, to]: [usize; 2], since: Cycle) -> Box<Self> {
+        self.concerns.push(Concern::Way { side, from, to });
+        self.since = self.since.min(since);
+        self
+    }
+
+    /// The same, of an access from one cluster to another or to itself.
+    #[cold]
+    pub fn on_trip(mut self: Box<Self>, side: Side, [near, far]: [usize; 2], since: Cycle) -> Box<Self> {
+        self.since = self.since.min(since);
+        if near == far {
+            self
+        } else {
+            self.on_way(side, [near, far], since).on_way(side, [far, near], since)
+        }
+    }
+}
+
+impl fmt::Display for Violation {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(formatter, "{} at cycle {} in {}: {}", self.rule, self.cycle, self.block, self.detail)
+    }
+}
+
+impl std::error::Error for Violation {}

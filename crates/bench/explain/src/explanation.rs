@@ -1,0 +1,115 @@
+//! Where one access or message spent its time.
+//!
+//! The scenario runs twice: once to find the subject, and once to read from the wires, in each
+//! cycle of its latency, the one thing that it is waiting on. So the parts add up exactly.
+
+use std::ops::Range;
+use std::sync::Arc;
+
+use multiplus_rtl::Cycle;
+use multiplus_scenario::Scenario;
+use multiplus_scenario::plan::Plan;
+use multiplus_testbench::{Error, Next, Observer, Options, Testbench};
+
+use crate::access::OpFollower;
+use crate::flight::MessageFollower;
+use crate::part::{Follower, Part};
+use crate::subject::{Found, Proceed};
+use crate::{Story, Subject};
+
+/// One access or message, followed from start to end. It displays as `multiplus explain` prints it.
+#[derive(Clone, Debug)]
+pub struct Explanation {
+    pub(crate) plan: Arc<Plan>,
+    pub(crate) found: Found,
+    parts: Vec<Part>,
+    refusals: Vec<Range<Cycle>>,
+}
+
+impl Explanation {
+    /// Runs the scenario as far as the end of its `subject`. `proceed` sees the testbench now and
+    /// then, and gives the work up by returning false; the result is then `None`.
+    pub fn of<C>(
+        scenario: &Scenario<C>,
+        subject: Subject,
+        mut proceed: impl FnMut(&Testbench) -> bool,
+    ) -> Result<Option<Self>, Error> {
+        let mut proceed = Proceed::new(&mut proceed);
+        let Some(found) = subject.find(Testbench::new(scenario), &mut proceed)? else { return Ok(None) };
+        let mut follow = |follower: &mut dyn Follower| {
+            let mut timeline = Timeline { follower, cycles: found.cycles(), parts: Vec::new(), last: None };
+            // The monitor of every link knows which message each packet belongs to.
+            Testbench::with_options(scenario, Options::full()).watch(&mut [&mut timeline, &mut proceed]);
+            timeline.parts
+        };
+        let (parts, refusals) = match &found {
+            Found::Op(op) => {
+                let mut follower = OpFollower::new(op);
+                (follow(&mut follower), follower.refusals)
+            }
+            Found::Message(delivery) => {
+                (follow(&mut MessageFollower::new(*delivery, scenario.plan())), Vec::new())
+            }
+        };
+        Ok((!proceed.has_stopped).then(|| Self { plan: Arc::clone(scenario.plan()), found, parts, refusals }))
+    }
+
+    /// From the cycle in which the subject was offered to that in which it ended.
+    pub fn cycles(&self) -> Range<Cycle> {
+        self.found.cycles()
+    }
+
+    /// What fills those cycles, in order and without a gap.
+    pub fn parts(&self) -> &[Part] {
+        &self.parts
+    }
+
+    /// The attempts that got Relinquish&Retry, each from its request to its release of the bus.
+    /// Most run beside the parts, while the messages are under way.
+    pub fn refusals(&self) -> &[Range<Cycle>] {
+        &self.refusals
+    }
+
+    /// The signals on the subject's path.
+    pub fn story(&self) -> Story {
+        match &self.found {
+            Found::Op(op) => Story::of_op(&self.plan, op),
+            Found::Message(delivery) => Story::of_message(&self.plan, delivery),
+        }
+    }
+}
+
+/// Fills the subject's cycles with what a follower sees in them.
+struct Timeline<'a> {
+    follower: &'a mut dyn Follower,
+    cycles: Range<Cycle>,
+    parts: Vec<Part>,
+    /// The cycle that it has seen last.
+    last: Option<Cycle>,
+}
+
+impl Observer for Timeline<'_> {
+    fn observe(&mut self, bench: &Testbench) -> Next {
+        let (now, Range { start, end }) = (bench.cycle(), self.cycles.clone());
+        if !(start..end).contains(&now) {
+            return if now < start { Next::By(start) } else { Next::Stop };
+        }
+        let part = self.follower.look(bench);
+        // The first look in a cycle stands for it, and for the idle ones that follow.
+        if self.last.replace(now) != Some(now) {
+            match self.parts.last_mut() {
+                Some(last)
+                    if (last.delay, &last.block, &last.what) == (part.delay, &part.block, &part.what) =>
+                {
+                    last.blockers.extend(part.blockers);
+                    last.blockers.dedup();
+                }
+                last => {
+                    last.into_iter().for_each(|last| last.cycles.end = now);
+                    self.parts.push(Part { cycles: now..end, ..part });
+                }
+            }
+        }
+        Next::By(end)
+    }
+}

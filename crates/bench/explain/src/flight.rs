@@ -1,0 +1,223 @@
+//! Following a message through a network.
+
+use multiplus_check::MessageId;
+use multiplus_check::link::LinkWatch;
+use multiplus_check::network::NetworkWatch;
+use multiplus_fabric::Fabric;
+use multiplus_message::SizeCode;
+use multiplus_route::Link;
+use multiplus_scenario::plan::{Carrier, Hardware, Hindrance, Plan};
+use multiplus_scenario::traffic::Message;
+use multiplus_testbench::{Delivery, Fate, Testbench};
+
+use crate::part::{Delay, Follower, Part};
+
+/// A network, with the monitor that has followed its packets up to the end of this cycle.
+pub(crate) struct Scene<'a, T> {
+    pub fabric: &'a Fabric,
+    pub watch: &'a NetworkWatch<T>,
+    /// Says what a message is for.
+    pub describe: fn(&T) -> String,
+}
+
+impl<T: Copy + Default> Scene<'_, T> {
+    fn links(&self) -> &LinkWatch {
+        self.watch.links.as_ref().expect("every link is watched while explaining")
+    }
+
+    fn name(&self, id: Option<MessageId>) -> Option<String> {
+        self.watch.origin_of(id?).map(self.describe)
+    }
+
+    /// The message that has a link: the one at the front of its FIFO, or else on its way there.
+    fn occupant(&self, link: Link) -> Option<MessageId> {
+        self.links().offered(link).map(|(id, _)| id).or_else(|| {
+            let (switch, output) = link.sender()?;
+            let input = (0..2).find(|&input| self.fabric.owned_output(switch, input) == Some(output))?;
+            self.occupant(switch.input(input))
+        })
+    }
+
+    /// What a source is sending, if anything.
+    pub fn sending(&self, port: usize) -> Option<String> {
+        let is_sending =
+            self.fabric.sent(Link { level: 0, line: port }).valid || self.fabric.switching().reserves();
+        is_sending.then(|| (self.describe)(self.watch.entering(port).1))
+    }
+
+    /// Why a message that comes to a switch by `link` cannot have `output`, if another has it.
+    fn rival(&self, link: Link, output: usize) -> Option<Part> {
+        let (switch, input) = link.receiver();
+        let rival = switch.input(1 - input);
+        (self.fabric.owned_output(switch, 1 - input) == Some(output)).then(|| {
+            let holder = match self.fabric.sent(rival).crosses() {
+                true => self.links().queued(switch.output(output)).last().map(|(id, _)| id),
+                false => self.occupant(rival),
+            };
+            let what = format!("output {output} is held by the other input");
+            Part::new(Delay::Blocked, self.watch.names.switch(switch), what).behind(self.name(holder))
+        })
+    }
+}
+
+/// A message, from the cycle in which its source first offers it.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Flight {
+    id: MessageId,
+    destination: usize,
+    /// The link that its first packet must cross next; once it has crossed the last, that one.
+    head: Link,
+    is_through: bool,
+    /// The port that has taken its last packet, and the state that it came in.
+    pub arrived: Option<(usize, Fate)>,
+}
+
+impl Flight {
+    pub fn new(id: MessageId, destination: usize) -> Self {
+        let head = Link { level: 0, line: id.source.into() };
+        Self { id, destination, head, is_through: false, arrived: None }
+    }
+
+    pub fn look<T: Copy + Default>(&mut self, scene: &Scene<'_, T>) -> Part {
+        let (link, names, id) = (self.head, scene.watch.names, self.id);
+        let holds_head = |link: Link| match link.level {
+            0 => scene.links().offered(link) == Some((id, 0)),
+            _ => scene.links().queued(link).any(|packet| packet == (id, 0)),
+        };
+        if !self.is_through && holds_head(link) {
+            return self.wait(scene);
+        }
+        if link.level < names.cube.stages() {
+            // A flipped route bit can have sent it the wrong way.
+            let switch = link.receiver().0;
+            let output = usize::from(holds_head(switch.output(1)));
+            self.head = switch.output(output);
+            return self.passing(scene, link, output);
+        }
+        self.is_through = true;
+        let arrival = scene.watch.arrivals.iter().find(|arrival| arrival.id == id);
+        self.arrived = arrival.map(|arrival| (arrival.port, arrival.fate));
+        let misrouted = if link.line == self.destination { "" } else { "misrouted: " };
+        let what = format!("{misrouted}its packets arrive at port {}", link.line);
+        self.stall_behind(scene).unwrap_or(Part::new(Delay::Serialisation, names.receiver(link), what))
+    }
+
+    /// A fault that holds up the packets behind the first, once those before it have arrived.
+    fn stall_behind<T: Copy + Default>(&self, scene: &Scene<'_, T>) -> Option<Part> {
+        let (names, fabric) = (scene.watch.names, scene.fabric);
+        let inputs =
+            names.cube.path(self.id.source.into(), self.head.line).map(|hop| hop.switch.input(hop.input));
+        let is_stalled = |&link: &Link| {
+            scene.occupant(link) == Some(self.id) && fabric.sent(link).valid && !fabric.received(link).valid
+        };
+        let link =
+            inputs.chain([self.head]).find(is_stalled).filter(|_| !fabric.sent(self.head).crosses())?;
+        Some(Part::new(Delay::Blocked, names.receiver(link), format!("a fault stalls {link}")))
+    }
+
+    fn passing<T>(&self, scene: &Scene<'_, T>, link: Link, output: usize) -> Part {
+        let astray = if output == self.destination >> link.level & 1 { "" } else { ", the wrong way" };
+        let what = format!("routed from input {} to output {output}{astray}", link.receiver().1);
+        Part::new(Delay::Switching, scene.watch.names.receiver(link), what)
+    }
+
+    /// Why the first packet does not move in this cycle.
+    fn wait<T: Copy + Default>(&self, scene: &Scene<'_, T>) -> Part {
+        let (link, names, fabric) = (self.head, scene.watch.names, scene.fabric);
+        let (sent, received, front) = (fabric.sent(link), fabric.received(link), scene.occupant(link));
+        if front != Some(self.id) || sent.crosses() {
+            let ahead = scene.name(front.filter(|&front| front != self.id));
+            return Part::new(Delay::Blocked, names.sender(link), "queued in the output's FIFO")
+                .behind(ahead);
+        }
+        if (sent.valid, sent.ready) != (received.valid, received.ready) {
+            return Part::new(Delay::Blocked, names.receiver(link), format!("a fault stalls {link}"));
+        }
+        if link.level == 0 && fabric.switching().reserves() {
+            let mut path = names.cube.path(link.line, self.destination);
+            let next = path.find(|hop| fabric.owned_output(hop.switch, hop.input) != Some(hop.output));
+            let rival = next.and_then(|hop| scene.rival(hop.switch.input(hop.input), hop.output));
+            return rival.unwrap_or_else(|| {
+                Part::new(Delay::Switching, names.network(), "its path is being reserved")
+            });
+        }
+        if !sent.valid {
+            return Part::new(Delay::Serialisation, names.sender(link), "stored until all of it is there");
+        }
+        if link.level == names.cube.stages() {
+            return Part::new(Delay::InterfaceQueue, names.receiver(link), "the receive memory is full");
+        }
+        let (switch, input) = link.receiver();
+        let output = fabric.owned_output(switch, input).unwrap_or(usize::from(received.packet.byte() & 1));
+        let stored = scene.links().queued(switch.output(output)).count();
+        // A wormhole switch grants an output whether or not its FIFO is full.
+        let lacks_room = fabric.owned_output(switch, input).is_some() && fabric.is_full(switch, output)
+            || fabric.switching().waits_for_room() && stored + fabric.longest() > fabric.depth();
+        scene.rival(link, output).unwrap_or_else(|| match lacks_room {
+            true => Part::new(
+                Delay::Blocked,
+                names.switch(switch),
+                format!("the FIFO of output {output} has no room"),
+            )
+            .behind(scene.name(scene.occupant(switch.output(output)))),
+            false => self.passing(scene, link, output),
+        })
+    }
+}
+
+/// Follows a bare fabric's message from its `at`.
+pub(crate) struct MessageFollower {
+    message: Delivery,
+    flight: Option<Flight>,
+    /// What the network is called, if it is not an n-cube.
+    topology: &'static str,
+}
+
+impl MessageFollower {
+    pub fn new(message: Delivery, plan: &Plan) -> Self {
+        let other =
+            if let Hardware::Fabric(fabric) = &plan.hardware { fabric.topology.as_ref() } else { None };
+        Self { message, flight: None, topology: other.map_or("", |other| other.outline().name) }
+    }
+
+    fn look_at_carrier(&self, carrier: &dyn Carrier, now: u64) -> Part {
+        let Delivery { number, at, from, to, packets, injected, .. } = self.message;
+        if now >= injected {
+            return Part::new(Delay::Serialisation, self.topology.into(), "its packets go straight through");
+        }
+        match carrier.hindrance(Message::new(
+            number as u32,
+            at,
+            from,
+            to,
+            SizeCode::of(packets).unwrap_or_default(),
+        )) {
+            Hindrance::Network(what) => Part::new(Delay::Arbitration, self.topology.into(), what),
+            Hindrance::Source(what, other) => Part::new(Delay::SourceQueue, format!("port {from}"), what)
+                .behind(other.as_ref().map(describe)),
+        }
+    }
+}
+
+fn describe(message: &Message) -> String {
+    format!("the message from {} to {} of cycle {}", message.from, message.to, message.at())
+}
+
+impl Follower for MessageFollower {
+    fn look(&mut self, bench: &Testbench) -> Part {
+        let Delivery { number, at, from, to, .. } = self.message;
+        let Some((fabric, watch)) = bench.fabric().zip(bench.fabric_monitor()) else {
+            return self
+                .look_at_carrier(bench.carrier().expect("only a bare fabric has messages"), bench.cycle());
+        };
+        let (scene, (id, offered)) = (Scene { fabric, watch, describe }, watch.entering(from));
+        if self.flight.is_none() && (offered.number as usize, offered.at()) == (number, at) {
+            self.flight = Some(Flight::new(id, to));
+        }
+        match &mut self.flight {
+            Some(flight) => flight.look(&scene),
+            None => Part::new(Delay::SourceQueue, format!("port {from}"), "its source is sending others")
+                .behind(scene.sending(from)),
+        }
+    }
+}

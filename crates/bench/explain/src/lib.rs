@@ -1,0 +1,15 @@
+//! Making sense of a run: the [`Explanation`] of one access or message, and the [`Story`] that a view tells.
+
+mod access;
+mod explanation;
+mod flight;
+mod part;
+mod story;
+mod subject;
+mod tenure;
+mod text;
+
+pub use explanation::Explanation;
+pub use part::{Delay, Part};
+pub use story::Story;
+pub use subject::Subject;

@@ -1,0 +1,129 @@
+//! Writing a scenario from Rust. It is checked as a file is, and can be saved as one.
+
+use std::fmt::{self, Display};
+use std::marker::PhantomData;
+use std::sync::Arc;
+
+use multiplus_input::Error;
+use multiplus_program::driver::Program;
+use multiplus_program::{Failure, Node};
+use multiplus_rtl::Cycle;
+
+use crate::description::{Description, Fabric, Machine, Master, Message, Messages, Op, Whole};
+use crate::plan::{Catalogue, Software, Team};
+use crate::reading::print;
+use crate::reading::source::{Built, Source};
+use crate::reading::tree::Tree;
+use crate::scenario::Scenario;
+
+/// A scenario in the making. [`Scenario::machine`] and [`Scenario::fabric`] begin one, and so does
+/// any [`Description`].
+#[derive(Clone, Debug)]
+pub struct ScenarioBuilder<C> {
+    built: Arc<Built>,
+    software: Software,
+    catalogue: PhantomData<C>,
+}
+
+impl<C> From<Description> for ScenarioBuilder<C> {
+    fn from(description: Description) -> Self {
+        Self {
+            built: Arc::new(Built { description, ..Built::default() }),
+            software: Software::default(),
+            catalogue: PhantomData,
+        }
+    }
+}
+
+impl<C: Catalogue + Default> Scenario<C> {
+    /// Begins a scenario for a machine of `clusters`.
+    pub fn machine(clusters: usize) -> ScenarioBuilder<C> {
+        let machine = Some(Machine { clusters: Whole(clusters as u64), ..Machine::default() });
+        Description { machine, ..Description::default() }.into()
+    }
+
+    /// Begins a scenario for a bare fabric of `ports`.
+    pub fn fabric(ports: usize) -> ScenarioBuilder<C> {
+        let fabric = Some(Fabric { ports: Some(ports), ..Fabric::default() });
+        Description { fabric, ..Description::default() }.into()
+    }
+}
+
+impl<C: Catalogue + Default> ScenarioBuilder<C> {
+    fn edit(mut self, edit: impl FnOnce(&mut Built)) -> Self {
+        edit(Arc::make_mut(&mut self.built));
+        self
+    }
+
+    /// Gives a key, such as `fabric.fifo_depth`, its value. One that is not TOML is text.
+    pub fn set(self, key: &str, value: impl Display) -> Self {
+        self.edit(|built| built.keys.push((key.into(), value.to_string())))
+    }
+
+    /// Gives a node its program.
+    pub fn node(self, node: usize, ops: impl IntoIterator<Item = Op>) -> Self {
+        self.master(Master { node: Some(node), cluster: None, io: None, ops: Vec::from_iter(ops) })
+    }
+
+    /// Gives I/O processor 0 or 1 of a cluster its program.
+    pub fn io(self, cluster: usize, io: usize, ops: impl IntoIterator<Item = Op>) -> Self {
+        self.master(Master { node: None, cluster: Some(cluster), io: Some(io), ops: Vec::from_iter(ops) })
+    }
+
+    fn master(self, master: Master) -> Self {
+        self.edit(|built| built.description.master.get_or_insert_default().push(master))
+    }
+
+    /// Runs an async program on each of these nodes, which are its [team](Node::team). The run fails
+    /// if it panics or returns an error. `docs/programs.md` has an example.
+    pub fn program(
+        mut self,
+        nodes: impl IntoIterator<Item = usize>,
+        program: impl AsyncFn(Node) -> Result<(), Failure> + Send + Sync + 'static,
+    ) -> Self {
+        self.software.teams.push(Team::new(nodes, Program::new(program)));
+        self
+    }
+
+    /// Declares names that programs may give to [`Node::phase`].
+    pub fn phases(mut self, names: impl IntoIterator<Item = impl Into<String>>) -> Self {
+        self.software.phases.extend(names.into_iter().map(Into::into));
+        self
+    }
+
+    /// Has a source of a bare fabric offer a message from cycle `at`.
+    pub fn message(self, at: Cycle, from: usize, to: usize, packets: usize) -> Self {
+        let message = Message { at: Whole(at), from, to, packets };
+        self.edit(|built| match &mut built.description.fabric.get_or_insert_default().messages {
+            Some(Messages::List(list)) => list.push(message),
+            other => *other = Some(Messages::List(vec![message])),
+        })
+    }
+
+    /// Adds a fault. `keys` are the lines of its `[[fault]]` table.
+    pub fn fault(self, keys: impl Display) -> Self {
+        self.edit(|built| built.faults.push(keys.to_string()))
+    }
+
+    /// Checks the scenario. Its errors count ops, messages and faults from 0.
+    pub fn build(&self) -> Result<Scenario<C>, Error> {
+        let source = Source { name: "scenario".into(), built: Some(self.built.clone()), ..Source::default() };
+        Scenario::check(source, Arc::new(self.software.clone()))
+    }
+}
+
+/// The scenario as a file, which cannot hold async programs.
+impl<C> Display for ScenarioBuilder<C> {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.write_str(&print::built(self.built.clone(), !self.software.is_empty()))
+    }
+}
+
+/// The op as a scenario file has it.
+impl Display for Op {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let mut tree = Tree::new();
+        let op = tree.graft(&serde_json::json!(self)).map_err(|_| fmt::Error)?;
+        formatter.write_str(&print::value(&tree, op))
+    }
+}

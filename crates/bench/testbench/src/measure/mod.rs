@@ -1,0 +1,13 @@
+//! Load, latency and saturation, as `docs/statistics.md` defines them.
+
+mod course;
+mod latency;
+mod measurement;
+mod meter;
+mod saturation;
+
+pub(crate) use course::Course;
+pub use latency::Latency;
+pub use measurement::{Measurement, Slice};
+pub(crate) use meter::{Item, Meter};
+pub use saturation::{Evidence, Saturation};

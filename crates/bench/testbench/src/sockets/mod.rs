@@ -1,0 +1,9 @@
+//! A user's blocks: in the places of the paper's, or alone.
+
+mod alone;
+mod fitted;
+mod replace;
+
+pub use alone::Alone;
+pub(crate) use fitted::Fitted;
+pub use replace::{Replace, Site};

@@ -1,0 +1,247 @@
+//! A scenario's hardware, with its stimulus, faults and monitors, ticking.
+
+use std::any::Any;
+use std::sync::Arc;
+
+use multiplus_check::network::NetworkWatch;
+use multiplus_fabric::Fabric;
+use multiplus_machine::{Machine, Side};
+use multiplus_rtl::{Cycle, NEVER};
+use multiplus_scenario::Scenario;
+use multiplus_scenario::plan::{Carrier, Hardware, Plan};
+use multiplus_scenario::traffic::Message;
+
+use crate::faults::Injector;
+use crate::rigs::{CarriedRig, FabricRig, MachineRig, Monitors, Rig};
+use crate::{Completion, Delivery, Ending, Error, Options, Replace, Report};
+
+/// A running scenario.
+///
+/// Between ticks the wires show the present [`cycle`](Self::cycle), with its stimulus and faults
+/// applied and its checks made.
+#[derive(Debug)]
+pub struct Testbench {
+    plan: Arc<Plan>,
+    options: Options,
+    pub(crate) rig: Box<dyn Rig>,
+    pub(crate) injector: Injector,
+    now: Cycle,
+    has_faster_clock: bool,
+    pub(crate) ending: Option<Ending>,
+}
+
+impl Testbench {
+    /// Builds a scenario's hardware, in cycle 0.
+    pub fn new<C>(scenario: &Scenario<C>) -> Self {
+        Self::with_options(scenario, Options::default())
+    }
+
+    /// The same, with options.
+    pub fn with_options<C>(scenario: &Scenario<C>, options: Options) -> Self {
+        Self::with_blocks(scenario, options, &[]).expect("only a block can be refused")
+    }
+
+    /// The same, with blocks of your own in some places.
+    pub fn with_blocks<C>(
+        scenario: &Scenario<C>,
+        options: Options,
+        blocks: &[Replace],
+    ) -> Result<Self, Error> {
+        Self::build(Arc::clone(scenario.plan()), options, blocks)
+    }
+
+    fn build(plan: Arc<Plan>, options: Options, blocks: &[Replace]) -> Result<Self, Error> {
+        let injector = Injector::new(&plan.faults, plan.seed, plan.cube().links());
+        let rig: Box<dyn Rig> = match &plan.hardware {
+            Hardware::Machine(machine) => {
+                Box::new(MachineRig::new(machine, &plan, options, &injector, blocks)?)
+            }
+            Hardware::Fabric(fabric) => match (&fabric.topology, blocks) {
+                (None, _) => Box::new(FabricRig::new(fabric, &plan, options, &injector, blocks)?),
+                (Some(other), []) => Box::new(CarriedRig::new(fabric, other.build(), &plan)),
+                (Some(other), [block, ..]) => {
+                    let cause = format!("a {} has no such block", other.outline().name);
+                    return Err(Error::new(format_args!("{block:?}"), cause));
+                }
+            },
+        };
+        let has_faster_clock = rig.hardware().clock_phase().1 > 1;
+        let mut bench = Self { plan, options, rig, injector, now: 0, has_faster_clock, ending: None };
+        bench.step(None);
+        Ok(bench)
+    }
+
+    /// What it was built from.
+    #[inline]
+    pub fn plan(&self) -> &Plan {
+        &self.plan
+    }
+
+    /// The cycle that the wires show.
+    #[inline]
+    pub fn cycle(&self) -> Cycle {
+        self.now
+    }
+
+    /// Whether this is the run's last cycle.
+    #[inline]
+    pub fn is_done(&self) -> bool {
+        self.ending.is_some()
+    }
+
+    /// Goes on by one cycle. Returns false, and stays, if the run is done.
+    pub fn tick(&mut self) -> bool {
+        self.advance(0)
+    }
+
+    /// Goes on to the next cycle in which anything happens, or to cycle `limit` if that comes
+    /// first; but by one cycle at least. Returns false, and stays, if the run is done.
+    #[inline]
+    pub fn advance(&mut self, limit: Cycle) -> bool {
+        while self.tick_networks() {}
+        let goes_on = !self.is_done();
+        if goes_on {
+            self.step(Some(limit));
+        }
+        goes_on
+    }
+
+    /// Goes on by one cycle of a faster network clock (`fabric.clock_ratio`), within the present
+    /// cycle. Returns false, and stays, if this is the last such, or the run is done.
+    ///
+    /// [`advance`](Self::advance) passes through these cycles unseen, and [`watch`](Self::watch)
+    /// shows them all. Only links, switches, serialisers and deserialisers move in them. All else, such as
+    /// buses, slots and [`completions`](Self::completions), stays as it was in the first.
+    ///
+    /// ```
+    /// # use multiplus_testbench::{Op, Scenario, Testbench};
+    /// let scenario = Scenario::machine(2).set("fabric.clock_ratio", 4).node(0, [Op::write(8, 0, &[7])]);
+    /// let mut bench = Testbench::new(&scenario.build()?);
+    /// let link = ["valid", "ready"].map(|wire| bench.signal(&format!("cluster_0.data_interface.tx_{wire}")).unwrap());
+    /// let mut packets = 0;
+    /// while bench.tick_networks() || bench.advance(u64::MAX) {
+    ///     packets += usize::from(link.iter().all(|&wire| bench.read(wire) == 1));
+    /// }
+    /// assert_eq!(packets, 13);
+    /// # Ok::<(), multiplus_testbench::Error>(())
+    /// ```
+    #[inline]
+    pub fn tick_networks(&mut self) -> bool {
+        self.has_faster_clock && self.ending.is_none() && self.tick_faster_clock()
+    }
+
+    fn tick_faster_clock(&mut self) -> bool {
+        let rig = (self.rig.as_mut() as &mut dyn Any).downcast_mut::<MachineRig>();
+        let Some(rig) = rig.filter(|rig| rig.has_network_edge()) else { return false };
+        if let Err(violation) = rig.tick_networks(&mut self.injector, self.options.all_awake) {
+            self.ending = Some(Ending::Violation(violation.at(self.now)));
+        }
+        true
+    }
+
+    /// Runs to the end.
+    pub fn run(&mut self) -> Report {
+        while self.advance(NEVER) {}
+        self.report()
+    }
+
+    fn step(&mut self, limit: Option<Cycle>) {
+        let (last, all_awake) = (self.plan.max_cycles - 1, self.options.all_awake);
+        let furthest = if all_awake { 0 } else { last.min(self.injector.next_turn()) };
+        let is_complete;
+        (self.now, is_complete) =
+            self.rig.step(&mut self.injector, limit.map(|limit| limit.min(furthest)), all_awake);
+        match is_complete {
+            Ok(false) if self.now < last => {}
+            Ok(false) => self.ending = Some(Ending::CycleLimit),
+            Ok(true) => self.ending = Some(Ending::Complete),
+            Err(violation) => self.ending = Some(Ending::Violation(violation.at(self.now))),
+        }
+    }
+
+    /// The ops or messages that are over, and how many there are; or, under a steady or
+    /// bursty load, cycles, which double while saturation is undecided; or, where there are async programs, those.
+    pub fn progress(&self) -> (u64, u64) {
+        self.rig.progress()
+    }
+
+    /// The results so far.
+    pub fn report(&self) -> Report {
+        let ending = self.ending.clone().unwrap_or(Ending::Unfinished);
+        let jitter = self.rig::<MachineRig>().and_then(|rig| rig.jitter_account(ending == Ending::Complete));
+        let faults = self.injector.accounts.iter().cloned().chain(jitter).collect();
+        let mut report =
+            Report::new(&self.plan, self.now + 1, ending, self.rig.results(), self.rig.meter(), faults);
+        self.rig.judges().into_iter().for_each(|judge| report.note(judge));
+        report
+    }
+
+    /// The ops that end in this cycle, by master.
+    #[inline]
+    pub fn completions(&self) -> &[Completion] {
+        self.rig.completions()
+    }
+
+    pub(crate) fn forget_completions(&mut self) {
+        self.rig_mut::<MachineRig>().into_iter().for_each(|rig| rig.sequencers.completions.clear());
+    }
+
+    /// The messages of a bare fabric that are delivered in this cycle.
+    #[inline]
+    pub fn deliveries(&self) -> &[Delivery] {
+        self.rig.deliveries()
+    }
+
+    /// The messages that a bare fabric with faults has lost, or still has.
+    pub fn undelivered(&self) -> Vec<Delivery> {
+        if self.has_link_faults() { self.rig.undelivered() } else { Vec::new() }
+    }
+
+    pub(crate) fn has_link_faults(&self) -> bool {
+        Side::BOTH.into_iter().any(|side| self.injector.touches(side))
+    }
+
+    /// Says so, if an access has nothing left to wait for but a time-out that is very far off.
+    /// It looks at every master, so do not ask in every cycle.
+    pub fn long_wait(&self) -> Option<String> {
+        self.rig::<MachineRig>()?.long_wait(&self.injector)
+    }
+
+    pub(crate) fn rig<R: Rig>(&self) -> Option<&R> {
+        (self.rig.as_ref() as &dyn Any).downcast_ref()
+    }
+
+    fn rig_mut<R: Rig>(&mut self) -> Option<&mut R> {
+        (self.rig.as_mut() as &mut dyn Any).downcast_mut()
+    }
+
+    /// The machine, unless the scenario is a bare fabric.
+    pub fn machine(&self) -> Option<&Machine> {
+        self.rig().map(|rig: &MachineRig| &rig.machine)
+    }
+
+    /// The same, to tamper with. The monitors are not told.
+    pub fn machine_mut(&mut self) -> Option<&mut Machine> {
+        self.rig_mut().map(|rig: &mut MachineRig| &mut rig.machine)
+    }
+
+    /// The machine's monitors.
+    pub fn monitors(&self) -> Option<&Monitors> {
+        self.rig().map(|rig: &MachineRig| &rig.monitors)
+    }
+
+    /// The bare fabric, if the scenario is one and is an n-cube.
+    pub fn fabric(&self) -> Option<&Fabric> {
+        self.rig().map(|rig: &FabricRig| &rig.fabric)
+    }
+
+    /// That fabric's monitor.
+    pub fn fabric_monitor(&self) -> Option<&NetworkWatch<Message>> {
+        self.rig().map(|rig: &FabricRig| &rig.watch)
+    }
+
+    /// The network of a bare fabric that is not an n-cube.
+    pub fn carrier(&self) -> Option<&dyn Carrier> {
+        self.rig().map(|rig: &CarriedRig| rig.carrier.as_ref())
+    }
+}
