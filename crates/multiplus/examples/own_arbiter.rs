@@ -1,4 +1,5 @@
-//! An arbiter of your own on every data bus: the lowest module id always wins.
+//! An arbiter of your own on every data bus: the highest module id always wins. That is the
+//! network interface, which the others would starve with their retries.
 //!
 //! `cargo run --example own_arbiter`
 
@@ -20,8 +21,8 @@ impl Block for FixedPriority {
     }
 
     fn tick(&mut self, &ArbiterInputs { request }: &ArbiterInputs, _: Edge) -> bool {
-        let lowest = request & request.wrapping_neg();
-        let grant = if request & self.grant != 0 { self.grant } else { lowest };
+        let highest = request.checked_ilog2().map_or(0, |module| 1 << module);
+        let grant = if request & self.grant != 0 { self.grant } else { highest };
         self.tenures += u32::from(grant & !self.grant != 0);
         latch(&mut self.grant, grant)
     }

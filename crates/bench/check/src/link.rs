@@ -94,7 +94,7 @@ pub struct LinkWatch {
     /// The outputs whose message ended in the last cycle, with the input that it came by.
     released: Vec<(Link, usize)>,
     /// The message last looked at, which a violation is about.
-    pub suspect: MessageId,
+    pub suspect: Option<MessageId>,
     valid: Vec<Link>,
     crossing: Vec<(Link, Owed)>,
 }
@@ -115,7 +115,7 @@ impl LinkWatch {
             occupied: 0,
             held: Vec::new(),
             released: Vec::new(),
-            suspect: MessageId::default(),
+            suspect: None,
             valid: Vec::new(),
             crossing: Vec::new(),
         }
@@ -182,8 +182,7 @@ impl LinkWatch {
 
     /// The message that last crossed into the sink of `port`.
     pub fn delivered(&mut self, port: usize) -> MessageId {
-        self.suspect = self.delivered[port];
-        self.suspect
+        *self.suspect.insert(self.delivered[port])
     }
 
     /// Checks one cycle of every link.
@@ -244,7 +243,7 @@ impl LinkWatch {
     /// Checks one link, and notes what crosses it. Returns whether a FIFO of the paper's switch offers a packet.
     fn watch(&mut self, link: Link, network: &impl Network) -> Checked<bool> {
         let (sent, received, names) = (network.sent(link), network.received(link), self.names);
-        self.suspect = self.offered(link).map_or(self.suspect, |(message, _)| message);
+        self.suspect = self.offered(link).map(|(message, _)| message).or(self.suspect);
         require!(
             sent.crosses() == received.crosses(),
             PacketConserved,
@@ -310,7 +309,7 @@ impl LinkWatch {
     fn receive(&mut self, link: Link, mut owed: Owed) -> Checked {
         let (cube, depth, names) = (self.cube, self.depth, self.names);
         let (switching, longest) = (self.switching, self.longest);
-        self.suspect = owed.message;
+        self.suspect = Some(owed.message);
         let reserved = self.reservations.as_mut().map(|reservations| reservations.cross(link)).transpose()?;
         let shadow = self.shadow(link);
         match owed.index {

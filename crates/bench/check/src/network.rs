@@ -132,6 +132,7 @@ impl<T: Copy + Default> NetworkWatch<T> {
 
     #[inline(never)]
     fn observe_sockets(&mut self, fabric: &Fabric, now: Cycle) -> Checked {
+        self.links.iter_mut().for_each(|links| links.suspect = None);
         if let Some(switch) = fabric.unsettled() {
             return Err(violation!(NoLoop, self.names.switch(switch), "its outputs never come to rest"));
         }
@@ -248,13 +249,13 @@ impl<T: Copy + Default> NetworkWatch<T> {
     }
 
     /// The message that a violation is about, if every link is watched.
-    pub fn suspect(&self) -> MessageId {
-        self.links.as_ref().map(|links| links.suspect).unwrap_or_default()
+    pub fn suspect(&self) -> Option<MessageId> {
+        self.links.as_ref()?.suspect
     }
 
     /// That message's note, also if it has just arrived.
     pub fn suspect_origin(&self) -> Option<&T> {
-        let id = self.links.as_ref()?.suspect;
+        let id = self.suspect()?;
         let arrived = self.arrivals.iter().find(|arrival| arrival.id == id);
         arrived.map(|arrival| &arrival.origin).or_else(|| self.origin_of(id))
     }

@@ -351,7 +351,8 @@ impl Injector {
 
     /// Accounts for a message that a monitor has caught the hardware mistaking. Returns whether
     /// a fault had hit it.
-    pub fn note_undetected(&mut self, side: Side, id: MessageId) -> bool {
+    pub fn note_undetected(&mut self, side: Side, id: Option<MessageId>) -> bool {
+        let id = id.unwrap_or(PHANTOM);
         let was_hit = self.hits.contains_key(&(side, id));
         for Hit { fault, .. } in
             [id, PHANTOM].map(|id| self.hits.remove(&(side, id))).into_iter().flatten().flatten()

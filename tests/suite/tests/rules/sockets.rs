@@ -120,9 +120,9 @@ proptest! {
     }
 
     #[test]
-    fn blocks_of_another_build_pass_under_faults(scenario in strategies::faulty_machines(4), glob in "\\*|\\*.stage_0|data_network") {
+    fn blocks_of_another_build_pass_under_faults(scenario in strategies::faulty_machines(4), glob in proptest::sample::select(vec!["*", "*.stage_0", "data_network"])) {
         let scenario = scenario.set("fabric.switching", "wormhole").build().unwrap();
-        let blocks = [Replace::switch(&glob, |site| Wired::new(site.packet_width)), Replace::arbiter("*", |_| Prompt::default())];
+        let blocks = [Replace::switch(glob, |site| Wired::new(site.packet_width)), Replace::arbiter("*", |_| Prompt::default())];
         let report = history(&scenario, Options::full(), &blocks).2;
         prop_assert!(report.passed(), "{}\n{}", report, scenario.text());
     }
@@ -268,7 +268,7 @@ fn an_arbiters_bugs_are_its_own() {
         "module 0, which does not ask",
     );
     fires(
-        bent_arbiter(|now, _, out| out.grant *= u16::from(now != 15)),
+        bent_arbiter(|now, _, out| out.grant *= u16::from(now < 15)),
         Rule::ArbiterGrant,
         ARBITER,
         "which still asks",

@@ -64,6 +64,7 @@ impl FabricPlan {
             .ok_or_else(|| at.key("ports").must_be(format_args!("a power of two from 2 to {MAX_PORTS}")))?;
         let topology =
             (!is_cube(fabric, at)?).then(|| catalogue.topology(fabric, root, ports)).transpose()?;
+        let depth = depth(fabric, at, cube)?;
         if given.traffic.is_some() {
             let because = "a bare fabric takes `messages` or a [traffic] table, not both";
             root.not_both(&["fabric.messages"], &["traffic"], because)?;
@@ -87,7 +88,7 @@ impl FabricPlan {
             Load::Listed(messages) => messages.longest,
             Load::Random(traffic) => traffic.sizes.iter().map(|size| size.packets()).max().unwrap_or(0),
         };
-        let (depth, switching) = buffering(fabric, at, cube, longest)?;
+        let switching = switching(fabric, at, cube, depth, longest)?;
         Ok(Self { cube, depth, switching, longest, topology, load, file })
     }
 }
@@ -101,13 +102,7 @@ pub(super) fn is_cube(given: &Fabric, at: Place<'_>) -> Checked<bool> {
     at.without(&["radix", "request_cycles"], &["topology"], because).map(|()| true)
 }
 
-/// The FIFOs' depth and the strategy, if that is enough for it with messages of up to `longest` packets.
-pub(super) fn buffering(
-    given: &Fabric,
-    at: Place<'_>,
-    cube: Cube,
-    longest: usize,
-) -> Checked<(usize, Switching)> {
+pub(super) fn depth(given: &Fabric, at: Place<'_>, cube: Cube) -> Checked<usize> {
     let depth =
         given.fifo_depth.map_or(multiplus_machine::Config::new(1).fifo_depth, |depth| depth.0 as usize);
     let (ports, deepest) = (cube.ports(), MAX_PORTS_TIMES_DEPTH / cube.ports());
@@ -116,10 +111,22 @@ pub(super) fn buffering(
             "at most {deepest} at {ports} ports, as ports × depth is capped at {MAX_PORTS_TIMES_DEPTH}"
         )));
     }
-    let Some(name) = &given.switching else { return Ok((depth, Switching::default())) };
+    Ok(depth)
+}
+
+/// The strategy, if FIFOs of this `depth` are enough for it with messages of up to `longest` packets.
+pub(super) fn switching(
+    given: &Fabric,
+    at: Place<'_>,
+    cube: Cube,
+    depth: usize,
+    longest: usize,
+) -> Checked<Switching> {
+    let (ports, deepest) = (cube.ports(), MAX_PORTS_TIMES_DEPTH / cube.ports());
+    let Some(name) = &given.switching else { return Ok(Switching::default()) };
     let switching = at.key("switching").choice(name, Switching::all(), Switching::name)?;
     let remedy = match switching.depth_needed(longest) {
-        needed if needed <= depth => return Ok((depth, switching)),
+        needed if needed <= depth => return Ok(switching),
         needed if needed <= deepest => format!("set `fabric.fifo_depth` to {needed} or more"),
         _ => format!("at {ports} ports it is at most {deepest}, so use fewer ports or shorter messages"),
     };

@@ -140,7 +140,8 @@ fn config(given: &Description, machine: &Machine, root: Place<'_>, seed: u64) ->
         let cause = "a machine's networks are n-cubes: a crossbar is a bare fabric, with `ports` and no [machine] table";
         return Err(at.key("topology").error(cause));
     }
-    (config.fifo_depth, config.switching) = fabric::buffering(&fabric, at, config.cube(), LONGEST_MESSAGE)?;
+    config.fifo_depth = fabric::depth(&fabric, at, config.cube())?;
+    config.switching = fabric::switching(&fabric, at, config.cube(), config.fifo_depth, LONGEST_MESSAGE)?;
     if let Some(ratio) = fabric.clock_ratio {
         let ratio = CLOCK_RATIOS.into_iter().find(|&own| u64::from(own) == ratio);
         config.clock_ratio = ratio.ok_or_else(|| at.key("clock_ratio").must_be("1, 2 or 4"))?;
@@ -205,8 +206,11 @@ fn forbidden(table: Place<'_>, labels: &[String], sizes: &[usize]) -> Checked<Ve
                     .error(format_args!("the read `{name}` has {size} bytes, so it could never give these"))),
             }
         };
-    match table.children().next() {
-        Some(_) => table.children().map(value).collect(),
-        None => Err(table.error("a forbidden outcome needs at least one label")),
+    let mut values = table.children().map(value).collect::<Checked<Vec<_>>>()?;
+    values.sort_by_key(|&(label, _)| &labels[label]);
+    if values.is_empty() {
+        Err(table.error("a forbidden outcome needs at least one label"))
+    } else {
+        Ok(values)
     }
 }

@@ -67,9 +67,12 @@ impl<'a> Parser<'a> {
                 (Comma, Some(at)) => {
                     let end = line[..line.len() - 1].iter().rposition(|token| !is_blank(token)).unwrap_or(at);
                     let id = self.list(line[at].span());
-                    // The grammar of the whole line words the error better.
+                    // The grammar of the whole line words an error better, but also finds the list unclosed.
                     if let Err(error) = self.parse(&line[at + 1..=end], parser::parse_value, Some(id)) {
-                        return self.parse(&line, parser::parse_document, None).and(Err(error));
+                        let whole = self.parse(&line, parser::parse_document, None).err();
+                        return Err(whole
+                            .filter(|(at, _)| *at as usize <= token.span().start())
+                            .unwrap_or(error));
                     }
                     line.truncate(at + 1);
                 }

@@ -110,8 +110,8 @@ impl FabricRig {
     #[cold]
     fn blame(&mut self, violation: Box<Violation>, injector: &mut Injector) -> Box<Violation> {
         let (id, suspect) = (self.watch.suspect(), self.watch.suspect_origin().copied());
-        let is_lost =
-            injector.note_undetected(Side::Data, id) && self.watch.arrivals.iter().all(|one| one.id != id);
+        let is_lost = injector.note_undetected(Side::Data, id)
+            && self.watch.arrivals.iter().all(|one| Some(one.id) != id);
         self.lost.extend(suspect.filter(|_| is_lost));
         suspect.iter().fold(violation, concerned)
     }

@@ -3,7 +3,7 @@
 use std::fmt;
 use std::sync::Arc;
 
-use globset::GlobBuilder;
+use globset::Glob;
 use multiplus_bus::{ArbiterInputs, ArbiterOutputs};
 use multiplus_check::Rule;
 use multiplus_check::pins::{Judge, Terms, Watch};
@@ -100,11 +100,9 @@ impl Replace {
         &self,
         places: impl Iterator<Item = (P, String)>,
     ) -> Result<Vec<(P, String)>, Error> {
-        let glob = self.glob.trim().trim_start_matches("multiplus.");
-        let matcher = GlobBuilder::new(glob)
-            .case_insensitive(true)
-            .build()
-            .map_err(|error| self.error(error.kind()))?;
+        let glob = self.glob.trim().to_lowercase();
+        let matcher =
+            Glob::new(glob.trim_start_matches("multiplus.")).map_err(|error| self.error(error.kind()))?;
         let matcher = matcher.compile_matcher();
         let is_within = |scope: &str| {
             scope
