@@ -1,16 +1,14 @@
 //! Both ends of a network: what goes in must come out.
 
-use std::borrow::Borrow;
-
-use multiplus_fabric::{Fabric, PortBits};
-use multiplus_route::{Link, SwitchId};
+use multiplus_fabric::{Fabric, PortBits, PortValues};
+use multiplus_route::Link;
 use multiplus_rtl::{Cycle, NEVER};
 
 use crate::flights::Flights;
 use crate::frames::{Frame, Frames};
-use crate::link::LinkWatch;
+use crate::links::{LinkWatch, Shape, Tracker};
 use crate::pins::{Judge, SwitchWatch, Watch};
-use crate::{Checked, Fate, MessageId, Names, Network, Violation, require, violation};
+use crate::{Checked, Fate, MessageId, Names, Violation, require, violation};
 
 #[derive(Clone, Copy, Debug)]
 struct Flight<T> {
@@ -52,18 +50,31 @@ struct Port<T> {
     origin: T,
 }
 
+/// How closely a network is watched. Each level has all that the one before it has.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Closeness {
+    /// What enters and what leaves.
+    Ends,
+    /// The rules of every link.
+    Links,
+    /// Which message each packet belongs to, so that a damaged one can be followed.
+    Packets,
+}
+
 /// Follows each message through a network, with a note `T` of what it is for.
 #[derive(Debug)]
 pub struct NetworkWatch<T> {
     /// The names of its blocks.
     pub names: Names,
     ports: Vec<Port<T>>,
-    /// By source, and by serial number if every link is watched, else by destination.
+    /// By source, and by serial number if packets are followed, else by destination.
     flights: Flights<Flight<T>>,
     /// The messages that enter and that leave, by group.
     frames: Vec<[Frames; 2]>,
-    /// The monitor of every link, if there is one.
+    /// The monitor of every link, if they are watched.
     pub links: Option<LinkWatch>,
+    /// What follows each packet, if they are followed.
+    pub tracker: Option<Tracker>,
     /// The monitor of each of the fabric's sockets, in their order.
     switches: Vec<SwitchWatch>,
     /// Messages that have been announced and have not arrived.
@@ -73,16 +84,19 @@ pub struct NetworkWatch<T> {
 }
 
 impl<T: Copy + Default> NetworkWatch<T> {
-    /// With `every_link`, it also checks each link, and can follow a damaged message.
-    pub fn new(names: Names, depth: usize, every_link: bool) -> Self {
+    /// For a fabric at reset, with the monitor of each of its [sockets](Fabric::sockets), in their order.
+    pub fn new(fabric: &Fabric, names: Names, closeness: Closeness, switches: Vec<SwitchWatch>) -> Self {
+        let is_tracked = closeness == Closeness::Packets;
         Self {
             names,
             ports: vec![Port::default(); names.cube.ports()],
-            links: every_link.then(|| LinkWatch::new(names.cube, depth, names)),
-            switches: Vec::new(),
+            links: (closeness > Closeness::Ends)
+                .then(|| LinkWatch::new(fabric, Shape::of(fabric, !is_tracked), names)),
+            tracker: is_tracked.then(|| Tracker::new(fabric, names)),
+            switches,
             outstanding: 0,
             flights: Flights::new(16 * names.cube.ports().max(32)),
-            frames: vec![[Frames::new(false), Frames::new(every_link)]; names.cube.ports().div_ceil(128)],
+            frames: vec![[Frames::new(false), Frames::new(is_tracked)]; names.cube.ports().div_ceil(128)],
             arrivals: Vec::new(),
         }
     }
@@ -99,7 +113,7 @@ impl<T: Copy + Default> NetworkWatch<T> {
         (MessageId { source: port as u16, serial: self.ports[port].serial }, &self.ports[port].origin)
     }
 
-    /// The note of a message that is under way, if every link is watched.
+    /// The note of a message that is under way, if packets are followed.
     pub fn origin_of(&self, id: MessageId) -> Option<&T> {
         let (entering, origin) = self.entering(id.source.into());
         let flight = || self.flights.front(key(id.source.into(), id.serial));
@@ -111,15 +125,7 @@ impl<T: Copy + Default> NetworkWatch<T> {
         self.flights.iter().map(|(_, flight)| &flight.origin)
     }
 
-    /// Takes the monitor of each of the fabric's [sockets](Fabric::sockets), in their order.
-    pub fn take_switches(&mut self, switches: Vec<(SwitchId, SwitchWatch)>) {
-        for (switch, watch) in switches {
-            self.links.iter_mut().for_each(|links| (0..2).for_each(|port| links.excuse(switch.output(port))));
-            self.switches.push(watch);
-        }
-    }
-
-    /// The judges of those switches.
+    /// The judges of the switches that have been replaced.
     pub fn judges(&self) -> impl Iterator<Item = &Judge> {
         self.switches.iter().map(Watch::judge)
     }
@@ -132,7 +138,7 @@ impl<T: Copy + Default> NetworkWatch<T> {
 
     #[inline(never)]
     fn observe_sockets(&mut self, fabric: &Fabric, now: Cycle) -> Checked {
-        self.links.iter_mut().for_each(|links| links.suspect = None);
+        self.tracker.iter_mut().for_each(|tracker| tracker.suspect = None);
         if let Some(switch) = fabric.unsettled() {
             return Err(violation!(NoLoop, self.names.switch(switch), "its outputs never come to rest"));
         }
@@ -140,17 +146,42 @@ impl<T: Copy + Default> NetworkWatch<T> {
         watched.try_for_each(|(watch, socket)| watch.observe(now, socket.pins().0, socket.pins().1))
     }
 
+    #[inline(never)]
+    fn observe_links(&mut self, fabric: &Fabric) -> Checked {
+        self.tracker.iter_mut().try_for_each(|tracker| tracker.look(fabric))?;
+        let breach = self.links.as_mut().and_then(|links| links.observe(fabric));
+        match (breach, &mut self.tracker) {
+            (None, tracker) => tracker.iter_mut().try_for_each(|tracker| tracker.advance(fabric)),
+            (Some((violation, link)), tracker) => {
+                tracker
+                    .iter_mut()
+                    .for_each(|tracker| tracker.suspect = tracker.offered(link).map(|(id, _)| id));
+                Err(violation)
+            }
+        }
+    }
+
     /// Checks one cycle of the network.
     #[inline(always)]
-    pub fn observe(&mut self, network: &impl Network, now: Cycle) -> Checked {
+    pub fn observe(&mut self, fabric: &Fabric, now: Cycle) -> Checked {
+        self.observe_with(fabric, now, |group| fabric.leaving(group))
+    }
+
+    /// The same, where `leaving` stands in for [`Fabric::leaving`], so that a test can tamper with it.
+    #[inline(always)]
+    pub fn observe_with<'a>(
+        &mut self,
+        fabric: &Fabric,
+        now: Cycle,
+        leaving: impl Fn(usize) -> (PortBits, &'a PortValues),
+    ) -> Checked {
         self.arrivals.clear();
         if !self.switches.is_empty() {
-            self.observe_sockets(network.fabric(), now)?;
+            self.observe_sockets(fabric, now)?;
         }
-        if let Some(links) = &mut self.links {
-            links.observe(network)?;
+        if self.links.is_some() {
+            self.observe_links(fabric)?;
         }
-        let fabric = network.fabric();
         for group in 0..self.frames.len() {
             let (taken, packets) = fabric.entering(group);
             let (first, last) = self.frames[group][0].take(taken, packets, fabric.vectors());
@@ -159,8 +190,8 @@ impl<T: Copy + Default> NetworkWatch<T> {
             }
         }
         for group in 0..self.frames.len() {
-            let (taken, packets) = network.leaving(group);
-            let (_, last) = self.frames[group][1].take(taken, packets.borrow(), fabric.vectors());
+            let (taken, packets) = leaving(group);
+            let (_, last) = self.frames[group][1].take(taken, packets, fabric.vectors());
             if last.any() {
                 self.leave(fabric, group, last)?;
             }
@@ -176,7 +207,7 @@ impl<T: Copy + Default> NetworkWatch<T> {
         for lane in last.lanes() {
             let (source, frame) = (fabric.source_at(group, lane), frames.end(lane));
             let Port { injected, serial, origin } = &mut ports[source];
-            let key = key(source, if self.links.is_some() { *serial } else { frame.destination() as u32 });
+            let key = key(source, if self.tracker.is_some() { *serial } else { frame.destination() as u32 });
             self.flights.push(key, Flight { serial: *serial, frame, injected: *injected, origin: *origin });
             *serial = serial.wrapping_add(1);
         }
@@ -188,7 +219,7 @@ impl<T: Copy + Default> NetworkWatch<T> {
         let frames = &mut self.frames[group][1];
         for lane in last.lanes() {
             let (port, seen) = (fabric.sink_at(group, lane), frames.end(lane));
-            let followed = self.links.as_mut().map(|links| links.delivered(port));
+            let followed = self.tracker.as_mut().map(|tracker| tracker.delivered(port));
             let claimed_source = self.names.cube.source_of(seen.route);
             let source = followed.map_or(claimed_source, |id| id.source.into());
             let key = key(source, followed.map_or(port as u32, |id| id.serial));
@@ -233,14 +264,14 @@ impl<T: Copy + Default> NetworkWatch<T> {
     fn changed(&self, [source, to]: [usize; 2], injected: Cycle, port: usize, seen: Frame) -> Box<Violation> {
         let (block, pair) = (self.names.receiver(self.names.cube.exit(port)), key(source, port as u32));
         let is_later = |(other, later): (u64, &Flight<T>)| other == pair && seen.is_like(&later.frame);
-        if self.links.is_none() && self.flights.iter().any(is_later) {
+        if self.tracker.is_none() && self.flights.iter().any(is_later) {
             return violation!(
                 PairOrder,
                 block,
                 "a message from port {source} overtakes an earlier one to port {port}"
             );
         }
-        let unseen = if self.links.is_some() { ", and parity does not show it" } else { "" };
+        let unseen = if self.tracker.is_some() { ", and parity does not show it" } else { "" };
         violation!(
             MessageIntact,
             block,
@@ -248,9 +279,9 @@ impl<T: Copy + Default> NetworkWatch<T> {
         )
     }
 
-    /// The message that a violation is about, if every link is watched.
+    /// The message that a violation is about, if packets are followed.
     pub fn suspect(&self) -> Option<MessageId> {
-        self.links.as_ref()?.suspect
+        self.tracker.as_ref()?.suspect
     }
 
     /// That message's note, also if it has just arrived.

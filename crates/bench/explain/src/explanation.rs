@@ -38,8 +38,9 @@ impl Explanation {
         let Some(found) = subject.find(Testbench::new(scenario), &mut proceed)? else { return Ok(None) };
         let mut follow = |follower: &mut dyn Follower| {
             let mut timeline = Timeline { follower, cycles: found.cycles(), parts: Vec::new(), last: None };
-            // The monitor of every link knows which message each packet belongs to.
-            Testbench::with_options(scenario, Options::full()).watch(&mut [&mut timeline, &mut proceed]);
+            let mut options = Options::default();
+            options.follows_packets = true;
+            Testbench::with_options(scenario, options).watch(&mut [&mut timeline, &mut proceed]);
             timeline.parts
         };
         let (parts, refusals) = match &found {

@@ -1,7 +1,7 @@
 //! Following a message through a network.
 
 use multiplus_check::MessageId;
-use multiplus_check::link::LinkWatch;
+use multiplus_check::links::Tracker;
 use multiplus_check::network::NetworkWatch;
 use multiplus_fabric::Fabric;
 use multiplus_message::SizeCode;
@@ -21,8 +21,8 @@ pub(crate) struct Scene<'a, T> {
 }
 
 impl<T: Copy + Default> Scene<'_, T> {
-    fn links(&self) -> &LinkWatch {
-        self.watch.links.as_ref().expect("every link is watched while explaining")
+    fn links(&self) -> &Tracker {
+        self.watch.tracker.as_ref().expect("packets are followed while explaining")
     }
 
     fn name(&self, id: Option<MessageId>) -> Option<String> {

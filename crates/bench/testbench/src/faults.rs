@@ -10,7 +10,7 @@ use multiplus_rtl::{Cycle, NEVER, Probe, mix};
 use rustc_hash::FxHashMap;
 
 use multiplus_check::MessageId;
-use multiplus_check::link::LinkWatch;
+use multiplus_check::links::Tracker;
 use multiplus_scenario::plan::{Effect, Fault, Target};
 use multiplus_scenario::traffic::fraction;
 use serde::Serialize;
@@ -169,7 +169,7 @@ impl Injector {
         &mut self,
         side: Side,
         fabric: &Fabric,
-        watch: &LinkWatch,
+        tracker: &Tracker,
         now: Cycle,
         changes: &mut Vec<(Link, Disturbance)>,
     ) {
@@ -185,7 +185,7 @@ impl Injector {
             let number = fabric.cube().link_number(link);
             let mut carried = self.links[side as usize][number];
             let sent = fabric.sent(link);
-            let message = watch.offered(link).filter(|_| sent.valid);
+            let message = tracker.offered(link).filter(|_| sent.valid);
             if let (None, Some(message)) = (carried.flips, message) {
                 carried.flips = Some(self.flips(
                     side,

@@ -1,5 +1,6 @@
 //! How a scenario is run.
 
+use multiplus_check::network::Closeness;
 use multiplus_fabric::Vectors;
 
 /// Which monitors run.
@@ -21,6 +22,8 @@ pub struct Options {
     pub checks: Checks,
     /// Evaluates every block in every cycle: the slow reference that sleeping is tested against.
     pub all_awake: bool,
+    /// Has every monitor on, and follows each packet, as a network with link faults always does.
+    pub follows_packets: bool,
     /// The widest instructions that the networks may use.
     pub vectors: Vectors,
 }
@@ -29,5 +32,13 @@ impl Options {
     /// The default options, with every monitor.
     pub fn full() -> Self {
         Self { checks: Checks::Full, ..Self::default() }
+    }
+
+    pub(crate) fn closeness(self, has_link_faults: bool) -> Closeness {
+        match self.checks {
+            _ if has_link_faults || self.follows_packets => Closeness::Packets,
+            Checks::Full => Closeness::Links,
+            Checks::Default => Closeness::Ends,
+        }
     }
 }

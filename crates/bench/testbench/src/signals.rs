@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use multiplus_rtl::{Design, Format, Names, Probe, Wide};
+use multiplus_rtl::{Design, Detail, Format, Names, Probe, Wide};
 
 use crate::rigs::{MachineRig, Programs};
 use crate::{Error, Testbench};
@@ -143,8 +143,8 @@ impl Design for Testbench {
         self.rig.hardware().is_word_active(word)
     }
 
-    fn probe_word(&self, word: usize, visit: &mut dyn FnMut(&[Wide]) -> bool) {
-        self.rig.hardware().probe_word(word, visit);
+    fn probe_word(&self, word: usize, detail: Detail, visit: &mut dyn FnMut(&[Wide]) -> bool) {
+        self.rig.hardware().probe_word(word, detail, visit);
     }
 
     fn clock_phase(&self) -> (u8, u8) {
@@ -153,6 +153,17 @@ impl Design for Testbench {
 
     fn visit_active(&self, visit: &mut dyn FnMut(usize)) {
         self.rig.hardware().visit_active(visit);
+        self.visit_own(visit);
+    }
+
+    fn visit_active_outside_lanes(&self, visit: &mut dyn FnMut(usize)) {
+        self.rig.hardware().visit_active_outside_lanes(visit);
+        self.visit_own(visit);
+    }
+}
+
+impl Testbench {
+    fn visit_own(&self, visit: &mut dyn FnMut(usize)) {
         let own = self.rig.hardware().blocks();
         visit(own);
         self.programs().into_iter().flat_map(Programs::active).for_each(|block| visit(own + 1 + block));

@@ -1,6 +1,6 @@
 //! Finding the traced signals that have changed.
 
-use multiplus_rtl::{Design, Lanes, Probe, Wide, ones};
+use multiplus_rtl::{Design, Detail, Lanes, Probe, Wide, ones};
 
 use crate::selection::{Selection, Traced};
 use crate::sink::Change;
@@ -62,14 +62,14 @@ impl Taps {
         if all || gap {
             (0..self.blocks.len()).for_each(|block| self.sample_block(design, block, all, changes));
         } else if !self.blocks.is_empty() {
-            design.visit_active(&mut |block| self.sample_block(design, block, false, changes));
+            design.visit_active_outside_lanes(&mut |block| self.sample_block(design, block, false, changes));
         }
         // Blocks wake in no set order, and the same run must give the same bytes.
         changes[start..].sort_by_key(|change| change.signal);
         for (word, taps) in self.words.iter_mut().enumerate() {
             if !taps.is_empty() && (all || gap || design.is_word_active(word)) {
                 let mut taps = taps.iter_mut();
-                design.probe_word(word, &mut |wires| {
+                design.probe_word(word, Detail::Full, &mut |wires| {
                     if let Some(Some(tap)) = taps.next() {
                         tap.sample(wires, all, changes);
                     }

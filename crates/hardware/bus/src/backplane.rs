@@ -379,16 +379,17 @@ impl Backplane {
         probe.bit("ack", ack != 0);
         probe.hex("ad", 64, ad);
         probe.named("status", status);
-        probe.mask("selected", slaves, selected);
-        probe.mask("master_drive", modules, master_drive);
+        probe.details(|probe| {
+            probe.mask("selected", slaves, selected);
+            probe.mask("master_drive", modules, master_drive);
+        });
         probe.mask("slave_drive", slaves, slave_drive);
         probe.mask("done", modules, completions.done());
         probe.mask("done_ack", modules, done_ack);
         for (stage, flops) in self.synchroniser.flops().iter().enumerate() {
             probe.scope(format_args!("sync_{stage}"), |probe| {
-                for (group, name) in Group::NAMES.iter().enumerate() {
-                    probe.mask(name, modules, (flops >> (16 * group)) as u16);
-                }
+                let mask = |group: usize| (flops >> (16 * group)) as u16;
+                (0..).zip(Group::NAMES).for_each(|(group, name)| probe.mask(name, modules, mask(group)));
             });
         }
     }

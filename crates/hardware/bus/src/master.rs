@@ -238,19 +238,21 @@ impl Master {
         let Self { state, beat, status, drive, retries, ad, deadline, is_timed: _ } = *self;
         let outputs = self.outputs();
         probe.named("state", state);
-        probe.bit("request", outputs.request);
-        probe.bit("grant", bus.grant);
-        probe.bit("address_strobe", outputs.address_strobe);
-        probe.bit("data_strobe", outputs.data_strobe);
-        probe.bit("ack", bus.ack);
-        probe.bit("done", bus.done);
-        probe.bit("done_ack", outputs.done_ack);
-        probe.bit("drive", drive);
-        probe.hex("ad", 64, ad);
-        probe.count("beat", 4, beat);
-        probe.named("status", status);
-        probe.count("retries", 32, retries);
-        probe.count("deadline", 64, deadline);
+        probe.details(|probe| {
+            probe.bit("request", outputs.request);
+            probe.bit("grant", bus.grant);
+            probe.bit("address_strobe", outputs.address_strobe);
+            probe.bit("data_strobe", outputs.data_strobe);
+            probe.bit("ack", bus.ack);
+            probe.bit("done", bus.done);
+            probe.bit("done_ack", outputs.done_ack);
+            probe.bit("drive", drive);
+            probe.hex("ad", 64, ad);
+            probe.count("beat", 4, beat);
+            probe.named("status", status);
+            probe.count("retries", 32, retries);
+            probe.count("deadline", 64, deadline);
+        });
     }
 }
 

@@ -242,15 +242,17 @@ impl Slave {
         let Self { state, beat, status, drive, word, ad, deadline } = *self;
         let outputs = self.outputs();
         probe.named("state", state);
-        probe.bit("address_strobe", bus.address_strobe);
-        probe.bit("data_strobe", bus.data_strobe);
-        probe.bit("selected", outputs.selected);
-        probe.bit("ack", outputs.ack);
-        probe.named("status", status);
-        probe.bit("drive", drive);
-        probe.hex("ad", 64, ad);
-        probe.hex("word", 64, word.0);
-        probe.count("beat", 4, beat);
-        probe.count("deadline", 64, deadline);
+        probe.details(|probe| {
+            probe.bit("address_strobe", bus.address_strobe);
+            probe.bit("data_strobe", bus.data_strobe);
+            probe.bit("selected", outputs.selected);
+            probe.bit("ack", outputs.ack);
+            probe.named("status", status);
+            probe.bit("drive", drive);
+            probe.hex("ad", 64, ad);
+            probe.hex("word", 64, word.0);
+            probe.count("beat", 4, beat);
+            probe.count("deadline", 64, deadline);
+        });
     }
 }

@@ -10,7 +10,7 @@ use multiplus_switch::{SwitchInputs, SwitchOutputs, Switching};
 use crate::gated::GatedReset;
 use crate::group::Group;
 use crate::joined::Joined;
-use crate::layout::{Layout, Place};
+use crate::layout::{Layout, Place, WithWires};
 use crate::wires::{VALID, Wires};
 use crate::words::{Reset, Words};
 use crate::{Disturbance, LinkState, Vectors};
@@ -76,8 +76,10 @@ impl Fabric {
         let mut fabric = Self {
             layout,
             words: match strategy {
-                (Switching::Wormhole, _) => vectors.choose(Reset { layout, depth }),
-                (switching, longest) => vectors.choose(GatedReset { layout, depth, switching, longest }),
+                (Switching::Wormhole, _) => vectors.choose(WithWires(layout, Reset { layout, depth })),
+                (switching, longest) => {
+                    vectors.choose(WithWires(layout, GatedReset { layout, depth, switching, longest }))
+                }
             },
             schedule: Schedule::new(layout.words()),
             wires: Wires::new(layout),
@@ -268,19 +270,6 @@ impl Fabric {
         let hidden =
             |disturbed: &&Disturbed| disturbed.driven.valid && disturbed.disturbance.valid == Some(false);
         self.disturbed.iter().filter(hidden).for_each(|disturbed| visit(disturbed.link));
-    }
-
-    /// Visits each link that is `valid` at its receiver, with whether it is `ready` at its sender.
-    #[inline]
-    pub fn visit_handshakes(&self, mut visit: impl FnMut(Link, bool)) {
-        for row in 0..self.layout.switch_rows() + self.layout.rows_per_stage {
-            for port in 0..2 {
-                let ready = self.wires.row(crate::wires::READY, port, row);
-                for lane in ones(self.wires.row(VALID, port, row)) {
-                    visit(self.layout.link(Place { row, port, lane }), ready >> lane & 1 == 1);
-                }
-            }
-        }
     }
 
     /// Whether the FIFO of a switch's `output` is full, or lacks room for the message that waits to begin.

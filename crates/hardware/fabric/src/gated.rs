@@ -5,8 +5,8 @@ use multiplus_switch::{GatedSwitch, Inputs, Switching};
 
 use crate::PortBits;
 use crate::joined::Joined;
-use crate::layout::{Layout, Wiring, with_packet_wires};
-use crate::vector::{Build, Vector};
+use crate::layout::{Layout, OverLanes, Wiring};
+use crate::vector::Vector;
 use crate::wires::{READY, VALID, Wires};
 use crate::words::{Words, drive, read};
 
@@ -37,8 +37,10 @@ pub(crate) struct GatedReset {
     pub longest: usize,
 }
 
-impl GatedReset {
-    fn with_wires<V: Vector, const N: usize>(self) -> Box<dyn Words> {
+impl OverLanes for GatedReset {
+    type Built = Box<dyn Words>;
+
+    fn build<V: Vector, const N: usize>(self) -> Box<dyn Words> {
         let Self { layout, depth, switching, longest } = self;
         let is_first = |row: usize| if row < layout.rows_per_stage { u64::MAX } else { 0 };
         let word = |word: usize| Word::<V, N> {
@@ -52,14 +54,6 @@ impl GatedReset {
             sink_acks: vec![PortBits::default(); layout.rows_per_stage],
             reset: self,
         })
-    }
-}
-
-impl Build for GatedReset {
-    type Built = Box<dyn Words>;
-
-    fn build<V: Vector>(self) -> Box<dyn Words> {
-        with_packet_wires!(self.layout, N => self.with_wires::<V, N>())
     }
 }
 
@@ -93,6 +87,10 @@ impl<V: Vector, const N: usize> Words for GatedWords<V, N> {
                 .wake_if(layout.word_of(row - layout.rows_per_stage), reservations.ports(READY, row) != acks);
             reservations.set_ports(READY, row, acks);
         }
+    }
+
+    fn wiring(&self, word: usize) -> &Wiring {
+        &self.words[word].wiring
     }
 
     fn wiring_mut(&mut self, word: usize) -> &mut Wiring {

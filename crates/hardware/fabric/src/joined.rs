@@ -5,7 +5,7 @@
 
 use std::fmt::Display;
 
-use multiplus_rtl::{Format, LaneProbe, Lanes, Wide};
+use multiplus_rtl::{Detail, Format, LaneProbe, Lanes, Wide};
 
 use crate::vector::Vector;
 
@@ -16,6 +16,7 @@ pub(crate) struct Joined {
     /// How many of them the word that is being probed has given, and the row at which it goes.
     count: usize,
     first_row: usize,
+    pub detail: Detail,
 }
 
 impl Joined {
@@ -44,5 +45,9 @@ impl<V: Vector> LaneProbe<V> for Joined {
 
     fn scope(&mut self, _: impl Display, inner: impl FnOnce(&mut Self)) {
         inner(self);
+    }
+
+    fn detail(&self) -> Detail {
+        self.detail
     }
 }

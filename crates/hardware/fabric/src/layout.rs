@@ -8,7 +8,7 @@ use std::ops::Range;
 use multiplus_route::{Cube, Link, SwitchId};
 use multiplus_rtl::{Lanes, Wide};
 
-use crate::vector::{Vector, Vectors};
+use crate::vector::{Build, Vector, Vectors};
 
 /// Evaluates `$work` with the constant `$wires` set to a layout's [`Layout::packet_wires`].
 macro_rules! with_packet_wires {
@@ -26,6 +26,25 @@ macro_rules! with_packet_wires {
     };
 }
 pub(crate) use with_packet_wires;
+
+/// Something to build with a fabric's own kind of word, `V`, and its `N` data and parity wires.
+pub trait OverLanes {
+    /// What comes of it, which is usually a trait object.
+    type Built;
+    /// Builds it.
+    fn build<V: Vector, const N: usize>(self) -> Self::Built;
+}
+
+/// Chooses the wires, once the word has been chosen.
+pub(crate) struct WithWires<B>(pub Layout, pub B);
+
+impl<B: OverLanes> Build for WithWires<B> {
+    type Built = B::Built;
+
+    fn build<V: Vector>(self) -> B::Built {
+        with_packet_wires!(self.0, N => self.1.build::<V, N>())
+    }
+}
 
 /// The place of a link.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

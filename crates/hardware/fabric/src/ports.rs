@@ -102,6 +102,12 @@ impl Fabric {
         self.wires.ports(VALID, self.layout.switch_rows() + group)
     }
 
+    /// The sources of a group that offer a packet.
+    #[inline(always)]
+    pub fn offering(&self, group: usize) -> PortBits {
+        self.groups[group].valid
+    }
+
     /// The sources of a group whose packet is taken in this cycle, and the packets.
     #[inline(always)]
     pub fn entering(&self, group: usize) -> (PortBits, &PortValues) {

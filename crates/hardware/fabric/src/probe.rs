@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use multiplus_rtl::{Design, Probe, Wide, ones};
+use multiplus_rtl::{Design, Detail, Probe, Wide, ones};
 
 use crate::words::Words;
 use crate::{Fabric, LinkState};
@@ -33,12 +33,10 @@ impl Design for Fabric {
 
     fn probe(&self, block: usize, probe: &mut Probe) {
         let switch = self.cube().switch(block);
-        for port in 0..2 {
-            self.probe_link("in", port, self.received(switch.input(port)), probe);
-        }
-        for port in 0..2 {
-            self.probe_link("out", port, self.sent(switch.output(port)), probe);
-        }
+        probe.details(|probe| {
+            (0..2).for_each(|port| self.probe_link("in", port, self.received(switch.input(port)), probe));
+            (0..2).for_each(|port| self.probe_link("out", port, self.sent(switch.output(port)), probe));
+        });
         let (word, lane) = self.layout.lane_of(switch);
         match self.sockets.get(block) {
             Some(socket) => socket.probe_registers(probe),
@@ -55,9 +53,11 @@ impl Design for Fabric {
         self.words_within(word).any(|word| self.schedule.is_awake(word))
     }
 
-    fn probe_word(&self, word: usize, visit: &mut dyn FnMut(&[Wide]) -> bool) {
+    fn probe_word(&self, word: usize, detail: Detail, visit: &mut dyn FnMut(&[Wide]) -> bool) {
         let mut joined = self.joined.take();
-        for probe in [<dyn Words>::probe_ports, <dyn Words>::probe_registers] {
+        joined.detail = detail;
+        let parts = [<dyn Words>::probe_ports, <dyn Words>::probe_registers];
+        for probe in parts.into_iter().skip(usize::from(detail == Detail::Brief)) {
             for own in self.words_within(word) {
                 joined.begin_word(self.layout.rows_of(own).start % Wide::ROWS);
                 probe(&*self.words, own, &self.wires, &mut joined);
@@ -67,6 +67,10 @@ impl Design for Fabric {
             }
         }
         self.joined.replace(joined);
+    }
+
+    fn visit_active_outside_lanes(&self, visit: &mut dyn FnMut(usize)) {
+        self.sockets.iter().filter(|_| !self.is_asleep()).for_each(|socket| visit(socket.place()));
     }
 
     fn visit_active(&self, visit: &mut dyn FnMut(usize)) {

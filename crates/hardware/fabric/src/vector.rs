@@ -15,14 +15,17 @@ pub enum Vectors {
     Portable,
 }
 
-pub(crate) trait Vector: Lanes + Send + 'static {
+/// A word of lanes in one instruction set. [`Fabric::over_lanes`](crate::Fabric::over_lanes) says which a fabric has.
+pub trait Vector: Lanes + Send + 'static {
     /// Its rows of 64 lanes, which divide those of a [`Wide`].
     const ROWS: usize;
     /// The first of some `rows`.
     fn load(rows: &[u64]) -> Self;
+    /// Its rows.
     fn rows(&self) -> &[u64];
     /// Shifts each row by the count in the same row of `by`.
     fn shift_left(self, by: Self) -> Self;
+    /// The same, to the right.
     fn shift_right(self, by: Self) -> Self;
     /// Runs `work`, which must be inlined, with this type's instructions enabled.
     fn enabled<R>(work: impl FnOnce() -> R) -> R;

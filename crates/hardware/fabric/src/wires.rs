@@ -181,23 +181,23 @@ impl Wires {
     }
 
     #[inline(never)]
-    fn gather_ready(&self, targets: &[(usize, usize)]) -> [u64; Wide::ROWS] {
+    fn gather(&self, plane: usize, targets: &[(usize, usize)]) -> [u64; Wide::ROWS] {
         let mut rows = [0; Wide::ROWS];
-        rows.iter_mut().zip(targets).for_each(|(lanes, &(row, to))| *lanes = self.row(READY, to, row));
+        rows.iter_mut().zip(targets).for_each(|(lanes, &(row, to))| *lanes = self.row(plane, to, row));
         rows
     }
 
-    /// The `ready` wires of the links after a word, in that word's order.
+    /// One wire of the links after a word, in that word's order.
     #[inline(always)]
-    pub fn ready_after<V: Vector>(&self, wiring: &Wiring) -> [V; 2] {
-        let mut ready = [V::LOW; 2];
+    pub fn after<V: Vector>(&self, plane: usize, wiring: &Wiring) -> [V; 2] {
+        let mut wires = [V::LOW; 2];
         for port in [0, 1] {
-            ready[port] = match wiring.runs {
-                Some(runs) => self.word(READY, runs[port].1, runs[port].0),
-                None => V::load(&self.gather_ready(&wiring.targets[port])),
+            wires[port] = match wiring.runs {
+                Some(runs) => self.word(plane, runs[port].1, runs[port].0),
+                None => V::load(&self.gather(plane, &wiring.targets[port])),
             };
         }
-        wiring.exchange().of(ready)
+        wiring.exchange().of(wires)
     }
 
     #[inline]

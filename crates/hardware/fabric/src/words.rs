@@ -5,8 +5,8 @@ use multiplus_rtl::{Bits, Probe, Schedule};
 use multiplus_switch::{Inputs, Switch, Switching};
 
 use crate::joined::Joined;
-use crate::layout::{Layout, Wiring, with_packet_wires};
-use crate::vector::{Build, Vector};
+use crate::layout::{Layout, OverLanes, Wiring};
+use crate::vector::Vector;
 use crate::wires::{READY, VALID, Wires};
 
 #[derive(Clone, Debug)]
@@ -26,6 +26,7 @@ struct WormholeWords<V: Vector, const N: usize> {
 pub(crate) trait Words: std::fmt::Debug + Send {
     /// Clocks the awake words, and drives the wires of those that changed.
     fn clock(&mut self, schedule: &mut Schedule, wires: &mut Wires);
+    fn wiring(&self, word: usize) -> &Wiring;
     fn wiring_mut(&mut self, word: usize) -> &mut Wiring;
     fn is_full(&self, word: usize, lane: usize, output: usize) -> bool;
     fn owns(&self, word: usize, lane: usize, input: usize, output: usize) -> bool;
@@ -55,21 +56,15 @@ pub(crate) struct Reset {
     pub depth: usize,
 }
 
-impl Reset {
-    fn with_wires<V: Vector, const N: usize>(self) -> Box<dyn Words> {
+impl OverLanes for Reset {
+    type Built = Box<dyn Words>;
+
+    fn build<V: Vector, const N: usize>(self) -> Box<dyn Words> {
         let word = |word: usize| Word::<V, N> {
             switches: Switch::new(self.depth, self.layout.cube.packet_width() as usize),
             wiring: self.layout.wiring(word),
         };
         Box::new(WormholeWords { words: (0..self.layout.words()).map(word).collect(), inputs: Inputs::LOW })
-    }
-}
-
-impl Build for Reset {
-    type Built = Box<dyn Words>;
-
-    fn build<V: Vector>(self) -> Box<dyn Words> {
-        with_packet_wires!(self.layout, N => self.with_wires::<V, N>())
     }
 }
 
@@ -87,6 +82,10 @@ impl<V: Vector, const N: usize> Words for WormholeWords<V, N> {
                 }
             },
         );
+    }
+
+    fn wiring(&self, word: usize) -> &Wiring {
+        &self.words[word].wiring
     }
 
     fn wiring_mut(&mut self, word: usize) -> &mut Wiring {
@@ -144,7 +143,7 @@ pub(crate) fn read<V: Vector, const N: usize>(
         inputs.valid[port] = wires.word::<V>(VALID, port, first_row) & V::load(&wiring.present.0);
         wires.load_packets(port, first_row, &mut inputs.data[port]);
     }
-    inputs.ready = wires.ready_after(wiring);
+    inputs.ready = wires.after(READY, wiring);
 }
 
 /// Drives `valid` and `data` of the links after a word, and `ready` of those before it.

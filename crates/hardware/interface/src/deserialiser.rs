@@ -125,16 +125,18 @@ impl Block<Ram> for Deserialiser {
         let Self { state, header, size_copy, index, damaged, arrived, received, counters } = *self;
         let Counters { outvoted, damaged: dropped_damaged, unmatched, overflowed } = counters;
         probe.named("state", state);
-        header.probe(probe);
-        probe.hex("size_copy", 9, size_copy.wires(8));
-        probe.count("index", 8, index);
-        probe.bit("damaged", damaged);
-        probe.bit("arrived", arrived);
-        probe.count("received", 16, received);
-        probe.count("outvoted", 32, outvoted);
-        probe.count("dropped_damaged", 32, dropped_damaged);
-        probe.count("dropped_unmatched", 32, unmatched);
-        probe.count("dropped_overflowed", 32, overflowed);
+        probe.details(|probe| {
+            header.probe(probe);
+            probe.hex("size_copy", 9, size_copy.wires(8));
+            probe.count("index", 8, index);
+            probe.bit("damaged", damaged);
+            probe.bit("arrived", arrived);
+            probe.count("received", 16, received);
+            probe.count("outvoted", 32, outvoted);
+            probe.count("dropped_damaged", 32, dropped_damaged);
+            probe.count("dropped_unmatched", 32, unmatched);
+            probe.count("dropped_overflowed", 32, overflowed);
+        });
     }
 }
 

@@ -115,9 +115,11 @@ impl Block for Dma {
             if with_control {
                 probe.count("first", 4, first);
             }
-            probe.hex("source", 36, source.bits());
-            probe.hex("destination", 36, destination.bits());
-            probe.count("remaining", 27, remaining);
+            probe.details(|probe| {
+                probe.hex("source", 36, source.bits());
+                probe.hex("destination", 36, destination.bits());
+                probe.count("remaining", 27, remaining);
+            });
             if with_control {
                 for (member, status) in statuses.into_iter().enumerate() {
                     probe.named(format_args!("status_{member}"), status);

@@ -327,12 +327,14 @@ impl Block for Interface {
 
     fn probe(&self, pins: &Inputs, probe: &mut Probe) {
         let Self { inner, acceptor, server, serialiser, deserialiser, slots, ram } = self;
-        self.tx().probe_as("tx", probe);
-        probe.bit("tx_ready", pins.tx_ready);
-        pins.rx.probe_as("rx", probe);
-        probe.bit("rx_ready", self.rx_ready());
-        probe.mask("done", ram.config.slots() as u32, self.completions().done());
-        probe.mask("done_ack", ram.config.slots() as u32, pins.done_ack);
+        probe.details(|probe| {
+            self.tx().probe_as("tx", probe);
+            probe.bit("tx_ready", pins.tx_ready);
+            pins.rx.probe_as("rx", probe);
+            probe.bit("rx_ready", self.rx_ready());
+            probe.mask("done", ram.config.slots() as u32, self.completions().done());
+            probe.mask("done_ack", ram.config.slots() as u32, pins.done_ack);
+        });
         probe.scope("acceptor", |probe| acceptor.probe(&inner.acceptor(pins), probe));
         probe.scope("serialiser", |probe| serialiser.probe_registers(probe));
         probe.scope("deserialiser", |probe| deserialiser.probe_registers(probe));

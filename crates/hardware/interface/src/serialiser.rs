@@ -123,11 +123,13 @@ impl Block<Ram> for Serialiser {
         let Self { slots, state, header, index, packet: _, transaction_first, replied, order } = *self;
         probe.named("state", state);
         header.probe(probe);
-        probe.count("index", 8, index);
-        probe.bit("transaction_first", transaction_first);
-        probe.count("replied", 16, replied);
-        probe.hex("order", 4 * u32::from(slots), order.ids);
-        probe.mask("queued", slots.into(), order.listed);
+        probe.details(|probe| {
+            probe.count("index", 8, index);
+            probe.bit("transaction_first", transaction_first);
+            probe.count("replied", 16, replied);
+            probe.hex("order", 4 * u32::from(slots), order.ids);
+            probe.mask("queued", slots.into(), order.listed);
+        });
     }
 }
 

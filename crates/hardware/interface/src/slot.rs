@@ -160,12 +160,14 @@ impl Slot {
     pub fn probe(&self, probe: &mut Probe) {
         let Self { state, epoch, posted, status, kind, peer, bytes, deadline } = *self;
         probe.named("state", state);
-        probe.bit("epoch", epoch);
-        probe.bit("posted", posted);
-        probe.named("status", status);
-        probe.named("kind", kind);
-        probe.count("peer", 7, peer);
-        probe.count("bytes", 8, bytes);
-        probe.count("deadline", 64, deadline);
+        probe.details(|probe| {
+            probe.bit("epoch", epoch);
+            probe.bit("posted", posted);
+            probe.named("status", status);
+            probe.named("kind", kind);
+            probe.count("peer", 7, peer);
+            probe.count("bytes", 8, bytes);
+            probe.count("deadline", 64, deadline);
+        });
     }
 }

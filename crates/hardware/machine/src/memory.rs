@@ -208,18 +208,22 @@ impl<S: Store> Block<Burst> for Memory<S> {
         let probe_commit = |port: usize, probe: &mut Probe| {
             let commit = bit(committed, port).then_some(commits[port]);
             let Transfer { word, beat, data } = commit.unwrap_or_default();
-            probe.bit("commit", commit.is_some());
-            probe.hex("commit_word", 64, word.0);
-            probe.count("commit_beat", 4, beat);
-            probe.hex("commit_data", 64, data);
+            probe.details(|probe| {
+                probe.bit("commit", commit.is_some());
+                probe.hex("commit_word", 64, word.0);
+                probe.count("commit_beat", 4, beat);
+                probe.hex("commit_data", 64, data);
+            });
         };
         inputs.wait.probe_as("wait_states", probe);
         probe.scope("node_port", |probe| {
             probe.named("state", state);
-            probe.bit("request", inputs.access.is_some());
-            probe.count("beat", 4, beat);
-            probe.named("status", status);
-            probe.count("deadline", 64, deadline);
+            probe.details(|probe| {
+                probe.bit("request", inputs.access.is_some());
+                probe.count("beat", 4, beat);
+                probe.named("status", status);
+                probe.count("deadline", 64, deadline);
+            });
             probe_commit(0, probe);
         });
         for (index, side) in Side::BOTH.into_iter().enumerate() {

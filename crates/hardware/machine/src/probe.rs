@@ -1,7 +1,7 @@
 //! A machine's blocks, by name.
 
 use multiplus_bus::{DMA_MODULE, MEMBERS};
-use multiplus_rtl::{Design, Probe, Wide};
+use multiplus_rtl::{Design, Detail, Probe, Wide};
 
 use crate::ids::PortId;
 use crate::{BusId, Machine, MasterId, Place, Side};
@@ -116,8 +116,8 @@ impl Design for Machine {
         self.nets.networks[word % 2].is_word_active(word / 2)
     }
 
-    fn probe_word(&self, word: usize, visit: &mut dyn FnMut(&[Wide]) -> bool) {
-        self.nets.networks[word % 2].probe_word(word / 2, visit);
+    fn probe_word(&self, word: usize, detail: Detail, visit: &mut dyn FnMut(&[Wide]) -> bool) {
+        self.nets.networks[word % 2].probe_word(word / 2, detail, visit);
     }
 
     fn clock_phase(&self) -> (u8, u8) {
@@ -125,6 +125,13 @@ impl Design for Machine {
     }
 
     fn visit_active(&self, visit: &mut dyn FnMut(usize)) {
+        self.visit_active_outside_lanes(visit);
+        for side in Side::BOTH {
+            self.network(side).visit_active(&mut |switch| visit(self.number(Block::Switch(side, switch))));
+        }
+    }
+
+    fn visit_active_outside_lanes(&self, visit: &mut dyn FnMut(usize)) {
         let mut visit = |block| visit(self.number(block));
         let (processor, buses) = (MasterId::from_index, &self.nets.buses);
         self.processors.active().for_each(|place| visit(Block::Processor(processor(place))));
@@ -141,7 +148,7 @@ impl Design for Machine {
             .chain(buses.stirred().iter().map(|&(bus, _)| bus))
             .for_each(|bus| visit(Block::Bus(BusId::from_index(bus))));
         for side in Side::BOTH {
-            self.network(side).visit_active(&mut |switch| visit(Block::Switch(side, switch)));
+            self.network(side).visit_active_outside_lanes(&mut |switch| visit(Block::Switch(side, switch)));
         }
     }
 }

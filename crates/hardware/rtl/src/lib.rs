@@ -40,7 +40,7 @@ pub use block::{Block, Edge, latch};
 pub use fifo::Fifo;
 pub use lanes::{Lanes, Wide};
 pub use mask::{bit, ones, set_bit};
-pub use probe::{Design, Format, LaneProbe, Named, Names, OneLane, Probe, Signal};
+pub use probe::{Design, Detail, Format, LaneProbe, Named, Names, OneLane, Probe, Signal};
 pub use schedule::Schedule;
 pub use socket::{Replacement, Socket, Sockets};
 pub use synchroniser::{Jitter, MAX_SYNC_STAGES, Synchroniser, mix};

@@ -51,6 +51,16 @@ pub struct Signal {
     pub format: Format,
 }
 
+/// How much of a block a probe takes.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Detail {
+    /// Every signal, for a waveform.
+    #[default]
+    Full,
+    /// Its states, and little else: for coverage and usage, which look at every block.
+    Brief,
+}
+
 /// Collects the values of a block's signals, and on request their descriptions.
 ///
 /// A block gives the same signals in the same order every time.
@@ -59,12 +69,26 @@ pub struct Probe {
     values: Vec<u64>,
     signals: Option<Vec<Signal>>,
     prefix: String,
+    detail: Detail,
 }
 
 impl Probe {
     /// A probe that collects descriptions as well as values.
     pub fn describing() -> Self {
         Self { signals: Some(Vec::new()), ..Self::default() }
+    }
+
+    /// The same probe, without the [`details`](Self::details).
+    pub fn brief(self) -> Self {
+        Self { detail: Detail::Brief, ..self }
+    }
+
+    /// The signals that `inner` gives, unless the probe is brief.
+    #[inline(always)]
+    pub fn details(&mut self, inner: impl FnOnce(&mut Self)) {
+        if self.detail == Detail::Full {
+            inner(self);
+        }
     }
 
     /// Forgets what was collected.
@@ -168,6 +192,17 @@ pub trait LaneProbe<L> {
     /// The signals that `inner` gives, in a scope of their own.
     fn scope(&mut self, name: impl Display, inner: impl FnOnce(&mut Self));
 
+    /// How much it takes.
+    fn detail(&self) -> Detail;
+
+    /// The signals that `inner` gives, unless the probe is brief.
+    #[inline(always)]
+    fn details(&mut self, inner: impl FnOnce(&mut Self)) {
+        if self.detail() == Detail::Full {
+            inner(self);
+        }
+    }
+
     /// A single wire.
     #[inline(always)]
     fn bit(&mut self, name: impl Display, wire: L) {
@@ -191,6 +226,10 @@ impl<L: Lanes> LaneProbe<L> for OneLane<'_> {
         inner(self);
         self.1.prefix.truncate(outer);
     }
+
+    fn detail(&self) -> Detail {
+        self.1.detail
+    }
 }
 
 /// Hardware whose blocks, numbered from 0, can be probed.
@@ -206,6 +245,11 @@ pub trait Design {
 
     /// Visits at least every block whose signals differ from the last cycle's.
     fn visit_active(&self, visit: &mut dyn FnMut(usize));
+
+    /// The same, but it may leave out the blocks that are [lanes](Self::lane_of).
+    fn visit_active_outside_lanes(&self, visit: &mut dyn FnMut(usize)) {
+        self.visit_active(visit);
+    }
 
     /// Which cycle of its network's clock the wires show, from 0, and how many of those a cycle
     /// of the main clock has: 1, 2 or 4.
@@ -226,5 +270,5 @@ pub trait Design {
 
     /// Gives each signal of a word's blocks in turn, as a [`LaneProbe`] gets its wires, until
     /// `visit` returns false.
-    fn probe_word(&self, _word: usize, _visit: &mut dyn FnMut(&[Wide]) -> bool) {}
+    fn probe_word(&self, _word: usize, _: Detail, _visit: &mut dyn FnMut(&[Wide]) -> bool) {}
 }

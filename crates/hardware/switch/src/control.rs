@@ -117,9 +117,11 @@ impl<L: Lanes> Control<L> {
             self;
         let code = [route | second_size, first_size | second_size, body];
         probe.signal("state", 3, Format::Named(OutputState::NAMES), &code);
-        probe.bit("owner", owner);
-        probe.bit("prefer", prefer);
-        probe.signal("size_copy", 8, Format::Hex, &size_copy.0);
-        probe.signal("remaining", 8, Format::Decimal, &remaining.0);
+        probe.details(|probe| {
+            probe.bit("owner", owner);
+            probe.bit("prefer", prefer);
+            probe.signal("size_copy", 8, Format::Hex, &size_copy.0);
+            probe.signal("remaining", 8, Format::Decimal, &remaining.0);
+        });
     }
 }

@@ -193,17 +193,19 @@ impl<L: Lanes, const N: usize> GatedSwitch<L, N> {
         if switching.reserves() {
             let (valid, data) = ([self.request(0), self.request(1)], [*self.route(0), *self.route(1)]);
             let outputs = Inputs { valid, data, ready: self.ack() };
-            core.probe_links(["request", "route", "ack"], requests, &outputs, probe);
+            probe.details(|probe| core.probe_links(["request", "route", "ack"], requests, &outputs, probe));
         }
         for (output, Gates { ends, whole, room, reservation }) in gates.iter().enumerate() {
             probe.scope(format_args!("output_{output}"), |probe| {
                 core.controls[output].probe(probe);
                 core.probe_fifo(&core.fifos[output], probe);
-                probe.bit("last", ends.head().0[0]);
-                probe.bit("whole", *whole);
-                if switching.waits_for_room() {
-                    probe.bit("room", *room);
-                }
+                probe.details(|probe| {
+                    probe.bit("last", ends.head().0[0]);
+                    probe.bit("whole", *whole);
+                    if switching.waits_for_room() {
+                        probe.bit("room", *room);
+                    }
+                });
                 if switching.reserves() {
                     reservation.probe(probe);
                 }

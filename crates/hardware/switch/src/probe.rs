@@ -53,17 +53,15 @@ impl<L: Lanes, const N: usize> Switch<L, N> {
     }
 
     pub(crate) fn probe_fifo(&self, fifo: &Fifo<L, N>, probe: &mut impl LaneProbe<L>) {
-        let (mut slots, mut count) = (fifo.slots(), [L::LOW; 16]);
-        for place in 0..fifo.depth() {
-            let slot = slots.next();
-            self.probe_packet(format_args!("fifo_{place}"), slot.map(|(_, packet)| packet), probe);
+        probe.details(|probe| {
+            let mut packets = fifo.slots().map(|(_, packet)| packet);
+            (0..fifo.depth())
+                .for_each(|place| self.probe_packet(format_args!("fifo_{place}"), packets.next(), probe));
+        });
+        let mut count = [L::LOW; 16];
+        for (number, (filled, _)) in (1_usize..).zip(fifo.slots()) {
             // Counting a filled slot toggles the bits up to the lowest that is set in the new count.
-            if let Some((filled, _)) = slot {
-                count
-                    .iter_mut()
-                    .take((place + 1).trailing_zeros() as usize + 1)
-                    .for_each(|bit| *bit = *bit ^ filled);
-            }
+            count.iter_mut().take(number.trailing_zeros() as usize + 1).for_each(|bit| *bit = *bit ^ filled);
         }
         let width = fifo.depth().ilog2() + 1;
         probe.signal("fifo_count", width, Format::Decimal, &count[..count.len().min(width as usize)]);

@@ -49,11 +49,11 @@ pub fn signals(scenario: &ScenarioArgs, globs: &[String]) -> Result<(), Failure>
     printed(written.and_then(|()| out.flush()))
 }
 
-pub fn coverage(files: &[PathBuf], require_all: bool) -> Result<Verdict, Failure> {
+pub fn coverage(files: &[PathBuf], require_all: bool, hits: bool) -> Result<Verdict, Failure> {
     let mut merged = Coverage::default();
     for file in files {
         merged.merge(Coverage::load(file)?);
     }
-    print(&merged)?;
+    print(if hits { format!("{merged:#}") } else { merged.to_string() })?;
     Ok(Verdict::of(!require_all || merged.missed().is_empty() && merged.unplanned().is_empty()))
 }

@@ -83,6 +83,9 @@ enum Command {
         /// Exit with 1 unless every point is covered
         #[arg(long)]
         require_all: bool,
+        /// List every point, with how often it was hit
+        #[arg(long)]
+        hits: bool,
     },
     /// Print a shell's completion script
     Completions {
@@ -113,7 +116,7 @@ fn execute(command: Command) -> Result<Verdict, Failure> {
         Command::Merge(args) => return sweep::merge(&args),
         Command::Study(args) => return study::study(&args),
         Command::Compare(args) => return compare::compare(&args),
-        Command::Coverage { files, require_all } => return lists::coverage(&files, require_all),
+        Command::Coverage { files, require_all, hits } => return lists::coverage(&files, require_all, hits),
         Command::List => lists::scenarios()?,
         Command::Show { name } => print(Builtin::named(&name)?.text().trim_end())?,
         Command::Schema => print(Scenario::schema())?,

@@ -16,7 +16,10 @@ fn coverage_of(ops: impl IntoIterator<Item = Op>) -> Coverage {
 
 fn points(coverage: &Coverage, group: &str) -> Vec<String> {
     let text = coverage.to_text();
-    text.lines().filter_map(|line| line.strip_prefix(group)?.strip_prefix(": ")).map(String::from).collect()
+    text.lines()
+        .filter_map(|line| line.split_once(' ')?.1.strip_prefix(group)?.strip_prefix(": "))
+        .map(String::from)
+        .collect()
 }
 
 #[test]
@@ -31,7 +34,28 @@ fn a_run_covers_exactly_what_it_does() {
         points(&write, "SlotState"),
         ["DONE -> FREE", "FREE -> QUEUED", "QUEUED -> SENT", "SENT -> DONE"]
     );
+    // Two messages cross one switch, and two masters move one beat.
+    let hits = [
+        "OutputState: BODY -> IDLE",
+        "message: WRITE of 16 packets",
+        "MasterState: DATA -> DATA_END",
+        "outcome: OK",
+    ];
+    assert_eq!(hits.map(|point| write.hits(point)), [2, 1, 2, 1]);
     assert!(write.unplanned().is_empty() && write.missed().contains(&"Fifo: PARTIAL -> FULL".into()));
+}
+
+#[test]
+fn a_file_of_the_first_format_has_one_hit_for_each_point() {
+    let file = tempfile::NamedTempFile::new().unwrap();
+    std::fs::write(&file, "multiplus coverage 1\nFifo: EMPTY -> PARTIAL\nmessage: READ of 12 packets\n")
+        .unwrap();
+    let text = Coverage::load(file.path()).unwrap().to_text();
+    assert_eq!(text, "multiplus coverage 2\n1 Fifo: EMPTY -> PARTIAL\n1 message: READ of 12 packets\n");
+    std::fs::write(&file, text + "Fifo: EMPTY -> FULL").unwrap();
+    assert!(
+        Coverage::load(file.path()).unwrap_err().to_string().contains(":4: expected a count and a point")
+    );
 }
 
 #[test]

@@ -4,6 +4,8 @@
 mod accesses;
 mod bus;
 mod circuits;
+mod drawing;
+mod fabrics;
 mod machine;
 mod network;
 mod own;
@@ -42,6 +44,7 @@ fn every_rule_has_a_test_in_which_it_fires() {
         include_str!("accesses.rs"),
         include_str!("bus.rs"),
         include_str!("circuits.rs"),
+        include_str!("fabrics.rs"),
         include_str!("machine.rs"),
         include_str!("network.rs"),
         include_str!("programs.rs"),

@@ -1,55 +1,14 @@
 //! Link and network rules, on the four links of one switch.
 
-use std::borrow::Borrow;
-use std::collections::BTreeMap;
 use std::ops::Range;
 
-use multiplus_fabric::{Fabric, LinkState, PortBits, PortValues};
+use multiplus_check::network::{Closeness, NetworkWatch};
+use multiplus_fabric::{Fabric, LinkState, PortBits, PortValues, Switching};
 use multiplus_message::{Packet, SizeCode};
-use multiplus_route::{Cube, Link};
+use multiplus_route::Link;
 
+use super::drawing::{IN, Links, OUT, SWITCH, check, names};
 use super::{Checked, Rule, fires};
-use multiplus_check::link::LinkWatch;
-use multiplus_check::network::NetworkWatch;
-use multiplus_check::{Names, Network};
-
-const SWITCH: &str = "fabric.stage_0.switch_0";
-const IN: [Link; 2] = [Link { level: 0, line: 0 }, Link { level: 0, line: 1 }];
-const OUT: [Link; 2] = [Link { level: 1, line: 0 }, Link { level: 1, line: 1 }];
-
-/// The links that are `valid` in one cycle.
-type Links = BTreeMap<Link, LinkState>;
-
-/// The sources of a real fabric, with links and sinks that are drawn.
-struct Wires<'a>(&'a Links, &'a Fabric);
-
-impl Network for Wires<'_> {
-    fn fabric(&self) -> &Fabric {
-        self.1
-    }
-
-    fn leaving(&self, group: usize) -> (PortBits, impl Borrow<PortValues>) {
-        let (mut taken, mut packets) = (PortBits::default(), PortValues::default());
-        for link in OUT {
-            let lane = (0..128).step_by(64).find(|&lane| self.1.sink_at(group, lane) == link.line).unwrap();
-            taken.set(lane, self.sent(link).crosses());
-            packets.set(lane, self.sent(link).packet.raw());
-        }
-        (taken, packets)
-    }
-
-    fn visit_valid_links(&self, visit: &mut dyn FnMut(Link)) {
-        self.0.keys().copied().for_each(visit);
-    }
-
-    fn sent(&self, link: Link) -> LinkState {
-        self.0.get(&link).copied().unwrap_or_default()
-    }
-
-    fn received(&self, link: Link) -> LinkState {
-        self.sent(link)
-    }
-}
 
 /// A timing diagram.
 #[derive(Clone)]
@@ -90,9 +49,8 @@ impl Drawing {
     }
 
     fn check_links(self, depth: usize) -> Checked {
-        let idle = Fabric::new(names().cube, depth);
-        let mut watch = LinkWatch::new(names().cube, depth, names());
-        self.0.iter().try_for_each(|links| watch.observe(&Wires(links, &idle)))
+        let none = Links::new();
+        check(self.0.iter().map(|links| [links, &none]), depth, Switching::Wormhole)
     }
 
     fn every_link(self) -> Checked {
@@ -101,22 +59,24 @@ impl Drawing {
 
     /// Checks the ends alone. Port 0 sends port 1 a message with each body, in six cycles each.
     fn after_sending(self, bodies: &[u8]) -> Checked {
-        let (mut fabric, mut watch) = (Fabric::new(names().cube, 2), NetworkWatch::new(names(), 2, false));
+        let mut fabric = Fabric::new(names().cube, 2);
+        let mut watch = NetworkWatch::new(&fabric, names(), Closeness::Ends, Vec::new());
         let mut packets = bodies.iter().flat_map(|&body| message(1, body)).peekable();
         bodies.iter().for_each(|_| watch.announce(0, ()));
         for (now, links) in (0..).zip(&self.0) {
             fabric.offer(0, packets.peek().copied());
             fabric.settle();
-            watch.observe(&Wires(links, &fabric), now)?;
+            let (mut taken, mut leaving) = (PortBits::default(), PortValues::default());
+            for (link, state) in links {
+                taken.set(64 * link.line, state.crosses());
+                leaving.set(64 * link.line, state.packet.raw());
+            }
+            watch.observe_with(&fabric, now, |_| (taken, &leaving))?;
             packets.next_if(|_| fabric.source_ready(0));
             fabric.tick();
         }
         watch.require_drained()
     }
-}
-
-fn names() -> Names {
-    Names { cube: Cube::new(2).unwrap(), machine: None }
 }
 
 fn one() -> Drawing {
@@ -131,9 +91,26 @@ fn rivals_that_take_turns_pass() {
 
 #[test]
 fn a_packet_that_is_withdrawn_or_changed_breaks_link_hold() {
-    let offered = Drawing::new().hold(IN[0], 0..1, Packet::new(0_u8));
-    fires(offered.clone().every_link(), Rule::LinkHold, SWITCH, "level 0 line 0 dropped or changed 0x100");
-    fires(offered.pass(0, 1, 0).every_link(), Rule::LinkHold, SWITCH, "dropped or changed 0x100");
+    let offered =
+        || Drawing::new().cross(IN[0], 0, &message(1, 0)[..1]).hold(OUT[1], 1..2, Packet::new(0_u8));
+    fires(offered().every_link(), Rule::LinkHold, SWITCH, "level 1 line 1 dropped or changed 0x100");
+    fires(
+        offered().hold(OUT[1], 2..3, Packet::new(3_u8)).every_link(),
+        Rule::LinkHold,
+        SWITCH,
+        "changed 0x100",
+    );
+}
+
+#[test]
+fn size_packets_that_disagree_break_framing() {
+    let [route, size, ..] = message(1, 0);
+    let doubtful = Drawing::new().cross(IN[0], 0, &[route, size, Packet::new(0_u8)]).hold(
+        OUT[1],
+        1..3,
+        Packet::new(0_u8),
+    );
+    fires(doubtful.check_links(4), Rule::Framing, SWITCH, "vote for 4 packets, but the message has 5");
 }
 
 #[test]

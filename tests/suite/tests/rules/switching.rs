@@ -7,47 +7,16 @@ use multiplus_machine::{BusId, Side};
 use multiplus_message::{Header, Packet};
 use multiplus_route::{Cube, Link};
 
+use super::drawing::{self, IN, Links, SWITCH};
 use super::{Checked, Rule, fires};
 use multiplus::{Scenario, Testbench};
-use multiplus_check::link::LinkWatch;
-use multiplus_check::{Names, Network};
 
-const SWITCH: &str = "fabric.stage_0.switch_0";
-const IN: [Link; 2] = [Link { level: 0, line: 0 }, Link { level: 0, line: 1 }];
-const OUT: Link = Link { level: 1, line: 1 };
+const OUT: Link = drawing::OUT[1];
 
 #[derive(Clone, Default)]
 struct Recorded {
     links: BTreeMap<Link, LinkState>,
     reservations: BTreeMap<Link, RequestState>,
-}
-
-struct Wires<'a>(&'a Recorded, &'a Fabric);
-
-impl Network for Wires<'_> {
-    fn fabric(&self) -> &Fabric {
-        self.1
-    }
-
-    fn reservation(&self, link: Link) -> RequestState {
-        self.0.reservations.get(&link).copied().unwrap_or_default()
-    }
-
-    fn visit_reservations(&self, visit: &mut dyn FnMut(Link, RequestState)) {
-        self.0.reservations.iter().for_each(|(&link, &state)| visit(link, state));
-    }
-
-    fn visit_valid_links(&self, visit: &mut dyn FnMut(Link)) {
-        self.0.links.keys().copied().for_each(visit);
-    }
-
-    fn sent(&self, link: Link) -> LinkState {
-        self.0.links.get(&link).copied().unwrap_or_default()
-    }
-
-    fn received(&self, link: Link) -> LinkState {
-        self.sent(link)
-    }
 }
 
 fn fabric(switching: Switching) -> Fabric {
@@ -73,9 +42,23 @@ fn record(switching: Switching, counts: [usize; 2], opens: usize) -> Vec<Recorde
 }
 
 fn check(cycles: &[Recorded], switching: Switching) -> Checked {
-    let fabric = fabric(switching);
-    let mut watch = LinkWatch::new(fabric.cube(), 4, Names { cube: fabric.cube(), machine: None });
-    cycles.iter().try_for_each(|wires| watch.observe(&Wires(wires, &fabric)))
+    let wires = |(&link, state): (&Link, &RequestState)| {
+        (
+            link,
+            LinkState {
+                valid: state.request.is_some(),
+                packet: state.request.unwrap_or_default(),
+                ready: state.ack,
+            },
+        )
+    };
+    let requests: Vec<Links> =
+        cycles.iter().map(|cycle| cycle.reservations.iter().map(wires).collect()).collect();
+    drawing::check(
+        cycles.iter().zip(&requests).map(|(cycle, requests)| [&cycle.links, requests]),
+        4,
+        switching,
+    )
 }
 
 /// A circuit is requested on level 1 in cycles 1 and 2, and acknowledged there in 2 and on level 0 in 3.

@@ -1,6 +1,6 @@
 //! The points that there are to cover, and those that have been seen.
 
-use std::collections::BTreeSet;
+use std::collections::BTreeMap;
 use std::fmt;
 use std::path::Path;
 
@@ -9,7 +9,8 @@ use multiplus_input::{Error, quoted, read_text};
 use multiplus_message::Kind;
 use multiplus_rtl::Named;
 
-const FILE_HEADER: &str = "multiplus coverage 1";
+/// By format. The first has no counts.
+const FILE_HEADERS: [&str; 2] = ["multiplus coverage 1", "multiplus coverage 2"];
 
 /// Every transition of every state machine, as `FROM>TO TO ...`.
 const TRANSITIONS: [(&str, &[&str]); 15] = [
@@ -107,45 +108,70 @@ fn plan() -> Vec<String> {
     points
 }
 
-/// The points that have been seen. It displays as a table, with the points that are missed.
+/// The points that have been seen, and how often. It displays as a table, with the points that are
+/// missed; or with `{:#}`, as a list of every point and its hits.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Coverage {
-    pub(super) seen: BTreeSet<String>,
+    seen: BTreeMap<String, u64>,
 }
 
 impl Coverage {
     /// Reads what [`Coverage::to_text`] wrote.
     pub fn load(path: &Path) -> Result<Self, Error> {
         let text = read_text(path, 1)?;
-        let mut lines = text.lines().map(str::trim).filter(|line| !line.is_empty());
-        match lines.next().unwrap_or_default() {
-            FILE_HEADER => Ok(Self { seen: lines.map(String::from).collect() }),
-            other => Err(Error::new(
-                format_args!("{}:1", path.display()),
-                format_args!("expected `{FILE_HEADER}`, not {}", quoted(other)),
-            )),
+        let mut lines = (1..).zip(text.lines().map(str::trim)).filter(|(_, line)| !line.is_empty());
+        let error = |line: usize, cause: String| Error::new(format_args!("{}:{line}", path.display()), cause);
+        let (first, header) = lines.next().unwrap_or((1, ""));
+        if !FILE_HEADERS.contains(&header) {
+            return Err(error(first, format!("expected `{}`, not {}", FILE_HEADERS[1], quoted(header))));
         }
+        let mut coverage = Self::default();
+        for (number, line) in lines {
+            let counted = || {
+                line.split_once([' ', '\t'])
+                    .and_then(|(hits, point)| Some((hits.parse().ok()?, point.trim())))
+            };
+            let (hits, point) =
+                (header == FILE_HEADERS[0]).then_some((1, line)).or_else(counted).ok_or_else(|| {
+                    error(number, format!("expected a count and a point, not {}", quoted(line)))
+                })?;
+            coverage.add(point.into(), hits);
+        }
+        Ok(coverage)
     }
 
-    /// A line that gives the format's version, and then one for each point seen.
+    /// A line that gives the format's version, and then one for each point seen, after its hits.
     pub fn to_text(&self) -> String {
-        self.seen.iter().fold(format!("{FILE_HEADER}\n"), |text, point| text + point + "\n")
+        let lines = self.seen.iter().map(|(point, hits)| format!("{hits} {point}\n"));
+        format!("{}\n{}", FILE_HEADERS[1], String::from_iter(lines))
+    }
+
+    pub(super) fn add(&mut self, point: String, hits: u64) {
+        if hits > 0 {
+            let all = self.seen.entry(point).or_default();
+            *all = all.saturating_add(hits);
+        }
     }
 
     /// Adds what another run saw.
     pub fn merge(&mut self, other: Self) {
-        self.seen.extend(other.seen);
+        other.seen.into_iter().for_each(|(point, hits)| self.add(point, hits));
+    }
+
+    /// How often a point was reached, such as `MasterState: DATA -> DATA_END`.
+    pub fn hits(&self, point: &str) -> u64 {
+        self.seen.get(point).copied().unwrap_or(0)
     }
 
     /// The points that have not been seen.
     pub fn missed(&self) -> Vec<String> {
-        plan().into_iter().filter(|point| !self.seen.contains(point)).collect()
+        plan().into_iter().filter(|point| self.hits(point) == 0).collect()
     }
 
     /// What was seen though the hardware should never do it.
     pub fn unplanned(&self) -> Vec<String> {
         let plan = plan();
-        self.seen.iter().filter(|point| !plan.contains(point)).cloned().collect()
+        self.seen.keys().filter(|point| !plan.contains(point)).cloned().collect()
     }
 }
 
@@ -156,20 +182,21 @@ impl fmt::Display for Coverage {
         }
         let plan = plan();
         for points in plan.chunk_by(|a, b| split(a).0 == split(b).0) {
-            let missed: Vec<&str> = points
-                .iter()
-                .filter(|point| !self.seen.contains(*point))
-                .map(|point| split(point).1)
-                .collect();
+            let missed = Vec::from_iter(
+                points.iter().filter(|point| self.hits(point) == 0).map(|point| split(point).1),
+            );
             let list =
                 if missed.is_empty() { String::new() } else { format!("  missed: {}", missed.join(", ")) };
-            writeln!(
-                out,
-                "{:<16}{:>3} of {:>2}{list}",
-                split(&points[0]).0,
-                points.len() - missed.len(),
-                points.len()
-            )?;
+            let (group, all) = (split(&points[0]).0, points.len());
+            let hits: u128 = points.iter().map(|point| u128::from(self.hits(point))).sum();
+            match out.alternate() {
+                true => {
+                    points.iter().try_for_each(|point| writeln!(out, "{:>12} {point}", self.hits(point)))?
+                }
+                false => {
+                    writeln!(out, "{group:<16}{:>3} of {all:>2} {hits:>11} hits{list}", all - missed.len())?
+                }
+            }
         }
         self.unplanned().iter().try_for_each(|point| writeln!(out, "not in the plan: {}", quoted(point)))?;
         let covered = plan.len() - self.missed().len();

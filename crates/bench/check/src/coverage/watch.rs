@@ -1,159 +1,134 @@
 //! Gathering [`Coverage`] from signals.
 
-use bitvec::vec::BitVec;
-use multiplus_bus::Status;
-use multiplus_message::{Kind, LENGTHS};
-use multiplus_rtl::{Design, Format, Names, Probe};
+use multiplus_rtl::{Design, Detail, Lanes, Probe, Wide};
 
-use super::points::{Coverage, message, status, transition};
+use super::points::Coverage;
+use super::taps::{Tap, taps};
 
-const FIFO: Names = Names { of: "Fifo", values: &["EMPTY", "PARTIAL", "FULL"] };
-
-/// What to read in a block's probe, by the places of signals.
-#[derive(Clone, Copy, Debug)]
-enum Tap {
-    State(&'static Names, usize),
-    /// `fifo_count`, with `fifo_full` after it.
-    Fifo(usize),
-    Message {
-        state: usize,
-        kind: usize,
-        size: usize,
-    },
-    BusStatus {
-        /// The line that tells an answer from the `ack` of an address: `data_strobe`, or on a
-        /// synchronous bus `ack` itself, as the last answer has no strobe beside it.
-        data_strobe: usize,
-        ack: usize,
-        status: usize,
-    },
-    Outcome(usize),
+/// A tap of one block, or of a word of them.
+#[derive(Clone, Debug)]
+struct Tapped<T> {
+    tap: Tap,
+    /// Where its kind's hits begin, and how many values it has.
+    first: usize,
+    values: usize,
+    last: T,
 }
 
 /// Watches a design's signals for coverage.
 #[derive(Debug)]
 pub struct CoverageWatch {
-    /// For each block, its taps and the value that each last had.
-    blocks: Vec<Vec<(Tap, usize)>>,
-    /// A bit for each pair of an old and a new value, of each kind of tap.
-    maps: Vec<(&'static str, BitVec)>,
+    /// By block, unless it is a lane.
+    blocks: Vec<Vec<Tapped<usize>>>,
+    /// By word, with the bits of each value.
+    words: Vec<Vec<Tapped<[[Wide; 3]; 2]>>>,
+    /// One of each kind of tap.
+    kinds: Vec<Tapped<()>>,
+    /// For each kind, how often each value has followed each other.
+    hits: Vec<u64>,
     probe: Probe,
-    coverage: Coverage,
 }
-
-/// A tap's values are below this.
-const VALUES: usize = 256;
 
 impl CoverageWatch {
     /// Prepares to watch a design from cycle 0.
     pub fn new(design: &dyn Design) -> Self {
-        let mut probe = Probe::describing();
-        let taps = |block: usize| {
+        let (blocks, words, kinds, hits) = Default::default();
+        let (mut watch, mut probe) = (
+            Self { blocks, words, kinds, hits, probe: Probe::default().brief() },
+            Probe::describing().brief(),
+        );
+        let mut taps_of = |block| {
             probe.clear();
             design.probe(block, &mut probe);
-            taps(&probe).into_iter().map(|tap| (tap, 0)).collect()
+            taps(&probe).into_iter()
         };
-        let blocks = (0..design.blocks()).map(taps).collect();
-        Self { blocks, maps: Vec::new(), probe: Probe::default(), coverage: Coverage::default() }
+        for block in 0..design.blocks() {
+            let mut own = Vec::new();
+            match design.lane_of(block) {
+                None => own.extend(taps_of(block).map(|tap| watch.tapped(tap, 0))),
+                Some((word, _)) if watch.words.get(word).is_none_or(Vec::is_empty) => {
+                    watch.words.resize(watch.words.len().max(word + 1), Vec::new());
+                    watch.words[word] =
+                        taps_of(block).map(|tap| watch.tapped(tap, [[Wide::LOW; 3]; 2])).collect();
+                }
+                Some(_) => {}
+            }
+            watch.blocks.push(own);
+        }
+        watch
+    }
+
+    fn tapped<T>(&mut self, tap: Tap, last: T) -> Tapped<T> {
+        let values = tap.values();
+        let known = self.kinds.iter().find(|kind| (kind.tap.group(), kind.values) == (tap.group(), values));
+        let first = known.map_or(self.hits.len(), |kind| kind.first);
+        if first == self.hits.len() {
+            self.kinds.push(Tapped { tap, first, values, last: () });
+            self.hits.resize(first + values * values, 0);
+        }
+        Tapped { tap, first, values, last }
     }
 
     /// Takes the present cycle. It must see each in which anything changes, as an observer of a testbench does.
     pub fn sample(&mut self, design: &dyn Design) {
-        design.visit_active(&mut |block| {
+        design.visit_active_outside_lanes(&mut |block| {
+            if self.blocks[block].is_empty() {
+                return;
+            }
             self.probe.clear();
             design.probe(block, &mut self.probe);
-            for (tap, last) in &mut self.blocks[block] {
-                let (old, new) = (*last, tap.value(self.probe.values()));
-                *last = new;
-                if old == new {
-                    continue;
-                }
-                let place =
-                    self.maps.iter().position(|(group, _)| *group == tap.group()).unwrap_or_else(|| {
-                        self.maps.push((tap.group(), BitVec::repeat(false, VALUES * VALUES)));
-                        self.maps.len() - 1
-                    });
-                if !self.maps[place].1.replace(old * VALUES + new, true) {
-                    self.coverage.seen.extend(tap.point(old, new));
-                }
+            for Tapped { tap, first, values, last } in &mut self.blocks[block] {
+                let new = tap.value(self.probe.values()).min(*values - 1);
+                // What stays as it was is counted too, and left out in the end, which spares a branch.
+                self.hits[*first + std::mem::replace(last, new) * *values + new] += 1;
             }
         });
+        for (word, taps) in self.words.iter_mut().enumerate().filter(|(word, _)| design.is_word_active(*word))
+        {
+            let mut place = 0;
+            design.probe_word(word, Detail::Brief, &mut |wires| {
+                for Tapped { tap, first, values, last: [old, new] } in taps.iter_mut() {
+                    if tap.take_wires(place, wires, new) {
+                        count_steps(old, new, &mut self.hits[*first..], *values);
+                        *old = *new;
+                    }
+                }
+                place += 1;
+                true
+            });
+        }
     }
 
     /// What has been seen.
     pub fn finish(self) -> Coverage {
-        self.coverage
-    }
-}
-
-fn taps(probe: &Probe) -> Vec<Tap> {
-    let place = |name: &str| probe.signals().iter().position(|signal| signal.name == name);
-    let simple = probe.signals().iter().enumerate().filter_map(|(place, signal)| match signal.format {
-        Format::Named(names) if signal.name.ends_with("state") => Some(Tap::State(names, place)),
-        _ => signal.name.ends_with("fifo_count").then_some(Tap::Fifo(place)),
-    });
-    let message = || {
-        Some(Tap::Message {
-            state: place("serialiser.state")?,
-            kind: place("serialiser.kind")?,
-            size: place("serialiser.size")?,
-        })
-    };
-    let bus = || {
-        place("slave_drive").and(Some(Tap::BusStatus {
-            data_strobe: place(if place("sync_0.ack").is_some() { "data_strobe" } else { "ack" })?,
-            ack: place("ack")?,
-            status: place("status")?,
-        }))
-    };
-    let outcome = || place("start").and(place("status")).map(Tap::Outcome);
-    simple.chain(message()).chain(bus()).chain(outcome()).collect()
-}
-
-impl Tap {
-    fn group(self) -> &'static str {
-        match self {
-            Self::State(names, _) => names.of,
-            Self::Fifo(_) => FIFO.of,
-            Self::Message { .. } => "message",
-            Self::BusStatus { .. } => "bus status",
-            Self::Outcome(_) => "outcome",
+        let mut coverage = Coverage::default();
+        for Tapped { tap, first, values, .. } in self.kinds {
+            for (step, &hits) in self.hits[first..][..values * values].iter().enumerate() {
+                let (old, new) = (step / values, step % values);
+                let point = (hits > 0 && old != new).then(|| tap.point(old, new)).flatten();
+                point.into_iter().for_each(|point| coverage.add(point, hits));
+            }
         }
+        coverage
     }
+}
 
-    /// Zero at reset. For all but states, zero is "nothing to see".
-    fn value(self, values: &[u64]) -> usize {
-        let value = match self {
-            Self::State(_, place) => values[place],
-            Self::Fifo(place) => values[place].min(1) + values[place + 1],
-            Self::Message { state, kind, size } => {
-                values[state].min(1) * (1 + 16 * values[kind] + values[size])
+/// Counts the lanes that go from each `old` value to each `new` one.
+fn count_steps(old: &[Wide; 3], new: &[Wide; 3], hits: &mut [u64], values: usize) {
+    let holding = |bits: &[Wide; 3], value: usize, among: Wide| {
+        (0..3).fold(among, |lanes, bit| lanes & if value >> bit & 1 == 1 { bits[bit] } else { !bits[bit] })
+    };
+    let changed = (0..3).fold(Wide::LOW, |changed, bit| changed | old[bit] ^ new[bit]);
+    for from in 0..values {
+        let mut left = holding(old, from, changed);
+        // Most machines go on to their next state, so that is tried first.
+        for to in (from + 1..values).chain(0..from) {
+            if !left.any() {
+                break;
             }
-            Self::BusStatus { data_strobe, ack, status } => {
-                values[data_strobe] * values[ack] * (1 + values[status])
-            }
-            // A processor's `state` comes two places before its `status`.
-            Self::Outcome(status) => {
-                u64::from(values[status - 2] == multiplus_machine::ProcessorState::Done as u64)
-                    * (1 + values[status])
-            }
-        };
-        value as usize
-    }
-
-    fn point(self, old: usize, new: usize) -> Option<String> {
-        let names = match self {
-            Self::State(names, _) => names,
-            Self::Fifo(_) => &FIFO,
-            Self::Message { .. } => {
-                return new
-                    .checked_sub(1)
-                    .map(|code| message(Kind::ALL[code / 16], LENGTHS[code % 16].into()));
-            }
-            Self::BusStatus { .. } | Self::Outcome(_) => {
-                return new.checked_sub(1).map(|code| status(self.group(), Status::ALL[code]));
-            }
-        };
-        Some(transition(names.of, names.values[old], names.values[new]))
+            let lanes = holding(new, to, left);
+            hits[from * values + to] += lanes.0.iter().map(|row| u64::from(row.count_ones())).sum::<u64>();
+            left = left ^ lanes;
+        }
     }
 }

@@ -4,8 +4,8 @@ use std::ops::Range;
 
 use multiplus_fabric::Fabric;
 use multiplus_machine::{BusId, Side};
-use multiplus_route::Cube;
-use multiplus_rtl::{Cycle, Design, NEVER};
+use multiplus_route::Link;
+use multiplus_rtl::{Cycle, Design, Detail, NEVER, Probe, Wide, ones};
 
 use super::{Next, Observer};
 use crate::{BusUsage, LinkUsage, NetworkUsage, Testbench, Usage};
@@ -14,7 +14,6 @@ use crate::{BusUsage, LinkUsage, NetworkUsage, Testbench, Usage};
 #[derive(Clone, Copy, Debug, Default)]
 struct Level {
     count: u16,
-    most: u16,
     since: Cycle,
     sum: u64,
 }
@@ -25,7 +24,7 @@ impl Level {
     fn set(&mut self, count: u16, now: Cycle) {
         if now > self.since {
             self.sum += u64::from(self.count) * (now - self.since);
-            (self.most, self.since) = (self.most.max(self.count), now);
+            self.since = now;
         }
         self.count = count;
     }
@@ -36,65 +35,174 @@ impl Level {
     }
 }
 
-#[derive(Clone, Copy, Debug, Default)]
-struct LinkCounts {
-    crossings: u64,
-    stalls: u64,
-    fifo: Level,
+/// The same for 64 wires, each with a counter of its own. The counters lie across words, bit by bit.
+#[derive(Clone, Debug)]
+#[repr(C)] // The low bits of the sums share a cache line with the levels.
+struct Levels {
+    high: u64,
+    since: Cycle,
+    sums: [u64; 64],
 }
 
-#[derive(Debug)]
-struct NetworkCounts {
-    name: String,
-    cube: Cube,
-    links: Vec<LinkCounts>,
-    /// The links that were stalled at the last sample, and so in any idle cycles since.
-    stalled: Vec<usize>,
-}
-
-impl NetworkCounts {
-    /// `idle` is how many cycles were passed over, and `now` is this one, or empty outside the window.
-    fn sample(&mut self, fabric: &Fabric, idle: Cycle, now: Range<Cycle>) {
-        let (cube, weight) = (self.cube, now.end - now.start);
-        self.stalled.drain(..).for_each(|link| self.links[link].stalls += idle);
-        fabric.visit_handshakes(|link, is_taken| {
-            let counts = &mut self.links[cube.link_number(link)];
-            if !is_taken {
-                counts.stalls += weight;
-                return self.stalled.push(cube.link_number(link));
+impl Levels {
+    #[inline]
+    fn set(&mut self, high: u64, now: Cycle) {
+        if high == self.high {
+            return;
+        }
+        for weight in ones(now - std::mem::replace(&mut self.since, now)) {
+            let mut carry = self.high;
+            for sum in &mut self.sums[weight..] {
+                (*sum, carry) = (*sum ^ carry, *sum & carry);
+                if carry == 0 {
+                    break;
+                }
             }
-            counts.crossings += weight;
-            counts.fifo.set(counts.fifo.count.saturating_sub(1), now.end);
-            let (switch, input) = link.receiver();
-            if let Some(output) =
-                (link.level < cube.stages()).then(|| fabric.owned_output(switch, input)).flatten()
-            {
-                let fifo = &mut self.links[cube.link_number(switch.output(output))].fifo;
-                fifo.set(fifo.count.saturating_add(1), now.end);
-            }
-        });
+        }
+        self.high = high;
     }
 
-    fn usage(&self, ticks: &Range<Cycle>) -> NetworkUsage {
-        let (ports, share) =
-            (self.cube.ports(), |count: u64| count as f64 / (ticks.end - ticks.start) as f64);
-        let link = |(number, counts): (usize, &LinkCounts)| LinkUsage {
-            level: number / ports,
-            line: number % ports,
-            used: share(counts.crossings),
-            stalled: share(counts.stalls),
-            fifo_mean: share(counts.fifo.closed(ticks.end).sum),
-            fifo_max: counts.fifo.closed(ticks.end).most.into(),
-        };
-        NetworkUsage {
-            name: self.name.clone(),
-            ports,
-            links: self.links.iter().enumerate().map(link).collect(),
+    /// For how long one wire has been high.
+    fn sum(&self, lane: usize, end: Cycle) -> u64 {
+        number(&self.sums, lane) + (self.high >> lane & 1) * (end - self.since)
+    }
+}
+
+fn number(bits: &[u64], lane: usize) -> u64 {
+    bits.iter().rfold(0, |number, bit| number << 1 | bit >> lane & 1)
+}
+
+/// The FIFOs on one output of 64 switches: each bit of their counts, and of the most that these have been.
+#[derive(Clone, Debug)]
+struct Fifos {
+    counts: Vec<Levels>,
+    most: Vec<u64>,
+}
+
+impl Fifos {
+    /// Notes that the present counts have lasted for a while.
+    #[inline]
+    fn note_most(&mut self) {
+        let bits = self.counts.iter().zip(&self.most);
+        let is_more = bits.fold(0, |more, (count, most)| count.high & !most | !(count.high ^ most) & more);
+        if is_more != 0 {
+            self.most
+                .iter_mut()
+                .zip(&self.counts)
+                .for_each(|(most, count)| *most ^= is_more & (*most ^ count.high));
         }
     }
 }
 
-/// Watches every link and bus of a run, which makes it several times slower.
+/// A link's row and lane among the handshakes; and its sender's place among the switches, with the output.
+type Lanes = ((usize, usize), Option<(usize, usize)>);
+
+#[derive(Debug)]
+struct NetworkCounts {
+    name: String,
+    /// By row of [`Fabric::handshakes`]: where packets cross, and where they are stalled.
+    links: Vec<[Levels; 2]>,
+    /// By row of switches, then output.
+    fifos: Vec<[Fifos; 2]>,
+    /// The place of each output's `fifo_count` in a brief probe, unless every switch has been replaced.
+    places: Vec<usize>,
+    ports: usize,
+    /// By link.
+    lanes: Vec<Lanes>,
+    was_asleep: bool,
+}
+
+impl NetworkCounts {
+    fn new(name: String, fabric: &Fabric, since: Cycle) -> Self {
+        let (cube, low, mut probe) =
+            (fabric.cube(), Levels { high: 0, since, sums: [0; 64] }, Probe::describing().brief());
+        (0..fabric.blocks())
+            .filter(|&block| fabric.lane_of(block).is_some())
+            .take(1)
+            .for_each(|block| fabric.probe(block, &mut probe));
+        let signals = probe.signals().iter().enumerate();
+        let bits = fabric.depth().ilog2() as usize + 1;
+        let fifos = Fifos { counts: vec![low.clone(); bits], most: vec![0; bits] };
+        let lanes = |number: usize| {
+            let link = Link { level: number / cube.ports(), line: number % cube.ports() };
+            let sender = |(switch, output)| {
+                fabric
+                    .lane_of(cube.switch_number(switch))
+                    .map(|(word, lane)| (word * Wide::LANES + lane, output))
+            };
+            (fabric.handshake_of(link), link.sender().and_then(sender))
+        };
+        let words = (0..fabric.blocks())
+            .rev()
+            .find_map(|block| fabric.lane_of(block))
+            .map_or(0, |(last, _)| last + 1);
+        Self {
+            name,
+            links: vec![[low.clone(), low]; fabric.handshakes().count()],
+            fifos: vec![[fifos.clone(), fifos]; words * Wide::ROWS],
+            places: signals
+                .filter(|(_, signal)| signal.name.ends_with("fifo_count"))
+                .map(|(place, _)| place)
+                .collect(),
+            ports: cube.ports(),
+            lanes: (0..cube.links()).map(lanes).collect(),
+            was_asleep: false,
+        }
+    }
+
+    /// Takes the wires as they are from `now` on. Those before them `have_lasted` if they were in the window.
+    fn sample(&mut self, fabric: &Fabric, now: Cycle, have_lasted: bool) {
+        if std::mem::replace(&mut self.was_asleep, fabric.is_asleep()) && fabric.is_asleep() {
+            return;
+        }
+        for ([crossing, stalled], [valid, ready]) in self.links.iter_mut().zip(fabric.handshakes()) {
+            crossing.set(valid & ready, now);
+            stalled.set(valid & !ready, now);
+        }
+        for (word, rows) in
+            self.fifos.chunks_mut(Wide::ROWS).enumerate().filter(|(word, _)| fabric.is_word_active(*word))
+        {
+            let mut place = 0..;
+            fabric.probe_word(word, Detail::Brief, &mut |wires| {
+                let place = place.next();
+                if let Some(output) = self.places.iter().position(|&own| Some(own) == place) {
+                    for (row, fifos) in rows.iter_mut().map(|both| &mut both[output]).enumerate() {
+                        have_lasted.then(|| fifos.note_most());
+                        fifos
+                            .counts
+                            .iter_mut()
+                            .zip(wires)
+                            .for_each(|(count, wire)| count.set(wire.0[row], now));
+                    }
+                }
+                true
+            });
+        }
+    }
+
+    fn usage(mut self, ticks: &Range<Cycle>) -> NetworkUsage {
+        self.fifos.iter_mut().flatten().for_each(Fifos::note_most);
+        let (ports, share) = (self.ports, |count: u64| count as f64 / (ticks.end - ticks.start) as f64);
+        let link = |(index, &((row, lane), sender)): (usize, &Lanes)| {
+            let (sum, most) = sender.map_or((0, 0), |(place, output)| {
+                let (Fifos { counts, most }, lane) = (&self.fifos[place / 64][output], place % 64);
+                (counts.iter().rfold(0, |sum, bit| 2 * sum + bit.sum(lane, ticks.end)), number(most, lane))
+            });
+            let [used, stalled] = self.links[row].each_ref().map(|wires| share(wires.sum(lane, ticks.end)));
+            LinkUsage {
+                level: index / ports,
+                line: index % ports,
+                used,
+                stalled,
+                fifo_mean: share(sum),
+                fifo_max: most as usize,
+            }
+        };
+        NetworkUsage { links: self.lanes.iter().enumerate().map(link).collect(), name: self.name, ports }
+    }
+}
+
+/// Watches every link and bus of a run.
 #[derive(Debug)]
 pub struct UsageWatch {
     /// In network cycles, of which `ratio` make one cycle.
@@ -119,11 +227,9 @@ impl UsageWatch {
         let warmup = bench.plan().period().and_then(|period| period.warmup);
         let window = ratio * warmup.unwrap_or(0)..NEVER;
         let level = Level { since: window.start, ..Level::default() };
-        let counts = |(fabric, side): (&Fabric, Side)| NetworkCounts {
-            name: if bench.machine().is_some() { side.network_path() } else { "fabric".into() },
-            cube: fabric.cube(),
-            links: vec![LinkCounts { fifo: level, ..LinkCounts::default() }; fabric.cube().links()],
-            stalled: Vec::new(),
+        let counts = |(fabric, side): (&Fabric, Side)| {
+            let name = if bench.machine().is_some() { side.network_path() } else { "fabric".into() };
+            NetworkCounts::new(name, fabric, window.start)
         };
         let networks: Vec<_> = networks(bench).zip(Side::BOTH).map(counts).collect();
         let buses = vec![[level; 2]; bench.machine().map_or(0, |machine| 2 * machine.config().clusters)];
@@ -145,7 +251,7 @@ impl UsageWatch {
         };
         Usage {
             window: ticks.start / self.ratio..ticks.end.div_ceil(self.ratio),
-            networks: self.networks.iter().map(|network| network.usage(&ticks)).collect(),
+            networks: self.networks.into_iter().map(|network| network.usage(&ticks)).collect(),
             buses: self.buses.iter().enumerate().map(bus).collect(),
         }
     }
@@ -158,18 +264,22 @@ impl Observer for UsageWatch {
         if tick < self.next || self.next >= self.window.end {
             return Next::Change;
         }
-        let (now, idle) = (self.held(tick)..self.held(tick + 1), self.held(tick) - self.held(self.next));
+        // The wires of the last sample have held until now, which may be beyond the window.
+        let now = self.held(tick);
+        self.next = tick + 1;
+        if tick >= self.window.end {
+            return Next::Change;
+        }
         for (counts, fabric) in self.networks.iter_mut().zip(networks(bench)) {
-            counts.sample(fabric, idle, now.clone());
+            counts.sample(fabric, now, now > self.window.start);
         }
         if let Some(machine) = bench.machine() {
             for id in machine.driven_buses() {
                 let (wires, [granted, waiting]) = (machine.bus(id).wires(), &mut self.buses[id.index()]);
-                granted.set((wires.grant != 0).into(), now.start);
-                waiting.set((wires.request & !wires.grant).count_ones() as u16, now.start);
+                granted.set((wires.grant != 0).into(), now);
+                waiting.set((wires.request & !wires.grant).count_ones() as u16, now);
             }
         }
-        self.next = tick + 1;
         Next::Change
     }
 }

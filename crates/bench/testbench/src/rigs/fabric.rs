@@ -20,7 +20,7 @@ use crate::faults::Injector;
 use crate::measure::Meter;
 use crate::report::{FabricResults, Results};
 use crate::sockets::Fitted;
-use crate::{Checks, Delivery, Error, Fate, Options, Replace};
+use crate::{Delivery, Error, Fate, Options, Replace};
 
 /// Notes that a violation concerns a message.
 fn concerned(violation: Box<Violation>, message: &Message) -> Box<Violation> {
@@ -57,12 +57,11 @@ impl FabricRig {
         blocks: &[Replace],
     ) -> Result<Self, Error> {
         let (cube, ports) = (plan.cube, plan.cube.ports());
-        let every_link = options.checks == Checks::Full || injector.touches(Side::Data);
+        let closeness = options.closeness(injector.touches(Side::Data));
         let mut fabric = Fabric::with_switching(cube, plan.depth, plan.switching, plan.longest);
         fabric.use_vectors(options.vectors);
-        let [switches, _] = Fitted::fabric(&mut fabric, blocks)?.switches;
-        let mut watch = NetworkWatch::new(Names { cube, machine: None }, plan.depth, every_link);
-        watch.take_switches(switches);
+        let switches = Fitted::fabric(&mut fabric, blocks)?.take_switches(Side::Data);
+        let watch = NetworkWatch::new(&fabric, Names { cube, machine: None }, closeness, switches);
         let mut bench = Self {
             plan: Arc::clone(plan),
             sources: Sources::new(&fabric),
@@ -127,9 +126,9 @@ impl Rig for FabricRig {
     fn observe(&mut self, injector: &mut Injector) -> Checked {
         injector.take_turn(self.now);
         let has_faults = injector.touches(Side::Data);
-        if let Some(links) = self.watch.links.as_mut().filter(|_| has_faults) {
-            links.follow_sockets(&self.fabric);
-            injector.disturbances(Side::Data, &self.fabric, links, self.now, &mut self.disturbances);
+        if let Some(tracker) = self.watch.tracker.as_mut().filter(|_| has_faults) {
+            tracker.follow_sockets(&self.fabric);
+            injector.disturbances(Side::Data, &self.fabric, tracker, self.now, &mut self.disturbances);
             self.disturbances
                 .drain(..)
                 .for_each(|(link, disturbance)| self.fabric.disturb(link, disturbance));

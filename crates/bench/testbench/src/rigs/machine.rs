@@ -20,7 +20,7 @@ use crate::faults::{FaultAccount, Injector};
 use crate::measure::{Course, Item, Meter};
 use crate::report::{AccessStats, Class, LONG_TIMEOUT, MachineResults, MessageCounts, Results};
 use crate::sockets::Fitted;
-use crate::{Checks, Completion, Error, OpKind, Options, Replace};
+use crate::{Completion, Error, OpKind, Options, Replace};
 
 #[derive(Debug)]
 pub(crate) struct MachineRig {
@@ -55,9 +55,9 @@ impl MachineRig {
         let meter = Meter::new(course, places, plan.config.masters().count());
         Ok(Self {
             plan: Arc::clone(plan),
-            machine,
             sequencers: Sequencers::new(plan, run.seed, meter.offering_end()),
-            monitors: Monitors::new(&plan.config, options.checks == Checks::Full, injector, fitted),
+            monitors: Monitors::new(&machine, options, injector, fitted),
+            machine,
             disturbances: Vec::new(),
             has_stirred: false,
             stats: OpKind::ALL.map(|_| Class::ALL.map(|_| AccessStats::roomy())),
@@ -102,11 +102,11 @@ impl MachineRig {
     }
 
     fn disturb_network(&mut self, side: Side, injector: &mut Injector) {
-        let (now, Some(links)) = (self.now(), &mut self.monitors.networks[side as usize].links) else {
+        let (now, Some(tracker)) = (self.now(), &mut self.monitors.networks[side as usize].tracker) else {
             return;
         };
-        links.follow_sockets(self.machine.network(side));
-        injector.disturbances(side, self.machine.network(side), links, now, &mut self.disturbances);
+        tracker.follow_sockets(self.machine.network(side));
+        injector.disturbances(side, self.machine.network(side), tracker, now, &mut self.disturbances);
         self.disturbances
             .drain(..)
             .for_each(|(link, disturbance)| self.machine.disturb(side, link, disturbance));

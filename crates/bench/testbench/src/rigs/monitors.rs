@@ -11,13 +11,12 @@ use multiplus_check::transactions::{Errand, InterfaceWires, TransactionWatch};
 use multiplus_check::{Checked, Names, deadlock, require, violation};
 use multiplus_interface::{Descriptor, SlotState};
 use multiplus_machine::{BusId, Config, Machine, MasterId, MemoryPort, Place, Side};
-use multiplus_route::Link;
 use multiplus_rtl::{Cycle, NEVER};
 
 use super::sequencer::{Mishaps, dma_status};
-use crate::Fate;
 use crate::faults::Injector;
 use crate::sockets::Fitted;
+use crate::{Fate, Options};
 
 /// Every monitor of a machine, and what they know of the accesses and messages that are under way.
 #[derive(Debug)]
@@ -91,23 +90,24 @@ fn observe_buses(watches: &mut [BusWatch], machine: &Machine) -> Checked {
 }
 
 impl Monitors {
-    pub(crate) fn new(config: &Config, every_link: bool, injector: &Injector, fitted: Fitted) -> Self {
-        let Fitted { mut switches, arbiters, interfaces, memories, .. } = fitted;
-        let network = |side: Side| {
+    pub(crate) fn new(machine: &Machine, options: Options, injector: &Injector, mut fitted: Fitted) -> Self {
+        let config = machine.config();
+        let networks = Side::BOTH.map(|side| {
+            let (fabric, closeness) = (machine.network(side), options.closeness(injector.touches(side)));
             let names = Names { cube: config.cube(), machine: Some((side, config.clusters)) };
-            let mut watch = NetworkWatch::new(names, config.fifo_depth, every_link || injector.touches(side));
-            watch.take_switches(std::mem::take(&mut switches[side as usize]));
-            for (bus, _) in interfaces.iter().filter(|(bus, _)| bus.side == side) {
-                watch.links.iter_mut().for_each(|links| links.excuse(Link { level: 0, line: bus.cluster }));
+            let mut watch = NetworkWatch::new(fabric, names, closeness, fitted.take_switches(side));
+            for (bus, _) in fitted.interfaces.iter().filter(|(bus, _)| bus.side == side) {
+                watch.links.iter_mut().for_each(|links| links.excuse(fabric, bus.cluster));
             }
             watch
-        };
+        });
+        let Fitted { arbiters, interfaces, memories, .. } = fitted;
         let mut buses = vec![BusWatch::default(); 2 * config.clusters];
         arbiters.iter().for_each(|(bus, _)| buses[bus.index()].is_arbiter_replaced = true);
         let has_slow_memory = injector.wait_states(0).count() > 0 || !memories.is_empty();
         Self {
             scoreboard: Scoreboard::new(config.clusters, latency_bound(config, has_slow_memory)),
-            networks: Side::BOTH.map(network),
+            networks,
             buses,
             interfaces: (0..2 * config.clusters)
                 .map(|_| TransactionWatch::new(&config.interface()))

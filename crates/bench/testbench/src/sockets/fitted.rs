@@ -15,7 +15,7 @@ use crate::Error;
 #[derive(Debug, Default)]
 pub(crate) struct Fitted {
     /// By [`Side`], in the order of a fabric's sockets.
-    pub switches: [Vec<(SwitchId, SwitchWatch)>; 2],
+    switches: [Vec<(SwitchId, SwitchWatch)>; 2],
     /// In the order of the machine's sockets.
     pub arbiters: Vec<(BusId, ArbiterWatch)>,
     pub interfaces: Vec<(BusId, InterfaceWatch<Access>)>,
@@ -111,6 +111,11 @@ impl Fitted {
         let (block, judge) = replace.make::<SwitchWatch, _, _, _>(make, site, &mut self.scopes)?;
         self.switches[side as usize].push((switch, SwitchWatch::new(judge, width)));
         Ok(block)
+    }
+
+    /// The monitors of one network's switches.
+    pub fn take_switches(&mut self, side: Side) -> Vec<SwitchWatch> {
+        self.switches[side as usize].drain(..).map(|(_, watch)| watch).collect()
     }
 
     fn sorted(mut self) -> Self {

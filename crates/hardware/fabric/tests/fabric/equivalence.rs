@@ -125,10 +125,12 @@ fn check_links(fabric: &Fabric, wires: &[[LinkState; 2]], now: u64) {
     fabric.visit_valid_links(|link| visited.push(link));
     visited.sort();
     assert_eq!(visited, valid);
-    let mut visited = Vec::new();
-    fabric.visit_handshakes(|link, ready| visited.push((link, ready)));
-    visited.sort();
-    assert_eq!(visited, handshakes);
+    let rows = Vec::from_iter(fabric.handshakes());
+    assert_eq!(rows.iter().map(|[valid, _]| valid.count_ones() as usize).sum::<usize>(), handshakes.len());
+    for (link, ready) in handshakes {
+        let (row, lane) = fabric.handshake_of(link);
+        assert_eq!(rows[row].map(|wire| wire >> lane & 1 == 1), [true, ready], "{link}");
+    }
 }
 
 fn check_reservations(fabric: &Fabric, reservations: &[RequestState], now: u64) {

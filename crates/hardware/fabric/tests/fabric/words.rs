@@ -13,7 +13,7 @@ use crate::wires::run;
 
 fn signals_of_word(fabric: &Fabric, word: usize) -> Vec<Vec<Wide>> {
     let mut signals = Vec::new();
-    fabric.probe_word(word, &mut |wires| (signals.push(wires.to_vec()), true).1);
+    fabric.probe_word(word, Default::default(), &mut |wires| (signals.push(wires.to_vec()), true).1);
     signals
 }
 
@@ -73,7 +73,7 @@ fn a_word_gives_no_signal_after_one_that_is_declined() {
         let fabric = fabric(switching, 2, 1);
         for wanted in 1..=signals_of_word(&fabric, 0).len() {
             let mut given = 0;
-            fabric.probe_word(0, &mut |_| (given += 1, given < wanted).1);
+            fabric.probe_word(0, Default::default(), &mut |_| (given += 1, given < wanted).1);
             assert_eq!(given, wanted);
         }
     }

@@ -140,7 +140,7 @@ fn each_switch_of_each_network_is_a_lane_of_a_word_that_is_active_while_it_works
             for block in 0..machine.blocks() {
                 let Some((word, lane)) = machine.lane_of(block) else { continue };
                 let mut in_lane = Vec::new();
-                machine.probe_word(word, &mut |wires: &[Wide]| {
+                machine.probe_word(word, Default::default(), &mut |wires: &[Wide]| {
                     in_lane.push(
                         (0..).zip(wires).map(|(bit, wire)| u64::from(wire.lane(lane)) << bit).sum::<u64>(),
                     );

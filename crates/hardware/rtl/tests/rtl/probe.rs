@@ -85,5 +85,5 @@ fn by_default_a_design_has_one_clock_and_no_lanes() {
         fn visit_active(&self, _: &mut dyn FnMut(usize)) {}
     }
     assert_eq!((Plain.clock_phase(), Plain.lane_of(0), Plain.is_word_active(0)), ((0, 1), None, true));
-    Plain.probe_word(0, &mut |_| unreachable!());
+    Plain.probe_word(0, Default::default(), &mut |_| unreachable!());
 }
