@@ -5,6 +5,9 @@ use multiplus_rtl::{Design, Detail, Lanes, Probe, Wide, ones};
 use crate::selection::{Selection, Traced};
 use crate::sink::Change;
 
+/// So few blocks are probed in every cycle, which costs less than asking which of all are active.
+const FEW: usize = 16;
+
 /// The traced signals of a block that is probed alone.
 struct BlockTap {
     /// Each one's place in the block's probe, and its last value.
@@ -24,6 +27,8 @@ struct LaneTap {
 pub(crate) struct Taps {
     /// By block number.
     blocks: Vec<Option<Box<BlockTap>>>,
+    /// The numbers of those that have any.
+    traced: Vec<usize>,
     /// By word, then place in the probe.
     words: Vec<Vec<Option<Box<LaneTap>>>>,
     probe: Probe,
@@ -37,11 +42,13 @@ fn entry<T: Default>(items: &mut Vec<T>, index: usize) -> &mut T {
 
 impl Taps {
     pub fn new(selection: &Selection) -> Self {
-        let mut taps = Self { blocks: Vec::new(), words: Vec::new(), probe: Probe::default() };
+        let mut taps =
+            Self { blocks: Vec::new(), traced: Vec::new(), words: Vec::new(), probe: Probe::default() };
         for &Traced { block, ref picked, first, lane } in &selection.blocks {
             let Some((word, lane)) = lane else {
                 let picks = picked.iter_ones().map(|pick| (pick as u32, 0)).collect();
                 *entry(&mut taps.blocks, block) = Some(Box::new(BlockTap { picks, first: first as u32 }));
+                taps.traced.push(block);
                 continue;
             };
             for (signal, pick) in (first..).zip(picked.iter_ones()) {
@@ -59,9 +66,10 @@ impl Taps {
     /// `gap` in the calls, blocks that are not active may have changed too.
     pub fn sample(&mut self, design: &dyn Design, all: bool, gap: bool, changes: &mut Vec<Change>) {
         let start = changes.len();
-        if all || gap {
-            (0..self.blocks.len()).for_each(|block| self.sample_block(design, block, all, changes));
-        } else if !self.blocks.is_empty() {
+        if all || gap || self.traced.len() <= FEW {
+            (0..self.traced.len())
+                .for_each(|place| self.sample_block(design, self.traced[place], all, changes));
+        } else {
             design.visit_active_outside_lanes(&mut |block| self.sample_block(design, block, false, changes));
         }
         // Blocks wake in no set order, and the same run must give the same bytes.

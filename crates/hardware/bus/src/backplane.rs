@@ -382,15 +382,16 @@ impl Backplane {
         probe.details(|probe| {
             probe.mask("selected", slaves, selected);
             probe.mask("master_drive", modules, master_drive);
+            probe.mask("slave_drive", slaves, slave_drive);
+            probe.mask("done", modules, completions.done());
+            probe.mask("done_ack", modules, done_ack);
+            for (stage, flops) in self.synchroniser.flops().iter().enumerate() {
+                probe.scope(format_args!("sync_{stage}"), |probe| {
+                    for (group, name) in Group::NAMES.iter().enumerate() {
+                        probe.mask(name, modules, (flops >> (16 * group)) as u16);
+                    }
+                });
+            }
         });
-        probe.mask("slave_drive", slaves, slave_drive);
-        probe.mask("done", modules, completions.done());
-        probe.mask("done_ack", modules, done_ack);
-        for (stage, flops) in self.synchroniser.flops().iter().enumerate() {
-            probe.scope(format_args!("sync_{stage}"), |probe| {
-                let mask = |group: usize| (flops >> (16 * group)) as u16;
-                (0..).zip(Group::NAMES).for_each(|(group, name)| probe.mask(name, modules, mask(group)));
-            });
-        }
     }
 }

@@ -12,10 +12,13 @@ use crate::vector::Vector;
 /// Room for the wires of each signal, which is used again and again.
 #[derive(Debug, Default)]
 pub(crate) struct Joined {
-    signals: Vec<Vec<Wide>>,
+    /// Each signal's wires, of which only so many are in use.
+    signals: Vec<(Vec<Wide>, usize)>,
     /// How many of them the word that is being probed has given, and the row at which it goes.
     count: usize,
     first_row: usize,
+    /// Whether words will come for all the other rows.
+    pub is_whole: bool,
     pub detail: Detail,
 }
 
@@ -25,24 +28,37 @@ impl Joined {
         (self.count, self.first_row) = (0, first_row);
     }
 
-    pub fn signals(&self) -> &[Vec<Wide>] {
-        &self.signals[..self.count]
+    pub fn signals(&self) -> impl Iterator<Item = &[Wide]> {
+        self.signals[..self.count].iter().map(|(wires, used)| &wires[..*used])
+    }
+
+    #[cold]
+    fn make_room(&mut self, wires: usize) {
+        self.signals.resize_with(self.signals.len().max(self.count + 1), Default::default);
+        self.signals[self.count].0.resize(wires, Wide::LOW);
     }
 }
 
 impl<V: Vector> LaneProbe<V> for Joined {
+    #[inline]
     fn signal(&mut self, _: impl Display, _: u32, _: Format, wires: &[V]) {
-        self.count += 1;
-        self.signals.resize_with(self.signals.len().max(self.count), Vec::new);
-        let joined = &mut self.signals[self.count - 1];
-        if self.first_row == 0 {
-            joined.clear();
+        if self.signals.get(self.count).is_none_or(|(room, _)| room.len() < wires.len()) {
+            self.make_room(wires.len());
         }
+        let ((joined, used), first_row) = (&mut self.signals[self.count], self.first_row);
+        let earlier = if first_row == 0 { 0 } else { *used };
         // A FIFO slot has no wires in a word that leaves it empty.
-        joined.resize(joined.len().max(wires.len()), Wide::LOW);
-        joined.iter_mut().zip(wires).for_each(|(joined, wire)| wire.store(&mut joined.0[self.first_row..]));
+        *used = earlier.max(wires.len());
+        if first_row > 0 || !self.is_whole {
+            joined[earlier..*used].fill(Wide::LOW);
+        }
+        for (place, joined) in joined[..*used].iter_mut().enumerate() {
+            wires.get(place).unwrap_or(&V::LOW).store(&mut joined.0[first_row..]);
+        }
+        self.count += 1;
     }
 
+    #[inline(always)]
     fn scope(&mut self, _: impl Display, inner: impl FnOnce(&mut Self)) {
         inner(self);
     }

@@ -56,13 +56,14 @@ impl Design for Fabric {
     fn probe_word(&self, word: usize, detail: Detail, visit: &mut dyn FnMut(&[Wide]) -> bool) {
         let mut joined = self.joined.take();
         joined.detail = detail;
+        joined.is_whole = self.words_within(word).len() * self.layout.rows_per_word == Wide::ROWS;
         let parts = [<dyn Words>::probe_ports, <dyn Words>::probe_registers];
         for probe in parts.into_iter().skip(usize::from(detail == Detail::Brief)) {
             for own in self.words_within(word) {
                 joined.begin_word(self.layout.rows_of(own).start % Wide::ROWS);
                 probe(&*self.words, own, &self.wires, &mut joined);
             }
-            if !joined.signals().iter().all(|wires| visit(wires)) {
+            if !joined.signals().all(&mut *visit) {
                 break;
             }
         }

@@ -111,7 +111,10 @@ impl<V: Vector, const N: usize> Words for WormholeWords<V, N> {
     }
 
     fn probe_registers(&self, word: usize, _: &Wires, probe: &mut Joined) {
-        self.words[word].switches.probe_lanes(probe);
+        V::enabled(
+            #[inline(always)]
+            || self.words[word].switches.probe_lanes(probe),
+        );
     }
 }
 

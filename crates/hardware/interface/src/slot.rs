@@ -157,6 +157,7 @@ impl Slot {
     }
 
     /// Gives a waveform the registers.
+    #[inline(always)]
     pub fn probe(&self, probe: &mut Probe) {
         let Self { state, epoch, posted, status, kind, peer, bytes, deadline } = *self;
         probe.named("state", state);

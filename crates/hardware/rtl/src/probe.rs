@@ -162,7 +162,7 @@ impl Probe {
     pub fn scope(&mut self, name: impl Display, inner: impl FnOnce(&mut Self)) {
         let outer = self.enter(name, '.');
         inner(self);
-        self.prefix.truncate(outer);
+        self.leave(outer);
     }
 
     /// The signals that `inner` gives, with `name` and an underscore before each one's, unless it is empty.
@@ -170,7 +170,14 @@ impl Probe {
     pub fn prefixed(&mut self, name: impl Display, inner: impl FnOnce(&mut Self)) {
         let outer = self.enter(name, '_');
         inner(self);
-        self.prefix.truncate(outer);
+        self.leave(outer);
+    }
+
+    #[inline(always)]
+    fn leave(&mut self, outer: usize) {
+        if self.signals.is_some() {
+            self.prefix.truncate(outer);
+        }
     }
 
     /// Returns the length of the prefix outside the scope.
@@ -224,7 +231,7 @@ impl<L: Lanes> LaneProbe<L> for OneLane<'_> {
     fn scope(&mut self, name: impl Display, inner: impl FnOnce(&mut Self)) {
         let outer = self.1.enter(name, '.');
         inner(self);
-        self.1.prefix.truncate(outer);
+        self.1.leave(outer);
     }
 
     fn detail(&self) -> Detail {

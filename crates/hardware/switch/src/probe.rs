@@ -25,13 +25,18 @@ impl<L: Lanes, const N: usize> Switch<L, N> {
     }
 
     /// Gives a waveform the registers and FIFOs of every lane.
+    #[inline(always)]
     pub fn probe_lanes(&self, probe: &mut impl LaneProbe<L>) {
         let Self { controls, fifos, width: _ } = self;
         for (output, (control, fifo)) in controls.iter().zip(fifos).enumerate() {
-            probe.scope(format_args!("output_{output}"), |probe| {
-                control.probe(probe);
-                self.probe_fifo(fifo, probe);
-            });
+            probe.scope(
+                format_args!("output_{output}"),
+                #[inline(always)]
+                |probe| {
+                    control.probe(probe);
+                    self.probe_fifo(fifo, probe);
+                },
+            );
         }
     }
 
@@ -52,6 +57,7 @@ impl<L: Lanes, const N: usize> Switch<L, N> {
         }
     }
 
+    #[inline(always)]
     pub(crate) fn probe_fifo(&self, fifo: &Fifo<L, N>, probe: &mut impl LaneProbe<L>) {
         probe.details(|probe| {
             let mut packets = fifo.slots().map(|(_, packet)| packet);
@@ -61,7 +67,9 @@ impl<L: Lanes, const N: usize> Switch<L, N> {
         let mut count = [L::LOW; 16];
         for (number, (filled, _)) in (1_usize..).zip(fifo.slots()) {
             // Counting a filled slot toggles the bits up to the lowest that is set in the new count.
-            count.iter_mut().take(number.trailing_zeros() as usize + 1).for_each(|bit| *bit = *bit ^ filled);
+            for bit in &mut count[..=number.trailing_zeros() as usize] {
+                *bit = *bit ^ filled;
+            }
         }
         let width = fifo.depth().ilog2() + 1;
         probe.signal("fifo_count", width, Format::Decimal, &count[..count.len().min(width as usize)]);

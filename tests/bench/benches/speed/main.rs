@@ -7,6 +7,7 @@ mod cores;
 mod process;
 mod rig;
 mod versus;
+mod watching;
 
 use std::path::PathBuf;
 
@@ -17,9 +18,11 @@ type Result<T> = std::result::Result<T, Box<dyn std::error::Error>>;
 /// Measures some rows, and prints each as it has it.
 type Section = fn(&Rig) -> Result<()>;
 
-const SECTIONS: [(&str, Section); 8] = [
+const SECTIONS: [(&str, Section); 10] = [
     ("alone-speed", alone::speed),
     ("alone-ports", alone::ports),
+    ("alone-depth", watching::depth),
+    ("alone-watching", watching::observers),
     ("alone-length", alone::length),
     ("alone-sweep", cores::sweep),
     ("versus-fabric", versus::fabric),

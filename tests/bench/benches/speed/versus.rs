@@ -58,7 +58,7 @@ fn digest_of_log(rig: &Rig) -> Result<u64> {
             [_, _, _, _, injected, delivered] => {
                 [injected.parse()?, delivered.parse()?].into_iter().for_each(&mut add)
             }
-            [_, _, _, _, _, end, "ok", _, data] => {
+            [_, _, _, _, _, end, "ok", _, data, _] => {
                 [end.parse()?, 0].into_iter().for_each(&mut add);
                 for at in (0..data.len()).step_by(2) {
                     add(u64::from_str_radix(&data[at..at + 2], 16)?);
@@ -73,24 +73,17 @@ fn digest_of_log(rig: &Rig) -> Result<u64> {
 const CPU: fn(&Cost) -> f64 = |cost| cost.cpu;
 
 pub fn fabric(rig: &Rig) -> Result<()> {
-    for (work, load, cycles) in [
-        ("load 0.02", 0.02, 200_000),
-        ("load 0.1", 0.1, 200_000),
-        ("load 0.3", 0.3, 200_000),
-        ("saturated", 1.0, 80_000),
+    for (work, load, cycles, flags) in [
+        ("load 0.02", 0.02, 200_000, &[][..]),
+        ("load 0.1", 0.1, 200_000, &[]),
+        ("load 0.3", 0.3, 200_000, &[]),
+        ("saturated", 1.0, 80_000, &[]),
+        ("0.3, --check full", 0.3, 200_000, &["--check", "full"]),
     ] {
         let scenario = &rig.message_file("messages.csv", load, cycles)?;
         let work = &format!("128 ports, {work}");
-        Contest {
-            work,
-            scenario,
-            flags: &[],
-            peer: "fabric",
-            files: &["messages.csv"],
-            rounds: 7,
-            time: CPU,
-        }
-        .hold(rig)?;
+        Contest { work, scenario, flags, peer: "fabric", files: &["messages.csv"], rounds: 7, time: CPU }
+            .hold(rig)?;
     }
     Ok(())
 }
@@ -122,16 +115,13 @@ pub fn trace(rig: &Rig) -> Result<()> {
 
 pub fn busy_machine(rig: &Rig) -> Result<()> {
     let scenario = &rig::busy_machine(30);
-    Contest {
-        work: "full machine, every node busy",
-        scenario,
-        flags: &[],
-        peer: "machine",
-        files: &["log.csv"],
-        rounds: 5,
-        time: CPU,
+    for (work, flags) in
+        [("full machine, every node busy", &[][..]), ("the same, --check full", &["--check", "full"])]
+    {
+        Contest { work, scenario, flags, peer: "machine", files: &["log.csv"], rounds: 5, time: CPU }
+            .hold(rig)?;
     }
-    .hold(rig)
+    Ok(())
 }
 
 /// Node 0 writes to a node of another cluster and reads it back, again and again.

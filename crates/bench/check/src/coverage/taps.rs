@@ -9,7 +9,7 @@ use super::points::{message, status, transition};
 const FIFO: Names = Names { of: "Fifo", values: &["EMPTY", "PARTIAL", "FULL"] };
 
 /// What to read in a block's probe, by the places of signals.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub(super) enum Tap {
     State(&'static Names, usize),
     /// `fifo_count`, with `fifo_full` after it.
@@ -29,8 +29,8 @@ pub(super) enum Tap {
     Outcome(usize),
 }
 
-/// Those of a block, from a probe that describes.
-pub(super) fn taps(probe: &Probe) -> Vec<Tap> {
+/// Those of a block, from a brief probe that describes. `has` asks for a signal among all of its own.
+pub(super) fn taps(probe: &Probe, has: impl Fn(&str) -> bool) -> Vec<Tap> {
     let place = |name: &str| probe.signals().iter().position(|signal| signal.name == name);
     let simple = probe.signals().iter().enumerate().filter_map(|(place, signal)| match signal.format {
         Format::Named(names) if signal.name.ends_with("state") => Some(Tap::State(names, place)),
@@ -44,11 +44,9 @@ pub(super) fn taps(probe: &Probe) -> Vec<Tap> {
         })
     };
     let bus = || {
-        place("slave_drive").and(Some(Tap::BusStatus {
-            data_strobe: place(if place("sync_0.ack").is_some() { "data_strobe" } else { "ack" })?,
-            ack: place("ack")?,
-            status: place("status")?,
-        }))
+        place("address_strobe").filter(|_| has("slave_drive"))?;
+        let data_strobe = place(if has("sync_0.ack") { "data_strobe" } else { "ack" })?;
+        Some(Tap::BusStatus { data_strobe, ack: place("ack")?, status: place("status")? })
     };
     let outcome = || place("start").and(place("status")).map(Tap::Outcome);
     simple.chain(message()).chain(bus()).chain(outcome()).collect()

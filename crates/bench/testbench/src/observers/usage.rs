@@ -35,13 +35,15 @@ impl Level {
     }
 }
 
+const CARRIED: usize = 8;
+
 /// The same for 64 wires, each with a counter of its own. The counters lie across words, bit by bit.
 #[derive(Clone, Debug)]
 #[repr(C)] // The low bits of the sums share a cache line with the levels.
 struct Levels {
     high: u64,
     since: Cycle,
-    sums: [u64; 64],
+    sums: [u64; 64 + CARRIED],
 }
 
 impl Levels {
@@ -52,8 +54,9 @@ impl Levels {
         }
         for weight in ones(now - std::mem::replace(&mut self.since, now)) {
             let mut carry = self.high;
-            for sum in &mut self.sums[weight..] {
-                (*sum, carry) = (*sum ^ carry, *sum & carry);
+            // Several bits at a time, since the processor cannot foresee where a carry ends.
+            for sums in self.sums[weight..].chunks_exact_mut(CARRIED) {
+                sums.iter_mut().for_each(|sum| (*sum, carry) = (*sum ^ carry, *sum & carry));
                 if carry == 0 {
                     break;
                 }
@@ -115,7 +118,7 @@ struct NetworkCounts {
 impl NetworkCounts {
     fn new(name: String, fabric: &Fabric, since: Cycle) -> Self {
         let (cube, low, mut probe) =
-            (fabric.cube(), Levels { high: 0, since, sums: [0; 64] }, Probe::describing().brief());
+            (fabric.cube(), Levels { high: 0, since, sums: [0; _] }, Probe::describing().brief());
         (0..fabric.blocks())
             .filter(|&block| fabric.lane_of(block).is_some())
             .take(1)
