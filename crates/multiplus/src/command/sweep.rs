@@ -26,7 +26,7 @@ pub struct SweepArgs {
     /// Make only share K of N, counted from 1, for `multiplus merge` to join
     #[arg(long, value_name = "K/N")]
     shard: Option<Shard>,
-    /// Add columns for the use of links, FIFOs and buses; runs take several times as long
+    /// Add columns for the use of links, FIFOs and buses
     #[arg(long)]
     usage: bool,
     #[command(flatten)]
