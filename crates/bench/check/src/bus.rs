@@ -57,7 +57,7 @@ pub struct BusWatch {
     posted: u16,
     /// For each master, those that were waiting when it was last granted, and still are.
     overtaken: [u16; MODULES],
-    /// The arbiter has a monitor of its own, which judges its fairness.
+    /// The arbiter has a monitor of its own, which judges its grants.
     pub is_arbiter_replaced: bool,
 }
 
@@ -236,7 +236,9 @@ impl BusWatch {
     #[inline(always)]
     fn observe_arbitration(&mut self, id: BusId, wires: &Wires, now: Cycle, timing: &Timing) -> Checked {
         let last = &self.last;
-        let moves = out_of_turn([last.request, last.grant], [wires.request, wires.grant]);
+        // Another arbiter may answer a request within its cycle.
+        let grant = if self.is_arbiter_replaced { last.grant } else { wires.grant };
+        let moves = out_of_turn([last.request, last.grant], [wires.request, grant]);
         require!(moves == 0, FourPhase, id.path(), "a `request` or `grant` moves out of turn");
         let released = last.request & !wires.request & last.grant != 0;
         let late = released & (now > self.since + timing.sync_stages as Cycle + 2);

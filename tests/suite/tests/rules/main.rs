@@ -25,7 +25,7 @@ fn fires<T>(checked: Checked<T>, rule: Rule, block: &str, detail: &str) {
 }
 
 fn is_traceable(block: &str) -> bool {
-    let fabric = Scenario::fabric(2).message(0, 0, 0, 4);
+    let fabric = Scenario::fabric(8).message(0, 0, 0, 4);
     [
         Scenario::machine(4).program(0..4, async |_| Ok(())),
         fabric.clone(),

@@ -197,7 +197,12 @@ fn a_switchs_bugs_are_its_own() {
         SWITCH,
         "which no input has given it",
     );
-    fires(bent_switch(|_, _, out| out.in_ready = [true; 2]), Rule::PacketConserved, SWITCH, "expected");
+    fires(bent_switch(|_, _, out| out.in_ready = [true; 2]), Rule::RouteShift, SWITCH, "as packet 0");
+    let resized = bent_switch(|_, _, out| {
+        out.out_data =
+            out.out_data.map(|packet| if packet.byte() == 0x44 { Packet::new(0x45_u8) } else { packet })
+    });
+    fires(resized, Rule::PacketConserved, SWITCH, "as packet 1");
     fires(
         bent_switch(|_, _, out| *out = SwitchOutputs::default()),
         Rule::SwitchProgress,
