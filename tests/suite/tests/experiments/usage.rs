@@ -85,3 +85,15 @@ fn a_hot_spot_saturates_the_tree_that_leads_to_it_and_nothing_else() {
     }
     assert_near(usage.networks[0].links[5 * 32 + 11].used, 12.0 / 13.0, 0.01);
 }
+
+#[test]
+fn a_run_that_ends_in_its_warm_up_has_used_nothing() {
+    let short =
+        usage(&scenario("max_cycles = 100; fabric.ports = 8; traffic = { load = 0.9, warmup = 200 }"));
+    assert!(
+        short.networks[0]
+            .links
+            .iter()
+            .all(|link| link.used + link.stalled + link.fifo_mean == 0.0 && link.fifo_max == 0)
+    );
+}

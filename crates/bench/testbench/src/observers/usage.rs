@@ -71,6 +71,11 @@ impl Levels {
     }
 }
 
+/// A run that ends in its warm-up has no ticks, and so used nothing.
+fn share(count: u64, ticks: &Range<Cycle>) -> f64 {
+    count as f64 / (ticks.end - ticks.start).max(1) as f64
+}
+
 fn number(bits: &[u64], lane: usize) -> u64 {
     bits.iter().rfold(0, |number, bit| number << 1 | bit >> lane & 1)
 }
@@ -184,8 +189,8 @@ impl NetworkCounts {
     }
 
     fn usage(mut self, ticks: &Range<Cycle>) -> NetworkUsage {
-        self.fifos.iter_mut().flatten().for_each(Fifos::note_most);
-        let (ports, share) = (self.ports, |count: u64| count as f64 / (ticks.end - ticks.start) as f64);
+        self.fifos.iter_mut().flatten().filter(|_| !ticks.is_empty()).for_each(Fifos::note_most);
+        let (ports, share) = (self.ports, |count: u64| share(count, ticks));
         let link = |(index, &((row, lane), sender)): (usize, &Lanes)| {
             let (sum, most) = sender.map_or((0, 0), |(place, output)| {
                 let (Fifos { counts, most }, lane) = (&self.fifos[place / 64][output], place % 64);
@@ -245,15 +250,15 @@ impl UsageWatch {
 
     /// The use up to the last cycle sampled.
     pub fn finish(self) -> Usage {
-        let ticks = self.window.start..self.held(self.next).max(self.window.start + 1);
-        let mean = |level: Level| level.closed(ticks.end).sum as f64 / (ticks.end - ticks.start) as f64;
+        let ticks = self.window.start..self.held(self.next);
+        let mean = |level: Level| share(level.closed(ticks.end).sum, &ticks);
         let bus = |(index, &[granted, waiting]): (usize, &[Level; 2])| BusUsage {
             name: BusId::from_index(index).path(),
             used: mean(granted),
             waiting: mean(waiting),
         };
         Usage {
-            window: ticks.start / self.ratio..ticks.end.div_ceil(self.ratio),
+            window: ticks.start / self.ratio..ticks.end.max(ticks.start + 1).div_ceil(self.ratio),
             networks: self.networks.into_iter().map(|network| network.usage(&ticks)).collect(),
             buses: self.buses.iter().enumerate().map(bus).collect(),
         }
