@@ -19,4 +19,4 @@ pub use multiplus_machine::{Config as MachineConfig, Memory, MemoryInputs, Memor
 pub use multiplus_message::{Burst, Header, Kind, Packet, SizeCode, Tag, Word};
 pub use multiplus_rtl::{Block, Edge, NEVER, Named, Probe, Wire, Wires, latch, named, wires};
 pub use multiplus_switch::{Switch, SwitchInputs, SwitchOutputs};
-pub use multiplus_testbench::{Alone, Replace, Site, Terms};
+pub use multiplus_testbench::{Alone, Replace, Site, Terms, Voice};

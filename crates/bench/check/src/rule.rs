@@ -56,6 +56,8 @@ rules! {
         ArbiterGrant "arbiter-grant" "An arbiter grants one module at most, only one that asks, and for as long as it asks.",
         ArbiterProgress "arbiter-progress" "An arbiter takes back a grant that is not wanted, and grants an idle bus, within 64 cycles.",
         AccessOutcome "access-outcome" "An interface gives a master the status and data of its reply, or a time-out once that is due.",
+        InterfaceProgress "interface-progress" "An interface that has a message to send or take, an access to make or a handshake to answer, does so within 64 cycles.",
+        DesignHalts "design-halts" "A replaced block does not end the run itself, as by `$fatal`, `$finish` or a failed assertion.",
         NoLoop "no-loop" "No outputs depend on each other in a loop within a cycle.",
     }
     "switching" {

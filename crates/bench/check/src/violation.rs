@@ -44,12 +44,28 @@ pub struct Violation {
     pub block: String,
     /// What was seen.
     pub detail: String,
+    /// The pin of a replaced block that shows it.
+    #[serde(flatten)]
+    pub pin: Option<Box<WrongPin>>,
     /// What else it concerns.
     #[serde(skip)]
     pub concerns: Vec<Concern>,
     /// The cycle in which the first of that began.
     #[serde(skip)]
     pub since: Cycle,
+}
+
+/// A pin that breaks a rule.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[non_exhaustive]
+pub struct WrongPin {
+    /// Its name.
+    #[serde(rename = "pin")]
+    pub name: String,
+    /// What the rule allows.
+    pub expected: String,
+    /// What it has.
+    pub actual: String,
 }
 
 /// Something to look at beside the block at fault.
@@ -73,7 +89,7 @@ impl Violation {
     #[cold]
     pub fn boxed(rule: Rule, block: &dyn fmt::Display, detail: fmt::Arguments<'_>) -> Box<Self> {
         let (block, detail) = (block.to_string(), detail.to_string());
-        Box::new(Self { rule, cycle: 0, block, detail, concerns: Vec::new(), since: NEVER })
+        Box::new(Self { rule, cycle: 0, block, detail, pin: None, concerns: Vec::new(), since: NEVER })
     }
 
     /// The first cycle worth tracing: before its message or access began, if it concerns one.
@@ -85,6 +101,19 @@ impl Violation {
     #[cold]
     pub fn at(self, cycle: Cycle) -> Self {
         Self { cycle, ..self }
+    }
+
+    /// Notes the pin that shows it.
+    #[cold]
+    pub fn on_pin(
+        mut self: Box<Self>,
+        name: impl fmt::Display,
+        expected: impl fmt::Display,
+        actual: impl fmt::Display,
+    ) -> Box<Self> {
+        let (name, expected, actual) = (name.to_string(), expected.to_string(), actual.to_string());
+        self.pin = Some(Box::new(WrongPin { name, expected, actual }));
+        self
     }
 
     /// Notes that it concerns a message between two ports, which began in cycle `since`.

@@ -2,9 +2,13 @@
 
 use std::collections::VecDeque;
 
+use multiplus_check::Violation;
+use multiplus_rtl::Probe;
+
 use crate::blocks::{Expected, Link, Model, Pin, Traffic};
 use crate::dump::Time;
 use crate::logic::Logic;
+use crate::rules::TESTBENCH;
 
 /// One cycle, as it stood just before the edge that ended it.
 #[derive(Clone, Debug, Default)]
@@ -19,6 +23,8 @@ pub(crate) struct Frame {
     pub seen: Vec<Logic>,
     pub expected: Vec<Expected>,
     pub is_wrong: bool,
+    /// The model's registers, if a waveform wants them.
+    pub state: Vec<u64>,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -29,6 +35,11 @@ pub(crate) enum Culprit {
     Input(usize),
     /// A link's `valid` or `data`, which left this value before the packet was taken.
     Unheld(usize, Logic),
+    /// A broken rule, with any pin that shows it.
+    Breach {
+        pin: Option<usize>,
+        is_designs: bool,
+    },
     Reset,
     Clock(Logic),
 }
@@ -37,6 +48,7 @@ impl Culprit {
     pub fn pin(self) -> Option<usize> {
         match self {
             Self::Output(pin) | Self::Input(pin) | Self::Unheld(pin, _) => Some(pin),
+            Self::Breach { pin, .. } => pin,
             Self::Reset | Self::Clock(_) => None,
         }
     }
@@ -47,6 +59,8 @@ pub(crate) struct Mismatch {
     pub cycle: u64,
     /// All that is wrong in that cycle.
     pub culprits: Vec<Culprit>,
+    /// The rule, if the culprit is a breach.
+    pub violation: Option<Box<Violation>>,
     /// The cycles before, then its own.
     pub frames: Vec<Frame>,
     /// The traffic before it.
@@ -71,8 +85,10 @@ impl Mismatch {
 
 /// The model's outputs do not depend on the cycle's inputs, but nothing holds without a clock and a reset.
 fn blame_design(culprits: &[Culprit]) -> bool {
-    culprits.iter().any(|culprit| matches!(culprit, Culprit::Output(_)))
-        && culprits.iter().all(|culprit| culprit.pin().is_some())
+    culprits
+        .iter()
+        .any(|culprit| matches!(culprit, Culprit::Output(_) | Culprit::Breach { is_designs: true, .. }))
+        && !culprits.iter().any(|culprit| matches!(culprit, Culprit::Reset | Culprit::Clock(_)))
 }
 
 /// What is known of the design's first state, short of seeing a reset.
@@ -111,6 +127,8 @@ pub(crate) struct Checker {
     pub is_running: bool,
     pub was_reset: bool,
     pub start: Start,
+    /// Set to have the model's state in each frame.
+    pub probe: Option<Probe>,
     was_stimulated: bool,
     links: Vec<Link>,
     /// The links whose packets were not taken at the last edge, and those packets.
@@ -135,6 +153,7 @@ impl Checker {
             is_running: false,
             was_reset: false,
             start,
+            probe: None,
             was_stimulated: false,
             waiting: Vec::new(),
             next_cycle: 0,
@@ -212,6 +231,17 @@ impl Checker {
         self.waiting.extend(self.links.iter().filter(waits).map(|&link| (link, seen[link.data])));
     }
 
+    fn breach(&self, violation: &Violation) -> Culprit {
+        let name = violation.pin.as_ref().and_then(|pin| pin.name.split('[').next());
+        let pin = self.pins.iter().position(|pin| Some(pin.name.as_str()) == name);
+        Culprit::Breach { pin, is_designs: violation.block != TESTBENCH }
+    }
+
+    /// What its traffic is counted in.
+    pub fn unit(&self) -> &'static str {
+        if self.model.links().is_empty() { "request" } else { "packet" }
+    }
+
     /// Compares the cycle that `edge` ends. Fails if the dump gives the model a bad setting.
     pub fn edge(&mut self, edge: &Edge<'_>) -> Result<&Frame, String> {
         let oldest = if self.history.len() > self.context { self.history.pop_front() } else { None };
@@ -222,11 +252,12 @@ impl Checker {
         frame.seen.extend(self.pins.iter().map(read));
         frame.expected.resize(self.pins.len(), Expected::default());
 
-        let mut culprits = Vec::new();
+        let (mut culprits, mut violation) = (Vec::new(), None);
         let (traffic, mut may_be_inherited, mut rests_on_start) = (self.traffic, false, false);
         if edge.reset.is_high() {
             // Outputs clear before the edge or after it, as the reset is asynchronous or not.
             frame.expected.fill(Expected::default());
+            frame.state.clear();
             self.reset();
             self.awaits_reset = false;
         } else {
@@ -244,6 +275,15 @@ impl Checker {
             if edge.clock.is_high() {
                 self.inspect(&frame, &mut culprits);
             }
+            if culprits.is_empty() {
+                violation = self.model.judge(self.next_cycle, &frame.seen).err();
+                culprits.extend(violation.as_deref().map(|violation| self.breach(violation)));
+            }
+            if let Some(probe) = &mut self.probe {
+                probe.clear();
+                self.model.probe(&frame.seen, probe);
+                probe.values().clone_into(&mut frame.state);
+            }
             may_be_inherited = blame_design(&culprits) && self.may_inherit();
             rests_on_start = blame_design(&culprits) && !self.was_reset && self.model.may_recall();
             self.was_stimulated = self.was_stimulated || self.model.is_stimulated(&frame.seen);
@@ -260,6 +300,7 @@ impl Checker {
             self.mismatch = Some(Mismatch {
                 cycle,
                 culprits,
+                violation,
                 frames,
                 traffic,
                 compared,

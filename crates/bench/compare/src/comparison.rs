@@ -9,9 +9,11 @@ use multiplus_input::Error;
 
 use crate::binding::{self, Binder, Doubt};
 use crate::blocks;
+use crate::checker::Mismatch;
 use crate::dump::{Dump, Step, Stepper, Timescale, Values, scratch_file};
 use crate::reading::Reading;
 use crate::report::Report;
+use crate::ruling::{Legality, Ruling};
 use crate::setup::Setup;
 use crate::trial::Trial;
 use crate::waveform::{self, Focus, Waveform};
@@ -31,6 +33,8 @@ pub struct Comparison<'a> {
     readings: Vec<Reading>,
     /// Those that go against the header or the user. They can only keep blame off the design.
     excuses: Vec<Reading>,
+    /// Those of `readings` again, by the rules, to say whether a design that differs is legal.
+    seconds: Vec<Reading>,
     /// A vector that makes for more than one of `readings`.
     in_doubt: Option<String>,
     requires_idle: bool,
@@ -49,12 +53,13 @@ impl<'a> Comparison<'a> {
         let (dump, header) = Dump::open(name, dump)?;
         let scope = binding::block_scope(&header, setup, landmarks)?;
         let mut values = Values::new(header.codes);
-        let mut bind = |turned: Vec<Doubt>, inputs_with_edge| {
+        let mut bind_as = |turned: Vec<Doubt>, inputs_with_edge, by_rules| {
             let mut binder = Binder::new(name, &header, scope, setup, &mut values, turned);
-            Reading::bind(&mut binder, name, inputs_with_edge)
+            Reading::bind(&mut binder, name, inputs_with_edge, by_rules)
                 .map(|reading| (reading, binder.names.doubts.raised))
         };
-        let with_edge = setup.flag("inputs_with_edge");
+        let (with_edge, by_rules) = (setup.flag("inputs_with_edge"), setup.flag("rules"));
+        let mut bind = |turned, inputs_with_edge| bind_as(turned, inputs_with_edge, by_rules);
         let (usual, doubts) = bind(Vec::new(), with_edge)?;
         let (mut readings, mut excuses) = (vec![usual], vec![bind(Vec::new(), !with_edge)?.0]);
         for subset in 1..1_u32 << doubts.len() {
@@ -64,12 +69,18 @@ impl<'a> Comparison<'a> {
             kind.push(bind(turned.clone(), with_edge)?.0);
             excuses.push(bind(turned, !with_edge)?.0);
         }
+        let mut seconds = Vec::new();
+        for reading in readings.iter().filter(|reading| !by_rules && reading.checker.model.kind().is_some()) {
+            seconds
+                .push(bind_as(reading.turned.iter().map(|&(doubt, _)| doubt).collect(), with_edge, true)?.0);
+        }
         Ok(Self {
             name: name.into(),
             dump,
             values,
             readings,
             excuses,
+            seconds,
             in_doubt: doubts.into_iter().find(|(doubt, _)| doubt.is_even()).map(|(_, vector)| vector),
             requires_idle: setup.requires_idle(),
             scope: scope.path.clone(),
@@ -94,14 +105,18 @@ impl<'a> Comparison<'a> {
         let start = |reading: Reading| {
             let waveform = label.zip(files.next());
             let waveform =
-                waveform.map(|(name, file)| Waveform::new(name, file, &reading.checker.pins, self.timescale));
+                waveform.map(|(name, file)| Waveform::new(name, file, &reading.checker, self.timescale));
             Trial::new(reading, waveform)
         };
         let mut trials: Vec<_> = self.readings.into_iter().map(start).collect();
         let mut excuses: Vec<_> = self.excuses.into_iter().map(|reading| Trial::new(reading, None)).collect();
 
         let clock = trials[0].reading.clock.clone();
-        let mut visit = |step, values: &Values| advance(&mut trials, &mut excuses, step, values);
+        let mut seconds: Vec<_> = self.seconds.into_iter().map(|reading| Trial::new(reading, None)).collect();
+        let mut visit = |step, values: &Values| {
+            seconds.iter_mut().for_each(|trial| trial.step(step, values));
+            advance(&mut trials, &mut excuses, step, values) || seconds.iter().any(|trial| !trial.is_over)
+        };
         let outcome = self.dump.replay(Stepper::new(self.values, &clock, &mut visit));
         self.dump.verify()?;
         trials.iter().flat_map(|trial| &trial.waveform).try_for_each(Waveform::check)?;
@@ -113,6 +128,9 @@ impl<'a> Comparison<'a> {
         let excuses: Vec<Reading> =
             excuses.into_iter().filter(|trial| trial.error.is_none()).map(|trial| trial.reading).collect();
         let (compared, traffic) = reading.checker.matched();
+        let second =
+            seconds.into_iter().rev().max_by_key(Trial::reach).filter(|_| reading.checker.mismatch.is_some());
+        let legality = second.map(|trial| legality(trial, &outcome, self.requires_idle));
         // A mismatch stands, whatever is wrong with the dump after it.
         match error.map_or(outcome, |(_, error)| Err(error)) {
             Err(error) if reading.checker.mismatch.is_none() && compared > 0 => {
@@ -136,6 +154,10 @@ impl<'a> Comparison<'a> {
         let Reading { checker, clock, reset, .. } = reading;
         Ok(Report {
             block: checker.model.describe(),
+            unit: checker.unit(),
+            ruling: checker.model.referee().map(Ruling::of),
+            legality: legality.filter(|_| checker.mismatch.as_ref().is_some_and(Mismatch::blames_design)),
+            state: waveform::state_signals(&checker),
             scope: self.scope,
             clock: clock.name,
             reset: reset.map(|reset| (reset.source.name, reset.is_active_low)),
@@ -148,6 +170,26 @@ impl<'a> Comparison<'a> {
             mismatch: checker.mismatch,
             notes,
         })
+    }
+}
+
+/// What the rules make of a dump, whose replay had this `outcome`.
+fn legality(
+    Trial { reading, error, .. }: Trial<'_>,
+    outcome: &Result<(), Error>,
+    requires_idle: bool,
+) -> Legality {
+    let error =
+        error.map(|(_, error)| error).or(outcome.clone().err()).filter(|_| !reading.checker.has_failed());
+    let (ruling, checker) = (reading.checker.model.referee().map(Ruling::of), &reading.checker);
+    match (error.or(reading.check_evidence(requires_idle).err()), &checker.mismatch) {
+        (Some(error), _) => Legality::Unknown(error.cause().lines().next().unwrap_or_default().into()),
+        (None, Some(mismatch)) if !mismatch.blames_design() => {
+            Legality::Unknown(format!("the testbench is at fault in cycle {}", mismatch.cycle))
+        }
+        (None, Some(Mismatch { violation: Some(violation), .. })) => Legality::Broken(violation.clone()),
+        (None, Some(mismatch)) => Legality::Undefined(mismatch.cycle),
+        (None, None) => ruling.map_or(Legality::Unknown("it has no rules".into()), Legality::Legal),
     }
 }
 

@@ -7,6 +7,7 @@ use crate::blocks::{self, Traffic};
 use crate::checker::{Checker, Edge, Frame, Start};
 use crate::dump::{Source, Step, Time, Timescale, Values};
 use crate::logic::Logic;
+use crate::rules::{Ruled, TESTBENCH};
 use crate::wording::{counted, place, quoted};
 
 const DEFAULT_CONTEXT: u64 = 8;
@@ -40,10 +41,19 @@ struct Seen {
 }
 
 impl Reading {
-    pub fn bind(binder: &mut Binder<'_>, dump: &str, inputs_with_edge: bool) -> Result<Self, Error> {
+    pub fn bind(
+        binder: &mut Binder<'_>,
+        dump: &str,
+        inputs_with_edge: bool,
+        by_rules: bool,
+    ) -> Result<Self, Error> {
         let setup = binder.setup;
-        let (pins, model) = blocks::bind(setup.block()?, binder)?;
+        let (pins, mut model) = blocks::bind(setup.block()?, binder)?;
         binder.check_map()?;
+        if by_rules {
+            let scope = Some(binder.names.scope.path.as_str()).filter(|path| !["", TESTBENCH].contains(path));
+            model = Box::new(Ruled::new(model, &pins, scope.unwrap_or("design"), setup)?);
+        }
         if let Some(pin) = pins.iter().find(|pin| pin.is_output && pin.source.width() == 0) {
             return Err(binder.error(format_args!("{} is an output, so it cannot be a constant", pin.name)));
         }
@@ -145,6 +155,9 @@ impl Reading {
                      is active {other}, give --reset-active {other}",
                     quoted(&source.name)
                 ))
+            }
+            _ if is_quiet && self.checker.unit() == "request" => {
+                error(format!("no traffic: no module asks in {cycles}, so a match would prove nothing"))
             }
             _ if is_quiet => error(format!(
                 "no traffic: no packet crosses a link in {cycles}, so a match would prove nothing"

@@ -4,6 +4,8 @@ use std::collections::BTreeMap;
 use std::fmt::Display;
 use std::ops::RangeInclusive;
 
+use multiplus_check::Rule;
+use multiplus_check::pins::Terms;
 use multiplus_fabric::MAX_DEPTH;
 use multiplus_input::Error;
 use multiplus_interface::MAX_RECEIVE_SLOTS;
@@ -11,6 +13,8 @@ use multiplus_route::MAX_PORTS;
 use toml::Spanned;
 use toml::de::{DeTable, DeValue};
 
+use crate::blocks::BlockKind;
+use crate::rules::Referee;
 use crate::wording::{candidates, quoted};
 
 /// The size of the largest map file.
@@ -22,13 +26,15 @@ enum Kind {
     Number(RangeInclusive<u64>),
 }
 
-const BLOCKS: &[&str] = &["switch", "fabric", "interface"];
+const BLOCKS: &[&str] = &["switch", "fabric", "arbiter", "interface"];
+/// The keys of a design's file that say what to build, and so nothing about a dump.
+const BUILD_KEYS: [&str; 5] = ["sources", "top", "include", "parameters", "reset_cycles"];
 const FLAG: Kind = Kind::Choice(&["true", "false"]);
 /// Far beyond any simulation, and small enough that sums of delays cannot overflow.
 const CYCLES: Kind = Kind::Number(1..=1 << 40);
 
 /// Each key, its values, and the blocks that it applies to.
-const KEYS: [(&str, Kind, &[&str]); 18] = [
+const KEYS: [(&str, Kind, &[&str]); 21] = [
     ("block", Kind::Choice(BLOCKS), BLOCKS),
     ("scope", Kind::Name, BLOCKS),
     ("clock", Kind::Name, BLOCKS),
@@ -38,6 +44,9 @@ const KEYS: [(&str, Kind, &[&str]); 18] = [
     ("async_reset", FLAG, BLOCKS),
     ("inputs_with_edge", FLAG, BLOCKS),
     ("require_idle", FLAG, BLOCKS),
+    ("rules", FLAG, BLOCKS),
+    ("patience", Kind::Number(1..=100_000), BLOCKS),
+    ("overtakes", Kind::Number(0..=100), &["switch"]),
     ("context", Kind::Number(0..=100), BLOCKS),
     ("fifo_depth", Kind::Number(1..=MAX_DEPTH as u64), &["switch", "fabric"]),
     ("ports", Kind::Number(2..=MAX_PORTS as u64), &["fabric"]),
@@ -67,6 +76,7 @@ impl Given {
 pub struct Setup {
     settings: BTreeMap<&'static str, Given>,
     pub(crate) signals: BTreeMap<String, Given>,
+    waived: Vec<(Rule, Given)>,
 }
 
 impl Setup {
@@ -76,6 +86,42 @@ impl Setup {
     /// If there is no such key, or it cannot have that value.
     pub fn set(&mut self, key: &str, value: &str) -> Result<(), Error> {
         self.insert(key, Given { text: value.into(), place: format!("--{}", key.replace('_', "-")) })
+    }
+
+    /// Lets the block break the rule called `name`.
+    ///
+    /// # Errors
+    /// If there is no such rule.
+    pub fn waive(&mut self, name: &str) -> Result<(), Error> {
+        self.insert_waiver(Given { text: name.into(), place: "--waive".into() })
+    }
+
+    fn insert_waiver(&mut self, given: Given) -> Result<(), Error> {
+        let Some(&rule) = Rule::all().iter().find(|rule| rule.name() == given.text) else {
+            let rules = candidates(&given.text, Rule::all().iter().map(|rule| rule.name()));
+            return Err(given.error(format_args!("{} is not a rule; they are {rules}", quoted(&given.text))));
+        };
+        self.waived.retain(|(other, _)| *other != rule);
+        self.waived.push((rule, given));
+        Ok(())
+    }
+
+    /// The terms on which the block is judged.
+    pub fn terms(&self) -> Terms {
+        let mut terms = Terms::default();
+        terms.patience = self.number("patience").unwrap_or(terms.patience);
+        terms.overtakes = self.number("overtakes").map_or(terms.overtakes, |messages| messages as u32);
+        terms.waived = self.waived.iter().map(|&(rule, _)| rule).collect();
+        terms
+    }
+
+    /// A referee on those terms, of a block that violations call `scope`.
+    ///
+    /// # Errors
+    /// If such a block cannot be let off a rule that is waived.
+    pub fn referee(&self, kind: BlockKind, scope: &str) -> Result<Referee, Error> {
+        let place = self.waived.first().map_or("--waive", |(_, given)| &given.place);
+        Referee::new(kind, scope, self.terms()).map_err(|cause| Error::new(place, cause))
     }
 
     /// Says what the dump calls one of the block's ports.
@@ -119,7 +165,20 @@ impl Setup {
                         self.insert_signal(port.get_ref(), given(value)?);
                     }
                 }
-                (key, _) => self.insert(key, given(value)?)?,
+                ("waive", DeValue::Array(rules)) => {
+                    rules.iter().try_for_each(|rule| self.insert_waiver(given(rule)?))?
+                }
+                ("waive", _) => self.insert_waiver(given(value)?)?,
+                (key, _) if BUILD_KEYS.contains(&key) => {}
+                (key, _) => {
+                    // A misspelt key is the likelier fault, so it is named before the shape of its value.
+                    let unshaped = |error| Given { text: String::new(), place: Error::place(&error).into() };
+                    let is_known = KEYS.iter().any(|(known, ..)| *known == key);
+                    self.insert(
+                        key,
+                        if is_known { given(value)? } else { given(value).unwrap_or_else(unshaped) },
+                    )?;
+                }
             }
         }
         Ok(())
@@ -138,7 +197,8 @@ impl Setup {
 
     fn insert(&mut self, key: &str, given: Given) -> Result<(), Error> {
         let Some((key, kind, _)) = KEYS.iter().find(|(known, ..)| *known == key) else {
-            let keys = candidates(key, KEYS.iter().map(|(known, ..)| *known));
+            let keys =
+                candidates(key, KEYS.iter().map(|(known, ..)| *known).chain(BUILD_KEYS).chain(["waive"]));
             let key = quoted(key);
             return Err(
                 given.error(format_args!("{key} is not a key. Ports go under [signals]; keys are {keys}"))
@@ -164,7 +224,8 @@ impl Setup {
 
     /// The block, if one is named and every setting applies to it.
     pub(crate) fn block(&self) -> Result<&str, Error> {
-        let block = self.text("block").ok_or(Error::new("--block", "give switch, fabric or interface"))?;
+        let block =
+            self.text("block").ok_or(Error::new("--block", "give switch, fabric, arbiter or interface"))?;
         let mut foreign = KEYS.iter().filter(|(.., blocks)| !blocks.contains(&block));
         match foreign.find_map(|(key, ..)| Some((key, self.get(key)?))) {
             Some((key, given)) => Err(given.error(format_args!("the {block} has no `{key}`"))),
@@ -176,11 +237,13 @@ impl Setup {
         self.settings.get(key)
     }
 
-    pub(crate) fn text(&self, key: &str) -> Option<&str> {
+    /// The value of a key, if it is set.
+    pub fn text(&self, key: &str) -> Option<&str> {
         self.get(key).map(|given| given.text.as_str())
     }
 
-    pub(crate) fn number(&self, key: &str) -> Option<u64> {
+    /// The same, as a number.
+    pub fn number(&self, key: &str) -> Option<u64> {
         self.text(key)?.parse().ok()
     }
 

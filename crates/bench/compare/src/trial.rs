@@ -21,7 +21,8 @@ pub(crate) struct Trial<'w> {
 }
 
 impl<'w> Trial<'w> {
-    pub fn new(reading: Reading, waveform: Option<Waveform<'w>>) -> Self {
+    pub fn new(mut reading: Reading, waveform: Option<Waveform<'w>>) -> Self {
+        reading.checker.probe = waveform.as_ref().map(|_| Default::default());
         let aftermath = if waveform.is_some() { AFTERMATH } else { 0 };
         Self { reading, waveform, error: None, is_over: false, last_edges: [0; 2], aftermath }
     }

@@ -6,9 +6,10 @@ use std::fmt::Write as _;
 use std::io::{self, BufWriter, Write};
 
 use multiplus_input::{Error, printable};
+use multiplus_rtl::{Format, Probe, Signal};
 
 use crate::blocks::Pin;
-use crate::checker::{Frame, Mismatch};
+use crate::checker::{Checker, Frame, Mismatch};
 use crate::dump::Timescale;
 use crate::logic::{Logic, mask};
 
@@ -30,6 +31,8 @@ pub(crate) struct Waveform<'a> {
     /// The code, width and last value of each signal.
     signals: Vec<(String, u32, Option<Logic>)>,
     outputs: Vec<usize>,
+    /// The model's registers, which are the last of `signals`.
+    state: Vec<Signal>,
     last_edge: Option<u64>,
 }
 
@@ -54,9 +57,23 @@ fn range(width: u32) -> String {
     if width > 1 { format!("[{}:0]", width - 1) } else { String::new() }
 }
 
+/// The model's registers. Under the rules there is no model, and so there are none.
+pub(crate) fn state_signals(checker: &Checker) -> Vec<Signal> {
+    let mut probe = Probe::describing();
+    checker.model.probe(&vec![Logic::LOW; checker.pins.len()], &mut probe);
+    probe.signals().to_vec()
+}
+
+/// A register's name in the scope `model`, and the width that it is declared with. A state is a string.
+fn declared(signal: &Signal) -> (String, u32) {
+    (signal.name.replace('.', "_"), if matches!(signal.format, Format::Named(_)) { 1 } else { signal.width })
+}
+
 impl<'a> Waveform<'a> {
-    pub fn new(name: &'a str, file: &'a mut dyn Write, pins: &[Pin], timescale: Timescale) -> Self {
-        let outputs: Vec<usize> = (0..pins.len()).filter(|&pin| pins[pin].is_output).collect();
+    pub fn new(name: &'a str, file: &'a mut dyn Write, checker: &Checker, timescale: Timescale) -> Self {
+        let (pins, state) = (&checker.pins, state_signals(checker));
+        let outputs: Vec<usize> =
+            (0..pins.len()).filter(|&pin| pins[pin].is_output && !state.is_empty()).collect();
         let general = GENERAL.iter().map(|&(name, width)| (name.to_owned(), width));
         let design = pins.iter().map(|pin| (label(pin, "design"), pin.width));
         let model = outputs.iter().map(|&pin| (label(&pins[pin], "model"), pins[pin].width));
@@ -71,8 +88,28 @@ impl<'a> Waveform<'a> {
             );
             signals.push((code, width, None));
         }
-        header += "$upscope $end\n$enddefinitions $end\n";
-        Self { name, out: BufWriter::new(file), header, result: Ok(()), signals, outputs, last_edge: None }
+        header += "$scope module model $end\n";
+        for signal in &state {
+            let (code, (name, width)) = (code(signals.len()), declared(signal));
+            let kind = if matches!(signal.format, Format::Named(_)) { "string" } else { "wire" };
+            let _ = writeln!(
+                header,
+                "$var {kind} {width} {code} {} $end",
+                format!("{name} {}", range(width)).trim()
+            );
+            signals.push((code, signal.width, None));
+        }
+        header += "$upscope $end\n$upscope $end\n$enddefinitions $end\n";
+        Self {
+            name,
+            out: BufWriter::new(file),
+            header,
+            result: Ok(()),
+            signals,
+            outputs,
+            state,
+            last_edge: None,
+        }
     }
 
     /// Says whether the frame could be written.
@@ -97,14 +134,25 @@ impl<'a> Waveform<'a> {
             let expected = frame.expected[pin];
             Logic { ones: expected.value | !expected.care, unknown: !expected.care }
         });
-        let values = general.into_iter().chain(frame.seen.iter().copied()).chain(model);
-        for ((code, width, last), value) in self.signals[1..].iter_mut().zip(values) {
+        let values = general
+            .into_iter()
+            .chain(frame.seen.iter().copied())
+            .chain(model)
+            .map(|value| (value, Format::Binary));
+        let state = self.state.iter().enumerate().map(|(index, signal)| {
+            (frame.state.get(index).map_or(Logic::X, |&value| Logic::known(value)), signal.format)
+        });
+        for ((code, width, last), (value, format)) in self.signals[1..].iter_mut().zip(values.chain(state)) {
             let value = Logic { ones: value.ones & mask(*width), unknown: value.unknown & mask(*width) };
-            match (last.replace(value) == Some(value), *width) {
-                (true, _) => {}
-                (false, 1) => writeln!(self.out, "{}{code}", value.binary(1))?,
-                (false, _) if value.unknown == 0 => writeln!(self.out, "b{:b} {code}", value.ones)?,
-                (false, width) => writeln!(self.out, "b{} {code}", value.binary(width))?,
+            match (last.replace(value) == Some(value), *width, format) {
+                (true, ..) => {}
+                (false, _, Format::Named(names)) => {
+                    let name = names.values.get(value.ones as usize).filter(|_| value.unknown == 0);
+                    writeln!(self.out, "s{} {code}", name.unwrap_or(&"x"))?
+                }
+                (false, 1, _) => writeln!(self.out, "{}{code}", value.binary(1))?,
+                (false, ..) if value.unknown == 0 => writeln!(self.out, "b{:b} {code}", value.ones)?,
+                (false, width, _) => writeln!(self.out, "b{} {code}", value.binary(width))?,
             }
         }
         match start.midpoint(end) {
@@ -145,6 +193,7 @@ impl Focus {
 /// A GTKWave save file. Links near the `culprit` come first, and its own before them.
 pub(crate) fn view(
     pins: &[Pin],
+    state: &[Signal],
     culprit: Option<&Pin>,
     focus: Focus,
     dumpfile: &str,
@@ -175,11 +224,22 @@ pub(crate) fn view(
         for pin in group {
             let (flags, range) = (if pin.width > 1 { 22 } else { 28 }, range(pin.width));
             let _ = writeln!(text, "@{flags}\ncompare.{}{range}", label(pin, "design"));
-            if pin.is_output {
+            if pin.is_output && !state.is_empty() {
                 let _ = writeln!(text, "[color] 2\ncompare.{}{range}", label(pin, "model"));
             }
         }
         let _ = writeln!(text, "@1000200\n-{}", group[0].group);
+    }
+    for (index, signal) in state.iter().take(SHOWN_PINS).enumerate() {
+        let (name, width) = declared(signal);
+        let flags = match signal.format {
+            Format::Named(_) => 20,
+            Format::Hex => 22,
+            Format::Decimal => 24,
+            Format::Binary => 28,
+        };
+        text += if index == 0 { "@200\n-the model's state\n" } else { "" };
+        let _ = writeln!(text, "@{flags}\n[color] 2\ncompare.model.{name}{}", range(width));
     }
     text
 }

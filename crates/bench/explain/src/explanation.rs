@@ -9,7 +9,7 @@ use std::sync::Arc;
 use multiplus_rtl::Cycle;
 use multiplus_scenario::Scenario;
 use multiplus_scenario::plan::Plan;
-use multiplus_testbench::{Error, Next, Observer, Options, Testbench};
+use multiplus_testbench::{Error, Next, Observer, Options, Replace, Testbench};
 
 use crate::access::OpFollower;
 use crate::flight::MessageFollower;
@@ -32,15 +32,27 @@ impl Explanation {
     pub fn of<C>(
         scenario: &Scenario<C>,
         subject: Subject,
+        proceed: impl FnMut(&Testbench) -> bool,
+    ) -> Result<Option<Self>, Error> {
+        Self::with_blocks(scenario, &[], subject, proceed)
+    }
+
+    /// The same, with blocks of your own in some places.
+    pub fn with_blocks<C>(
+        scenario: &Scenario<C>,
+        blocks: &[Replace],
+        subject: Subject,
         mut proceed: impl FnMut(&Testbench) -> bool,
     ) -> Result<Option<Self>, Error> {
+        let bench = |options| Testbench::with_blocks(scenario, options, blocks);
         let mut proceed = Proceed::new(&mut proceed);
-        let Some(found) = subject.find(Testbench::new(scenario), &mut proceed)? else { return Ok(None) };
+        let Some(found) = subject.find(bench(Options::default())?, &mut proceed)? else { return Ok(None) };
+        let mut options = Options::default();
+        options.follows_packets = true;
+        let mut second = bench(options)?;
         let mut follow = |follower: &mut dyn Follower| {
             let mut timeline = Timeline { follower, cycles: found.cycles(), parts: Vec::new(), last: None };
-            let mut options = Options::default();
-            options.follows_packets = true;
-            Testbench::with_options(scenario, options).watch(&mut [&mut timeline, &mut proceed]);
+            second.watch(&mut [&mut timeline, &mut proceed]);
             timeline.parts
         };
         let (parts, refusals) = match &found {

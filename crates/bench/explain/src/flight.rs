@@ -5,7 +5,7 @@ use multiplus_check::links::Tracker;
 use multiplus_check::network::NetworkWatch;
 use multiplus_fabric::Fabric;
 use multiplus_message::SizeCode;
-use multiplus_route::Link;
+use multiplus_route::{Link, SwitchId};
 use multiplus_scenario::plan::{Carrier, Hardware, Hindrance, Plan};
 use multiplus_scenario::traffic::Message;
 use multiplus_testbench::{Delivery, Fate, Testbench};
@@ -23,6 +23,12 @@ pub(crate) struct Scene<'a, T> {
 impl<T: Copy + Default> Scene<'_, T> {
     fn links(&self) -> &Tracker {
         self.watch.tracker.as_ref().expect("packets are followed while explaining")
+    }
+
+    /// All that can be said of a cycle in a switch, if that has been replaced.
+    fn within_replaced(&self, switch: SwitchId) -> Option<Part> {
+        self.fabric.sockets().get(self.fabric.cube().switch_number(switch))?;
+        Some(Part::new(Delay::Switching, self.watch.names.switch(switch), "at a replaced switch, routed or blocked"))
     }
 
     fn name(&self, id: Option<MessageId>) -> Option<String> {
@@ -90,9 +96,15 @@ impl Flight {
         if link.level < names.cube.stages() {
             // A flipped route bit can have sent it the wrong way.
             let switch = link.receiver().0;
-            let output = usize::from(holds_head(switch.output(1)));
+            let (replaced, held) = (scene.within_replaced(switch), (0..2).find(|&output| holds_head(switch.output(output))));
+            let output = held.unwrap_or(self.destination >> link.level & 1);
             self.head = switch.output(output);
-            return self.passing(scene, link, output);
+            return match replaced {
+                // It has passed through within the cycle.
+                Some(_) if held.is_none() => self.look(scene),
+                Some(part) => part,
+                None => self.passing(scene, link, output),
+            };
         }
         self.is_through = true;
         let arrival = scene.watch.arrivals.iter().find(|arrival| arrival.id == id);
@@ -125,6 +137,11 @@ impl Flight {
     fn wait<T: Copy + Default>(&self, scene: &Scene<'_, T>) -> Part {
         let (link, names, fabric) = (self.head, scene.watch.names, scene.fabric);
         let (sent, received, front) = (fabric.sent(link), fabric.received(link), scene.occupant(link));
+        let is_offered = sent.valid && front == Some(self.id);
+        let holder = if is_offered { (link.level < names.cube.stages()).then(|| link.receiver()) } else { link.sender() };
+        if let Some(part) = holder.and_then(|(switch, _)| scene.within_replaced(switch)) {
+            return part;
+        }
         if front != Some(self.id) || sent.crosses() {
             let ahead = scene.name(front.filter(|&front| front != self.id));
             return Part::new(Delay::Blocked, names.sender(link), "queued in the output's FIFO")

@@ -28,7 +28,7 @@ pub use report::{
 };
 pub use rigs::{Monitors, program_path};
 pub use signals::{SignalHandle, Value};
-pub use sockets::{Alone, Replace, Site};
+pub use sockets::{Alone, Replace, Site, Voice};
 pub use testbench::Testbench;
 
 /// A scenario that names only the paper's hardware. A [`Testbench`] takes those of any catalogue.

@@ -13,6 +13,7 @@ use multiplus_scenario::traffic::Message;
 
 use crate::faults::Injector;
 use crate::rigs::{CarriedRig, FabricRig, MachineRig, Monitors, Rig};
+use crate::sockets::Hearing;
 use crate::{Completion, Delivery, Ending, Error, Options, Replace, Report};
 
 /// A running scenario.
@@ -27,6 +28,8 @@ pub struct Testbench {
     pub(crate) injector: Injector,
     now: Cycle,
     has_faster_clock: bool,
+    /// Only if there are replaced blocks.
+    hearing: Option<Hearing>,
     pub(crate) ending: Option<Ending>,
 }
 
@@ -51,6 +54,9 @@ impl Testbench {
     }
 
     fn build(plan: Arc<Plan>, options: Options, blocks: &[Replace]) -> Result<Self, Error> {
+        let hearing = Hearing::default();
+        let blocks: Vec<_> = blocks.iter().map(|block| block.heard_by(&hearing)).collect();
+        let (hearing, blocks) = ((!blocks.is_empty()).then_some(hearing), &blocks[..]);
         let injector = Injector::new(&plan.faults, plan.seed, plan.cube().links());
         let rig: Box<dyn Rig> = match &plan.hardware {
             Hardware::Machine(machine) => {
@@ -66,7 +72,8 @@ impl Testbench {
             },
         };
         let has_faster_clock = rig.hardware().clock_phase().1 > 1;
-        let mut bench = Self { plan, options, rig, injector, now: 0, has_faster_clock, ending: None };
+        let mut bench =
+            Self { plan, options, rig, injector, now: 0, has_faster_clock, hearing, ending: None };
         bench.step(None);
         Ok(bench)
     }
@@ -136,6 +143,7 @@ impl Testbench {
         if let Err(violation) = rig.tick_networks(&mut self.injector, self.options.all_awake) {
             self.ending = Some(Ending::Violation(violation.at(self.now)));
         }
+        self.hear(self.now);
         true
     }
 
@@ -148,6 +156,7 @@ impl Testbench {
     fn step(&mut self, limit: Option<Cycle>) {
         let (last, all_awake) = (self.plan.max_cycles - 1, self.options.all_awake);
         let furthest = if all_awake { 0 } else { last.min(self.injector.next_turn()) };
+        let before = self.now;
         let is_complete;
         (self.now, is_complete) =
             self.rig.step(&mut self.injector, limit.map(|limit| limit.min(furthest)), all_awake);
@@ -156,6 +165,15 @@ impl Testbench {
             Ok(false) => self.ending = Some(Ending::CycleLimit),
             Ok(true) => self.ending = Some(Ending::Complete),
             Err(violation) => self.ending = Some(Ending::Violation(violation.at(self.now))),
+        }
+        self.hear(before);
+    }
+
+    /// Takes what replaced blocks have said since cycle `before`.
+    #[inline]
+    fn hear(&mut self, before: Cycle) {
+        if let Some(hearing) = &self.hearing {
+            hearing.amend(&mut self.ending, [before, self.now]);
         }
     }
 

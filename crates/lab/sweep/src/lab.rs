@@ -5,7 +5,7 @@ use std::num::NonZero;
 use std::sync::atomic::{AtomicBool, AtomicU64, AtomicUsize, Ordering};
 
 use multiplus_catalogue::Scenario;
-use multiplus_testbench::{Error, Next, Observer, Options, Report, Testbench, UsageWatch};
+use multiplus_testbench::{Error, Next, Observer, Options, Replace, Report, Testbench, UsageWatch};
 
 use crate::point::{Point, Sample};
 
@@ -146,8 +146,8 @@ impl<'a> Lab<'a> {
         Ok(results.into_iter().flatten().collect())
     }
 
-    pub(crate) fn bench(&self, scenario: &Scenario) -> Testbench {
-        Testbench::with_options(scenario, self.workers.options)
+    pub(crate) fn bench(&self, scenario: &Scenario, blocks: &[Replace]) -> Result<Testbench, Error> {
+        Testbench::with_blocks(scenario, self.workers.options, blocks)
     }
 
     /// Runs a testbench to its end, pass or fail. `look` sees each cycle in which anything happens.
@@ -167,7 +167,7 @@ impl<'a> Lab<'a> {
 
     /// Runs a scenario that must pass. `look` sees each cycle in which anything happens.
     pub fn watch(&self, scenario: &Scenario, look: impl FnMut(&Testbench)) -> Result<Report, Stop> {
-        let report = self.finish(self.bench(scenario), None, look)?;
+        let report = self.finish(self.bench(scenario, &[])?, None, look)?;
         match report.passed() {
             true => Ok(report),
             false => Err(Stop::Failed(format!(

@@ -34,6 +34,18 @@ impl Level {
     }
 }
 
+/// The user's own blocks.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Replaced {
+    /// A hash of all that they are made from.
+    pub identity: String,
+    /// What `multiplus run` is given for them. Paths may differ from machine to machine.
+    pub arguments: Vec<String>,
+}
+
+/// The key of an axis that is none of the scenario's, and its values: with the paper's blocks, and with the user's.
+const BLOCKS: (&str, [&str; 2]) = ("blocks", ["stock", "replaced"]);
+
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Plan {
     pub format: u64,
@@ -50,6 +62,8 @@ pub(crate) struct Plan {
     /// Format 1 did not record it.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub check: Option<Level>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub replaced: Option<Replaced>,
     /// Which of the scenario's keys its settings displace. This follows from the rest.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub displaced: Vec<String>,
@@ -83,6 +97,7 @@ impl Plan {
             seeds,
             usage,
             check: None,
+            replaced: None,
             displaced: Vec::new(),
         };
         plan.check_size().map_err(|cause| Error::new("sweep", cause))?;
@@ -120,7 +135,7 @@ impl Plan {
         }
     }
 
-    fn at_point(&self, point: usize, error: &Error) -> Error {
+    pub fn at_point(&self, point: usize, error: &Error) -> Error {
         error.within(format_args!("at the point {}", self.settings_of(point).join(" ")))
     }
 
@@ -152,6 +167,30 @@ impl Plan {
         (0..self.axes.len()).map(setting).collect()
     }
 
+    /// Those of a point's settings that are keys of its scenario.
+    pub fn keys_of(&self, point: usize) -> Vec<String> {
+        self.settings_of(point).split_off(self.is_beside_stock().into())
+    }
+
+    /// Has each point run twice: with the paper's blocks, and with the user's.
+    pub fn put_beside_stock(&mut self) -> Result<(), Error> {
+        self.axes.insert(0, Axis { key: BLOCKS.0.into(), values: BLOCKS.1.map(String::from).into() });
+        self.check_size().map_err(|cause| Error::new("sweep", cause))
+    }
+
+    fn is_beside_stock(&self) -> bool {
+        self.axes.first().is_some_and(|axis| axis.key == BLOCKS.0)
+    }
+
+    /// The user's blocks, if a point has them.
+    pub fn replaced_at(&self, point: usize) -> Option<&Replaced> {
+        self.replaced.as_ref().filter(|_| !self.is_beside_stock() || self.place(point, 0) == 1)
+    }
+
+    fn identity_of_blocks(&self) -> Option<&str> {
+        self.replaced.as_ref().map(|replaced| &*replaced.identity)
+    }
+
     /// The axis that plots have along the bottom: the load, or else the numeric one with most values.
     pub fn main_axis(&self) -> Option<usize> {
         let rank = |axis: &Axis| {
@@ -174,6 +213,11 @@ impl Plan {
         let differences = [
             (self.name != other.name || self.scenario != other.scenario, "scenario"),
             (self.settings != other.settings, "--set or --seed"),
+            (
+                self.identity_of_blocks() != other.identity_of_blocks(),
+                "--replace, --param or content of a design",
+            ),
+            (self.is_beside_stock() != other.is_beside_stock(), "--beside-stock"),
             (self.axes != other.axes, "--vary"),
             (self.seeds != other.seeds, "--seeds"),
             (self.usage != other.usage, "--usage"),
@@ -192,6 +236,8 @@ impl Plan {
     pub fn stamp(&self) -> Option<String> {
         let Self { name, scenario, settings, inputs, axes, seeds, usage, check, .. } = self;
         let identity = serde_json::to_vec(&(name, scenario, settings, inputs, axes, seeds, usage, check));
-        self.is_current().then(|| format!("{:016x}", xxh3_64(&identity.expect("a plan is plain data"))))
+        let mut identity = identity.expect("a plan is plain data");
+        identity.extend(self.identity_of_blocks().unwrap_or_default().bytes());
+        self.is_current().then(|| format!("{:016x}", xxh3_64(&identity)))
     }
 }

@@ -89,15 +89,22 @@ impl Results {
 impl Whole<'_> {
     fn replay(&self, record: &Record) -> Vec<String> {
         let plan = self.plan;
-        let settings = plan.settings.iter().cloned().chain(plan.settings_of(record.run / plan.seeds));
+        let settings = plan.settings.iter().cloned().chain(plan.keys_of(record.run / plan.seeds));
         let settings =
             settings.chain([format!("seed={}", record.seed)]).flat_map(|one| ["--set".into(), one]);
         let check = (plan.check == Some(Level::Full)).then(|| ["--check", "full"].map(String::from));
-        settings.chain(check.into_iter().flatten()).collect()
+        let blocks = plan.replaced_at(record.run / plan.seeds).map(|replaced| replaced.arguments.clone());
+        settings.chain(check.into_iter().flatten()).chain(blocks.into_iter().flatten()).collect()
     }
 
     fn remarks(&self) -> Vec<String> {
         let (plan, mut remarks) = (self.plan, Vec::new());
+        remarks.extend(plan.replaced.iter().map(|blocks| {
+            format!(
+                "Blocks are replaced: {}",
+                blocks.arguments.join(" ").replace(char::is_control, "\u{fffd}")
+            )
+        }));
         if !plan.is_current() {
             remarks.push(format!(
                 "This sweep has format {}: {OTHER_RULES}, and did not record their --check. Its figures and labels \

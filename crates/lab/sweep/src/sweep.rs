@@ -3,11 +3,11 @@
 use std::path::{Path, PathBuf};
 
 use multiplus_catalogue::Scenario;
-use multiplus_testbench::{Error, UsageWatch};
+use multiplus_testbench::{Error, Options, Replace, Testbench, UsageWatch};
 
 use crate::axis::Axis;
 use crate::lab::{Lab, Stop, Workers, reseeded};
-use crate::plan::{Level, OTHER_RULES, Plan};
+use crate::plan::{Level, OTHER_RULES, Plan, Replaced};
 use crate::point::Sample;
 use crate::portrait::{Crowding, Portrait, load_unit};
 use crate::results::Results;
@@ -19,6 +19,8 @@ use crate::store::{self, Journal, Record, Runs};
 pub struct Sweep {
     base: Scenario,
     plan: Plan,
+    /// The user's own, by point.
+    blocks: Vec<Vec<Replace>>,
 }
 
 /// What came of a shard.
@@ -63,7 +65,36 @@ impl Sweep {
         let first = axes.iter().map(|axis| format!("{}={}", axis.key, axis.values[0]));
         let base =
             Scenario::snapshot(name_or_file, &settings.iter().cloned().chain(first).collect::<Vec<_>>())?;
-        Ok(Self { plan: Plan::new(&base, settings, axes, seeds, usage)?, base })
+        Ok(Self { plan: Plan::new(&base, settings, axes, seeds, usage)?, base, blocks: Vec::new() })
+    }
+
+    /// Puts in the blocks that `make` gives for each point's scenario. With `beside_stock`, every point is also
+    /// run without them. Call it once, and then [`name_blocks`](Self::name_blocks).
+    pub fn replace(
+        &mut self,
+        beside_stock: bool,
+        mut make: impl FnMut(&Scenario) -> Result<Vec<Replace>, Error>,
+    ) -> Result<(), Error> {
+        if beside_stock {
+            self.plan.put_beside_stock()?;
+        }
+        self.plan.replaced = Some(Replaced::default());
+        let mut blocks_of = |point| {
+            let scenario = self.base.with(self.plan.keys_of(point))?;
+            let blocks = if self.plan.replaced_at(point).is_some() { make(&scenario)? } else { Vec::new() };
+            // So that no point fails late in a sweep.
+            Testbench::with_blocks(&scenario, Options::default(), &blocks)
+                .map_err(|error| self.plan.at_point(point, &error))?;
+            Ok(blocks)
+        };
+        self.blocks = (0..self.plan.points()).map(&mut blocks_of).collect::<Result<_, Error>>()?;
+        Ok(())
+    }
+
+    /// Makes the blocks part of what the sweep is. `identity` must differ wherever they do, and `arguments` are what
+    /// `multiplus run` needs for them.
+    pub fn name_blocks(&mut self, identity: String, arguments: Vec<String>) {
+        self.plan.replaced = Some(Replaced { identity, arguments });
     }
 
     /// Says which keys of the scenario give way to settings that rule them out.
@@ -105,9 +136,10 @@ impl Sweep {
     }
 
     fn make(&self, lab: &Lab<'_>, run: usize, is_portrayed: bool) -> Result<Record, Stop> {
-        let point = self.base.with(self.plan.settings_of(run / self.plan.seeds))?;
+        let point = self.base.with(self.plan.keys_of(run / self.plan.seeds))?;
         let scenario = reseeded(&point, run % self.plan.seeds)?;
-        let bench = lab.bench(&scenario);
+        let bench =
+            lab.bench(&scenario, self.blocks.get(run / self.plan.seeds).map_or(&[], Vec::as_slice))?;
         let unit = load_unit(&bench).into();
         let mut watch = (is_portrayed || self.plan.usage).then(|| UsageWatch::new(&bench)).flatten();
         let report = lab.finish(bench, watch.as_mut(), |_| {})?;

@@ -3,7 +3,10 @@
 use std::path::PathBuf;
 
 use clap::{Args, ValueEnum};
+use multiplus::hardware::Replace;
 use multiplus::{Checks, Cycle, Error, Options, Scenario, Vectors};
+use multiplus_compare::Setup;
+use multiplus_hdl::{Parameter, Replacements};
 
 #[derive(Debug, Args)]
 pub struct ScenarioArgs {
@@ -35,6 +38,66 @@ impl ScenarioArgs {
             crate::console::note(format_args!("note: {displaced}"));
         }
         Ok(scenario)
+    }
+}
+
+#[derive(Debug, Args)]
+pub struct ReplaceArgs {
+    /// Put your Verilog in the place of the blocks under a scope, as in 'fabric.*=my_switch.v'; needs Verilator
+    #[arg(long, value_name = "GLOB=DESIGN", help_heading = "Your own Verilog")]
+    pub replace: Vec<String>,
+    /// Set a parameter of each such design that has it
+    #[arg(long, value_name = "NAME=VALUE", requires = "replace", help_heading = "Your own Verilog")]
+    param: Vec<Parameter>,
+}
+
+impl ReplaceArgs {
+    pub fn open(&self) -> Result<Replacements, Error> {
+        Replacements::open(&self.replace, &self.param)
+    }
+
+    /// The blocks for a `scenario`, and the files that it and they are made from.
+    pub fn build(&self, scenario: &Scenario) -> Result<(Vec<Replace>, Vec<PathBuf>), Error> {
+        let mut designs = self.open()?;
+        let blocks = designs.blocks(scenario.plan())?;
+        Ok((blocks, scenario.inputs().into_iter().map(PathBuf::from).chain(designs.inputs()).collect()))
+    }
+
+    /// As they were given.
+    pub fn words(&self) -> Vec<String> {
+        let designs = self.replace.iter().flat_map(|pair| ["--replace".into(), pair.clone()]);
+        designs
+            .chain(self.param.iter().flat_map(|parameter| ["--param".into(), parameter.to_string()]))
+            .collect()
+    }
+}
+
+#[derive(Debug, Args)]
+#[command(next_help_heading = "Rules")]
+pub struct TermArgs {
+    /// Let the design break a rule, such as switch-fairness; the report says how often it does
+    #[arg(long, value_name = "RULE")]
+    waive: Vec<String>,
+    /// How long it may leave work undone [default: 64]
+    #[arg(long, value_name = "CYCLES")]
+    patience: Option<String>,
+    /// How many later messages may overtake one in a switch [default: 4]
+    #[arg(long, value_name = "N")]
+    overtakes: Option<String>,
+}
+
+impl TermArgs {
+    /// Each flag's name and value.
+    pub fn flags(&self) -> Vec<(&'static str, String)> {
+        let numbers = [("patience", &self.patience), ("overtakes", &self.overtakes)];
+        let numbers = numbers.into_iter().filter_map(|(name, value)| Some((name, value.clone()?)));
+        self.waive.iter().map(|rule| ("waive", rule.clone())).chain(numbers).collect()
+    }
+
+    pub fn apply(&self, setup: &mut Setup) -> Result<(), Error> {
+        self.flags().iter().try_for_each(|(key, value)| {
+            if *key == "waive" { setup.waive(value) } else { setup.set(key, value) }
+        })
     }
 }
 
@@ -91,6 +154,8 @@ pub struct RunArgs {
     /// Print functional coverage, and with FILE save it for `multiplus coverage`
     #[arg(long, value_name = "FILE", num_args = 0..=1)]
     pub coverage: Option<Option<PathBuf>>,
+    #[command(flatten)]
+    pub designs: ReplaceArgs,
     #[command(flatten)]
     pub waveform: WaveformArgs,
 }

@@ -24,6 +24,7 @@ pub struct Seal {
 impl Seal {
     pub const GTKWAVE: Self = Self { comment: ["[*] ", ""] };
     pub const SURFER: Self = Self { comment: ["# ", ""] };
+    pub const TOML: Self = Self::SURFER;
     pub const SVG: Self = Self { comment: ["<!-- ", " -->"] };
 
     fn line(self, path: &Path, text: &str) -> String {

@@ -8,6 +8,7 @@ use clap::Args;
 use multiplus::Error;
 use multiplus_compare::{Comparison, MAX_MAP_BYTES, Setup};
 
+use crate::args::TermArgs;
 use crate::companions::{self, Seal};
 use crate::console::{self, Failure, Progress, Verdict, note, print, shell_word};
 use crate::formats::{Format, sibling};
@@ -15,7 +16,7 @@ use crate::outputs::{Outputs, is_stream};
 
 #[derive(Debug, Args)]
 #[command(
-    after_help = "Exit status: 0 match; 1 a fault of the design or of the testbench; 2 no verdict, as for bad \
+    after_help = "Exit status: 0 a match, or with --rules a legal design; 1 a fault of the design or of the testbench; 2 no verdict, as for bad \
                         input, or a dump that is cut, begins or ends in mid-traffic, or has no traffic.\n\n\
                         Example: multiplus compare dump.vcd --block switch --scope tb.dut --vcd both.vcd"
 )]
@@ -24,11 +25,14 @@ pub struct CompareArgs {
     #[arg(value_name = "DUMP")]
     dump: PathBuf,
     /// Which block your design is
-    #[arg(long, value_parser = ["switch", "fabric", "interface"], required_unless_present = "map")]
+    #[arg(long, value_parser = ["switch", "fabric", "arbiter", "interface"], required_unless_present = "map")]
     block: Option<String>,
     /// Its instance in the dump, as in tb.dut
     #[arg(long, value_name = "PATH")]
     scope: Option<String>,
+    /// Judge it by the rules that any legal design keeps, and not against the model's every cycle
+    #[arg(long)]
+    rules: bool,
     /// Write design and model side by side, with a view (.gtkw) beside it
     #[arg(long, value_name = "FILE")]
     vcd: Option<PathBuf>,
@@ -45,6 +49,8 @@ pub struct CompareArgs {
     names: NameArgs,
     #[command(flatten)]
     parameters: ParameterArgs,
+    #[command(flatten)]
+    terms: TermArgs,
 }
 
 #[derive(Debug, Args)]
@@ -125,6 +131,7 @@ impl CompareArgs {
         for (key, value) in [
             ("block", &self.block),
             ("scope", &self.scope),
+            ("rules", &flag(self.rules)),
             ("context", &self.context),
             ("require_idle", &self.require_idle.map(|is_required| is_required.to_string())),
             ("clock", &names.clock),
@@ -144,6 +151,7 @@ impl CompareArgs {
         ] {
             value.iter().try_for_each(|value| setup.set(key, value))?;
         }
+        self.terms.apply(&mut setup)?;
         for pair in &names.signal {
             let malformed = || Error::new("--signal", format_args!("`{pair}` is not of the form PORT=NAME"));
             let (port, name) = pair.split_once('=').ok_or_else(malformed)?;
@@ -238,6 +246,7 @@ fn attempt(args: &CompareArgs) -> Result<Verdict, Failure> {
     outputs.commit()?;
 
     print(if args.json { report.to_json() } else { report.to_string() })?;
-    advice.into_iter().for_each(|gtkw| note(format_args!("open both side by side with: gtkwave {gtkw}")));
+    let what = if setup.text("rules") == Some("true") { "it" } else { "both side by side" };
+    advice.into_iter().for_each(|gtkw| note(format_args!("open {what} with: gtkwave {gtkw}")));
     Ok(Verdict::of(report.passed()))
 }

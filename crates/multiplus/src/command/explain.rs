@@ -1,10 +1,12 @@
 //! `multiplus explain`.
 
+use std::path::PathBuf;
+
 use clap::{ArgGroup, Args};
 use multiplus::observe::{Next, Observer, Until};
-use multiplus::{Cycle, Explanation, Subject, Testbench};
+use multiplus::{Cycle, Explanation, Options, Subject, Testbench};
 
-use crate::args::{ScenarioArgs, WaveformArgs};
+use crate::args::{ReplaceArgs, ScenarioArgs, WaveformArgs};
 use crate::console::{self, Failure, Verdict, note, print};
 use crate::escort::Escort;
 use crate::outputs::Outputs;
@@ -37,6 +39,8 @@ pub struct ExplainArgs {
     #[arg(long)]
     json: bool,
     #[command(flatten)]
+    designs: ReplaceArgs,
+    #[command(flatten)]
     waveform: WaveformArgs,
 }
 
@@ -47,9 +51,11 @@ pub fn explain(mut args: ExplainArgs) -> Result<Verdict, Failure> {
         (None, Some(row)) => Subject::Message(row),
         (None, None) => Subject::Slowest,
     };
+    let (blocks, inputs) = args.designs.build(&scenario)?;
     console::catch_interrupts();
     let mut escort = Escort::new();
-    let Some(explanation) = Explanation::of(&scenario, subject, |bench| escort.observe(bench) != Next::Stop)?
+    let Some(explanation) =
+        Explanation::with_blocks(&scenario, &blocks, subject, |bench| escort.observe(bench) != Next::Stop)?
     else {
         return Ok(Verdict::Interrupted);
     };
@@ -59,7 +65,8 @@ pub fn explain(mut args: ExplainArgs) -> Result<Verdict, Failure> {
         waveform.from.get_or_insert(cycles.start.saturating_sub(MARGIN));
         waveform.to.get_or_insert(cycles.end + MARGIN);
     }
-    let (mut bench, mut outputs) = (Testbench::new(&scenario), Outputs::new(scenario.inputs()));
+    let mut bench = Testbench::with_blocks(&scenario, Options::default(), &blocks)?;
+    let mut outputs = Outputs::new(inputs.iter().map(PathBuf::as_path));
     let mut traced = None;
     if let Some(mut waveforms) = Waveforms::start(|| explanation.story(), waveform, &bench, &mut outputs)? {
         let report =

@@ -10,7 +10,7 @@ use multiplus::wave::{Selection, visit_signals};
 use multiplus::{Error, Rule, Testbench};
 use multiplus_rtl::{Format, Signal};
 
-use crate::args::ScenarioArgs;
+use crate::args::{ReplaceArgs, ScenarioArgs};
 use crate::console::{Failure, Verdict, print, printed};
 
 pub fn scenarios() -> Result<(), Failure> {
@@ -27,8 +27,9 @@ pub fn invariants() -> Result<(), Failure> {
 }
 
 /// A line for each signal: its name, and its width or the names of its values.
-pub fn signals(scenario: &ScenarioArgs, globs: &[String]) -> Result<(), Failure> {
-    let bench = Testbench::new(&scenario.open()?);
+pub fn signals(scenario: &ScenarioArgs, globs: &[String], designs: &ReplaceArgs) -> Result<(), Failure> {
+    let scenario = scenario.open()?;
+    let bench = Testbench::with_blocks(&scenario, Default::default(), &designs.build(&scenario)?.0)?;
     let mut out = BufWriter::new(io::stdout().lock());
     let mut line = |Signal { name, width, format }: &Signal| match format {
         Format::Named(names) => writeln!(out, "{name} {}", names.values.join("|")),

@@ -15,6 +15,7 @@ mod pictures;
 mod run;
 mod study;
 mod sweep;
+mod verify;
 mod viewer;
 mod waveforms;
 
@@ -25,7 +26,7 @@ use clap::{CommandFactory, Parser, Subcommand};
 use multiplus::Scenario;
 use multiplus::scenario::Builtin;
 
-use args::{RunArgs, ScenarioArgs};
+use args::{ReplaceArgs, RunArgs, ScenarioArgs};
 use console::{Failure, Verdict, print};
 
 /// A cycle-accurate model of the Multiplus multiprocessor's interconnect.
@@ -61,7 +62,9 @@ enum Command {
     Merge(sweep::MergeArgs),
     /// List the ready experiments, or run one
     Study(study::StudyArgs),
-    /// Check a VCD of your own RTL against the model
+    /// Verify your own Verilog by the rules, with no testbench
+    Verify(verify::VerifyArgs),
+    /// Check a VCD of your own RTL against the model, or by the rules
     Compare(Box<compare::CompareArgs>),
     /// Print the JSON schema of a scenario file, for editors
     Schema,
@@ -72,6 +75,8 @@ enum Command {
         /// List only what these globs match
         #[arg(value_name = "GLOB")]
         globs: Vec<String>,
+        #[command(flatten)]
+        designs: ReplaceArgs,
     },
     /// List the rules that monitors check
     Invariants,
@@ -115,12 +120,13 @@ fn execute(command: Command) -> Result<Verdict, Failure> {
         Command::Sweep(args) => return sweep::sweep(&args),
         Command::Merge(args) => return sweep::merge(&args),
         Command::Study(args) => return study::study(&args),
+        Command::Verify(args) => return verify::verify(&args),
         Command::Compare(args) => return compare::compare(&args),
         Command::Coverage { files, require_all, hits } => return lists::coverage(&files, require_all, hits),
         Command::List => lists::scenarios()?,
         Command::Show { name } => print(Builtin::named(&name)?.text().trim_end())?,
         Command::Schema => print(Scenario::schema())?,
-        Command::Signals { scenario, globs } => lists::signals(&scenario, &globs)?,
+        Command::Signals { scenario, globs, designs } => lists::signals(&scenario, &globs, &designs)?,
         Command::Invariants => lists::invariants()?,
         Command::Completions { shell } => {
             let mut script = Vec::new();

@@ -1,5 +1,6 @@
 //! `multiplus run`.
 
+use std::path::PathBuf;
 use std::time::Instant;
 
 use multiplus::observe::{CoverageWatch, Observer};
@@ -15,12 +16,16 @@ use crate::pictures::Pictures;
 use crate::waveforms::Waveforms;
 
 pub fn run(args: &RunArgs) -> Result<Verdict, Failure> {
-    let started = Instant::now();
+    let mut started = Instant::now();
     let scenario = args.scenario.open()?;
-    let mut bench = Testbench::with_options(&scenario, args.options());
+    let building = Instant::now();
+    let (blocks, inputs) = args.designs.build(&scenario)?;
+    // A build says nothing about the speed of a run.
+    started += building.elapsed();
+    let mut bench = Testbench::with_blocks(&scenario, args.options(), &blocks)?;
     console::catch_interrupts();
 
-    let mut outputs = Outputs::new(scenario.inputs());
+    let mut outputs = Outputs::new(inputs.iter().map(PathBuf::as_path));
     let log_failure = |error| Failure::writing(args.log.clone().unwrap_or_default().display(), &error);
     let log_file = args.log.as_ref().map(|path| outputs.open(path, Format::Csv)).transpose()?;
     let coverage_file = args
@@ -57,7 +62,7 @@ pub fn run(args: &RunArgs) -> Result<Verdict, Failure> {
 
     let replay = report
         .violation()
-        .map(|violation| format!("replay: {}", replay_command(&scenario, &bench, args.check, violation)));
+        .map(|violation| format!("replay: {}", replay_command(&scenario, &bench, args, violation)));
     print_results(
         &report,
         args.json,
@@ -88,12 +93,7 @@ fn print_results(
 }
 
 /// The command that shows a violation again, with a waveform of all that it concerns.
-fn replay_command(
-    scenario: &Scenario,
-    bench: &Testbench,
-    check: CheckLevel,
-    violation: &Violation,
-) -> String {
+fn replay_command(scenario: &Scenario, bench: &Testbench, args: &RunArgs, violation: &Violation) -> String {
     let name = if scenario.name().starts_with('-') {
         format!("./{}", scenario.name())
     } else {
@@ -101,7 +101,8 @@ fn replay_command(
     };
     let mut words = vec!["multiplus".into(), "run".into(), name];
     words.extend(scenario.settings().iter().flat_map(|setting| ["--set".into(), setting.clone()]));
-    if check == CheckLevel::Full {
+    words.extend(args.designs.words());
+    if args.check == CheckLevel::Full {
         words.extend(["--check".into(), "full".into()]);
     }
     // A monitor may blame what has no signals, and a glob that matches nothing would be refused.

@@ -6,7 +6,7 @@ use clap::Args;
 use multiplus::Error;
 use multiplus_study::{Results, Shard, Sweep};
 
-use crate::args::ScenarioArgs;
+use crate::args::{ReplaceArgs, ScenarioArgs};
 use crate::batch::{BatchArgs, publish};
 use crate::console::{Failure, Verdict, note, print, shell_word};
 
@@ -31,6 +31,11 @@ pub struct SweepArgs {
     usage: bool,
     #[command(flatten)]
     batch: BatchArgs,
+    #[command(flatten)]
+    designs: ReplaceArgs,
+    /// Also run every point with the paper's blocks, and plot both
+    #[arg(long, requires = "replace", help_heading = "Your own Verilog")]
+    beside_stock: bool,
 }
 
 #[derive(Debug, Args)]
@@ -45,7 +50,12 @@ pub struct MergeArgs {
 
 pub fn sweep(args: &SweepArgs) -> Result<Verdict, Failure> {
     let ScenarioArgs { scenario, .. } = &args.scenario;
-    let sweep = Sweep::open(scenario, &args.scenario.settings(), &args.vary, args.seeds, args.usage)?;
+    let mut sweep = Sweep::open(scenario, &args.scenario.settings(), &args.vary, args.seeds, args.usage)?;
+    if !args.designs.replace.is_empty() {
+        let mut designs = args.designs.open()?;
+        sweep.replace(args.beside_stock, |point| designs.blocks(point.plan()))?;
+        sweep.name_blocks(designs.identity(), args.designs.words());
+    }
     let (shard, folder) = (args.shard.unwrap_or_default(), shell_word(&args.out.to_string_lossy()));
     sweep.displaced().iter().for_each(|displaced| note(format_args!("note: {displaced}")));
     // A name that begins with a dash would be replayed as a flag.

@@ -3,7 +3,7 @@
 use multiplus_bus::{DMA_MODULE, MODULES, Status, Transfer};
 use multiplus_interface::Config;
 use multiplus_message::{Burst, Kind, MAX_BURST, Packet, Tag, Word};
-use multiplus_rtl::Cycle;
+use multiplus_rtl::{Cycle, Named};
 
 use super::judge::Judge;
 use super::transfers::{Message, packets};
@@ -15,11 +15,17 @@ pub(super) struct Asked<T> {
     word: Word,
     epoch: bool,
     since: Cycle,
+    /// When the interface first answered it, by which time its timer runs.
+    answered: Option<Cycle>,
+    /// Since when its outcome has been due, as [`Asking::due_outcomes`] found.
+    due: Option<Cycle>,
     /// What it writes; or, once the reply is there, what it reads.
     data: Burst,
     /// The interface has all of it.
     is_stored: bool,
     is_sent: bool,
+    /// A message was leaving at each attempt so far. If that was its module's last, the attempt did not count.
+    may_be_refused: bool,
     reply: Option<(Status, T)>,
     /// A reply to an earlier access of its module has come meanwhile.
     has_met_late_reply: bool,
@@ -52,6 +58,8 @@ pub(super) struct Moment {
     pub now: Cycle,
     /// Whether a message is leaving the interface.
     pub is_sending: bool,
+    /// Whether one has been at any time since the master's address phase.
+    pub was_sending: bool,
 }
 
 #[derive(Debug)]
@@ -72,6 +80,31 @@ impl<T: Copy> Asking<T> {
         Self { config, asked, epochs, abandoned, accepted }
     }
 
+    pub fn is_clear(&self) -> bool {
+        self.asked.iter().all(Option::is_none)
+    }
+
+    /// Whether an access waits for its message to leave.
+    pub fn has_unsent(&self) -> bool {
+        self.asked
+            .iter()
+            .flatten()
+            .any(|asked| asked.is_stored && !asked.is_sent && asked.due.is_none() && !asked.may_be_refused)
+    }
+
+    /// Notes whose reply or time-out has come, and returns the modules of the posted writes among them.
+    pub fn due_outcomes(&mut self, now: Cycle) -> u16 {
+        let mut posted = 0;
+        for asked in self.asked.iter_mut().flatten() {
+            let has_expired = asked.answered.is_some_and(|cycle| now - cycle >= self.config.timeout);
+            if has_expired || asked.reply.is_some() {
+                asked.due.get_or_insert(now);
+                posted |= u16::from(asked.is_stored && !asked.word.is_read()) << asked.word.module();
+            }
+        }
+        posted
+    }
+
     /// A master addresses the interface, perhaps not for the first time.
     pub fn ask(&mut self, now: Cycle, word: Word, note_of: impl FnOnce(usize) -> T) {
         let asked = &mut self.asked[word.module()];
@@ -80,9 +113,12 @@ impl<T: Copy> Asking<T> {
                 word,
                 epoch: self.epochs[word.module()],
                 since: now,
+                answered: None,
+                due: None,
                 data: [0; MAX_BURST],
                 is_stored: word.is_read(),
                 is_sent: false,
+                may_be_refused: true,
                 reply: None,
                 has_met_late_reply: false,
                 note: note_of(word.module()),
@@ -106,11 +142,21 @@ impl<T: Copy> Asking<T> {
                 "it answers {status:?} to an access of {}, which it must refuse",
                 word.address()
             );
-            return judge.require(status == Status::BusError, Rule::AccessOutcome, detail);
+            let checked = judge.require(status == Status::BusError, Rule::AccessOutcome, detail);
+            return checked
+                .map_err(|violation| violation.on_pin("status", Status::BusError.name(), status.name()));
         }
         let Some(asked) = &mut self.asked[module] else { return Ok(()) };
+        asked.answered.get_or_insert(moment.now);
+        asked.may_be_refused &= word.is_read() && moment.was_sending;
         match (word.is_read(), status) {
-            (_, Status::Retry) => return Ok(()),
+            (_, Status::Retry) => {
+                let late = asked.due.map_or(0, |due| moment.now - due);
+                let detail =
+                    format_args!("it turns module {module} away {late} cycles after its reply or time-out");
+                let checked = judge.require(late <= judge.terms().patience, Rule::InterfaceProgress, detail);
+                return checked.map_err(|violation| violation.on_pin("status", "the outcome", status.name()));
+            }
             (false, Status::Ok | Status::ViaNetwork) if is_last == (status == Status::ViaNetwork) => {
                 word.store(&mut asked.data, beat, data);
                 asked.is_stored = is_last;
@@ -121,7 +167,9 @@ impl<T: Copy> Asking<T> {
                 let detail = format_args!(
                     "beat {beat} of module {module}'s read is {got:#018x}, but its reply has {due:#018x}"
                 );
-                judge.require(got == due, Rule::AccessOutcome, detail)?;
+                judge.require(got == due, Rule::AccessOutcome, detail).map_err(|violation| {
+                    violation.on_pin("ad", format_args!("{due:#018x}"), format_args!("{got:#018x}"))
+                })?;
                 if !is_last {
                     return Ok(());
                 }
@@ -134,16 +182,18 @@ impl<T: Copy> Asking<T> {
     /// A master gets its outcome.
     pub fn conclude(
         &mut self,
-        Moment { now, is_sending }: Moment,
+        Moment { now, is_sending, .. }: Moment,
         module: usize,
         status: Status,
         judge: &Judge,
     ) -> Checked {
         let Some(asked) = self.asked[module].take() else {
-            return Err(judge.blame(
-                Rule::AccessOutcome,
-                format_args!("it gives an outcome to module {module}, which has no access"),
-            ));
+            return Err(judge
+                .blame(
+                    Rule::AccessOutcome,
+                    format_args!("it gives an outcome to module {module}, which has no access"),
+                )
+                .on_pin(format_args!("done[{module}]"), 0, 1));
         };
         let (waited, timeout) = (now - asked.since, self.config.timeout);
         let (rule, why) = match asked.reply {
@@ -166,10 +216,15 @@ impl<T: Copy> Asking<T> {
             None => (Rule::AccessOutcome, "before any reply".into()),
         };
         let address = asked.word.address();
-        Err(judge.blame(
-            rule,
-            format_args!("it ends module {module}'s access of {address} with {status:?}, {why}"),
-        ))
+        let is_posted = asked.is_stored && !asked.word.is_read();
+        let due = match asked.reply {
+            Some((due, _)) => due.name(),
+            None if asked.word.is_read() => Status::Retry.name(),
+            None => "no outcome yet",
+        };
+        Err(judge
+            .blame(rule, format_args!("it ends module {module}'s access of {address} with {status:?}, {why}"))
+            .on_pin(if is_posted { "done_statuses" } else { "status" }, due, status.name()))
     }
 
     /// The access that a transaction is for, and the packets that it must have.
@@ -186,10 +241,11 @@ impl<T: Copy> Asking<T> {
         let asked = abandoned.iter_mut().find(is_it).or(self.asked[usize::from(module)].as_mut());
         let Some(asked) = asked.filter(|asked| asked.is_stored) else {
             let detail = format_args!("it sends a transaction that module {module} is not waiting on");
-            return Err(judge.blame(Rule::OnePending, detail));
+            return Err(judge.blame(Rule::OnePending, detail).on_pin("tx_valid", 0, 1));
         };
         let detail = format_args!("it sends a second message for the access of module {module}");
-        judge.require(!std::mem::replace(&mut asked.is_sent, true), Rule::RepeatSilent, detail)?;
+        let checked = judge.require(!std::mem::replace(&mut asked.is_sent, true), Rule::RepeatSilent, detail);
+        checked.map_err(|violation| violation.on_pin("tx_valid", 0, 1))?;
         Ok((asked.note, asked.message()))
     }
 

@@ -1,6 +1,10 @@
 //! One link: its rule, and where its messages begin and end.
 
+use std::fmt::{self, Display};
+
 use multiplus_message::{Packet, SizeCode};
+
+use crate::Violation;
 
 /// Follows the rule that a sender holds `valid` and `data` until the packet is taken.
 #[derive(Clone, Copy, Debug, Default)]
@@ -10,6 +14,28 @@ impl Hold {
     /// Takes one cycle's wires. Returns the packet that was withdrawn or changed, if one was.
     pub fn broken(&mut self, offered: Option<Packet>, ready: bool) -> Option<Packet> {
         std::mem::replace(&mut self.0, offered.filter(|_| !ready)).filter(|&held| offered != Some(held))
+    }
+}
+
+/// Notes on a `violation` how the `link` has dropped or changed the packet that it `held`.
+pub(super) fn unheld(
+    violation: Box<Violation>,
+    link: impl Display,
+    held: u16,
+    offered: Option<u16>,
+) -> Box<Violation> {
+    match offered {
+        Some(new) => violation.on_pin(format_args!("{link}_data"), Wired(held), Wired(new)),
+        None => violation.on_pin(format_args!("{link}_valid"), 1, 0),
+    }
+}
+
+/// A packet's wires, as reports show them.
+pub(super) struct Wired(pub u16);
+
+impl Display for Wired {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(formatter, "{:#05x}", self.0)
     }
 }
 

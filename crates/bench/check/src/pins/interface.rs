@@ -5,11 +5,15 @@ use multiplus_interface::{Config, Inputs, Outputs, WhenFull};
 use multiplus_rtl::{Cycle, ones};
 
 use super::asking::{Asking, Moment};
-use super::handshake::Hold;
+use super::handshake::{Hold, Wired, unheld};
 use super::judge::{Judge, Watch};
+use super::phases::{Phases, strobe_name};
 use super::serving::Serving;
-use super::transfers::{BusTap, Lines, LinkTap, Message, Step};
+use super::transfers::{BusTap, LinkTap, Message, Step};
 use crate::{Checked, Rule};
+
+/// How many things an interface can be late with.
+const DUTIES: usize = 9;
 
 /// A message whose last packet leaves an interface, with the note of its transaction.
 #[derive(Debug)]
@@ -29,15 +33,19 @@ pub struct InterfaceWatch<T = ()> {
     config: Config,
     slave: BusTap,
     master: BusTap,
+    phases: Phases,
     done: u16,
     hold: Hold,
     rx_hold: Hold,
     tx: LinkTap,
     rx: LinkTap,
     is_offering: bool,
+    was_sending: bool,
     was_full: bool,
     asking: Asking<T>,
     serving: Serving<T>,
+    /// The cycles for which it has left each of its duties undone.
+    neglected: [Cycle; DUTIES],
 }
 
 impl<T: Copy> InterfaceWatch<T> {
@@ -50,12 +58,15 @@ impl<T: Copy> InterfaceWatch<T> {
             config,
             slave,
             master,
+            phases: Phases::new(config.timing.watchdog),
+            neglected: [0; DUTIES],
             done,
             hold,
             rx_hold,
             tx,
             rx,
             is_offering,
+            was_sending: false,
             was_full,
             asking,
             serving,
@@ -72,6 +83,62 @@ impl<T: Copy> InterfaceWatch<T> {
         !self.is_sending() && self.serving.is_clear()
     }
 
+    /// Whether it is [clear](Self::is_clear), no access waits for its outcome, and no message is coming in.
+    pub fn is_at_rest(&self) -> bool {
+        self.is_clear() && self.asking.is_clear() && self.rx.is_between_messages()
+    }
+
+    /// Holds it to `interface-progress`, in every cycle. A machine has `bounded-latency` for that.
+    fn observe_progress(&mut self, now: Cycle, inputs: &Inputs, outputs: &Outputs) -> Checked {
+        let (Config { timing, receive_slots, when_full, .. }, patience) =
+            (self.config, self.judge.terms().patience);
+        let (Inputs { slave: asker, master: bus, .. }, Outputs { slave, master, tx, .. }) = (inputs, outputs);
+        let (is_strobed, strobes) =
+            (asker.address_strobe || asker.data_strobe, master.address_strobe || master.data_strobe);
+        let may_stall = when_full == WhenFull::Stall && self.serving.held() >= receive_slots;
+        let is_serving = tx.is_some() || master.request || bus.grant;
+        let (done, due) = (outputs.completions.done(), self.asking.due_outcomes(now));
+        // What it leaves undone, the cycles that it has beyond its patience, and a pin with the level that is due.
+        let duties: [_; DUTIES] = [
+            (
+                tx.is_none() && (self.is_sending() || self.asking.has_unsent()),
+                0,
+                "send a message",
+                "tx_valid",
+                true,
+            ),
+            (
+                !is_serving && !self.serving.is_clear(),
+                timing.retry_wait,
+                "serve a transaction",
+                "request",
+                true,
+            ),
+            (inputs.rx.is_some() && !outputs.rx_ready && !may_stall, 0, "take a packet", "rx_ready", true),
+            (is_strobed != slave.ack, 0, "follow a strobe", "ack", is_strobed),
+            (master.request && bus.grant && !strobes && !bus.ack, 0, "use or free the bus", "request", false),
+            (strobes && bus.ack, 0, "end a strobe that is answered", strobe_name(outputs), false),
+            (
+                strobes && !bus.ack,
+                timing.watchdog,
+                "give up a strobe that nothing answers",
+                strobe_name(outputs),
+                false,
+            ),
+            (done & inputs.done_ack != 0, 0, "lower a `done` that is acknowledged", "done", false),
+            (due & !done != 0, 0, "end a write whose reply or time-out has come", "done", true),
+        ];
+        for ((is_undone, grace, duty, pin, level), cycles) in duties.into_iter().zip(&mut self.neglected) {
+            *cycles = if is_undone { *cycles + 1 } else { 0 };
+            if *cycles == patience + grace + 1 {
+                let detail = format_args!("it does not {duty} in {} cycles", patience + grace);
+                let checked = self.judge.require(false, Rule::InterfaceProgress, detail);
+                checked.map_err(|violation| violation.on_pin(pin, u8::from(level), u8::from(!level)))?;
+            }
+        }
+        Ok(())
+    }
+
     fn is_sending(&self) -> bool {
         self.is_offering || !self.tx.is_between_messages()
     }
@@ -84,16 +151,14 @@ impl<T: Copy> InterfaceWatch<T> {
         (inputs, outputs): (&Inputs, &Outputs),
         note_of: impl FnOnce(usize) -> T,
     ) -> Checked<Vec<(usize, T)>> {
-        let moment = Moment { now, is_sending: self.is_sending() };
-        let (is_synchronous, slave, master) =
-            (self.config.timing.is_synchronous(), outputs.slave, outputs.master);
-        let as_slave = Lines {
-            address_strobe: inputs.slave.address_strobe,
-            ack: slave.ack,
-            status: slave.status,
-            ad: if slave.drive { slave.ad } else { inputs.slave.ad },
-        };
-        match self.slave.step(as_slave, is_synchronous) {
+        self.was_sending = self.is_sending() || self.was_sending && outputs.slave.selected;
+        let moment = Moment { now, is_sending: self.is_sending(), was_sending: self.was_sending };
+        let is_synchronous = self.config.timing.is_synchronous();
+        if !is_synchronous {
+            let words = [self.slave.word(), self.master.word()];
+            self.phases.observe(now, (inputs, outputs), words, &self.judge)?;
+        }
+        match self.slave.of_slave((inputs, outputs), is_synchronous) {
             Some(Step::Addressed(word)) => self.asking.ask(now, word, note_of),
             Some(Step::Answered(transfer, status)) => {
                 self.asking.answer(moment, transfer, status, &mut self.judge)?
@@ -105,13 +170,7 @@ impl<T: Copy> InterfaceWatch<T> {
             self.asking.conclude(moment, module, outputs.completions.status(module), &self.judge)?;
         }
 
-        let as_master = Lines {
-            address_strobe: master.address_strobe,
-            ack: inputs.master.ack,
-            status: inputs.master.status,
-            ad: if master.drive { master.ad } else { inputs.master.ad },
-        };
-        match self.master.step(as_master, is_synchronous) {
+        match self.master.of_master((inputs, outputs), is_synchronous) {
             Some(Step::Addressed(word)) => self.serving.perform(word, &mut self.judge)?,
             Some(Step::Answered(transfer, status)) => self.serving.answered(transfer, status),
             None => {}
@@ -123,11 +182,9 @@ impl<T: Copy> InterfaceWatch<T> {
     pub fn observe_tx(&mut self, (inputs, outputs): (&Inputs, &Outputs)) -> Checked<Option<Sent<T>>> {
         if let Some(held) = self.hold.broken(outputs.tx, inputs.tx_ready) {
             let held = held.wires(8);
-            self.judge.require(
-                false,
-                Rule::LinkHold,
-                format_args!("it drops or changes {held:#05x} before it is taken"),
-            )?;
+            let detail = format_args!("it drops or changes {held:#05x} before it is taken");
+            let checked = self.judge.require(false, Rule::LinkHold, detail);
+            checked.map_err(|violation| unheld(violation, "tx", held, outputs.tx.map(|new| new.wires(8))))?;
         }
         self.is_offering = outputs.tx.is_some() && !inputs.tx_ready;
         let Some(message) = outputs.tx.filter(|_| inputs.tx_ready).and_then(|packet| self.tx.pass(packet))
@@ -154,7 +211,7 @@ impl<T: Copy> InterfaceWatch<T> {
         let detail = format_args!(
             "packet {index} of its {what} for module {module} is {got:#05x}; expected {due:#05x}"
         );
-        Err(self.judge.blame(Rule::MessageIntact, detail))
+        Err(self.judge.blame(Rule::MessageIntact, detail).on_pin("tx_data", Wired(due), Wired(got)))
     }
 
     /// Follows the incoming link, in each of its cycles. `note` is that of any message that ends.
@@ -173,9 +230,9 @@ impl<T: Copy> InterfaceWatch<T> {
     }
 }
 
-/// For an interface whose links have the clock of its bus.
+/// For an interface whose links have the clock of its bus. It must see every cycle.
 impl Watch<Inputs, Outputs> for InterfaceWatch {
-    const WAIVABLE: &'static [Rule] = &[Rule::LinkHold];
+    const WAIVABLE: &'static [Rule] = &[Rule::LinkHold, Rule::InterfaceProgress];
 
     fn misuse(&mut self, inputs: &Inputs, outputs: &Outputs) -> Option<(Rule, String)> {
         let held = self.rx_hold.broken(inputs.rx, outputs.rx_ready)?.wires(8);
@@ -186,7 +243,7 @@ impl Watch<Inputs, Outputs> for InterfaceWatch {
         self.observe_tx((inputs, outputs))?;
         self.observe_bus(now, (inputs, outputs), |_| ())?;
         self.observe_rx((inputs, outputs), ());
-        Ok(())
+        self.observe_progress(now, inputs, outputs)
     }
 
     fn judge(&self) -> &Judge {

@@ -24,6 +24,15 @@ impl Default for Terms {
     }
 }
 
+impl Terms {
+    /// Refuses to waive a rule that is not `waivable`.
+    pub fn check(&self, waivable: &[Rule]) -> Result<(), String> {
+        let Some(rule) = self.waived.iter().find(|rule| !waivable.contains(rule)) else { return Ok(()) };
+        let names: Vec<_> = waivable.iter().map(|rule| rule.name()).collect();
+        Err(format!("`{rule}` cannot be waived for this block; those that can are: {}", names.join(", ")))
+    }
+}
+
 /// Holds one block to its [`Terms`].
 #[derive(Clone, Debug)]
 pub struct Judge {

@@ -4,15 +4,18 @@
 
 mod arbiter;
 mod asking;
+mod corners;
 mod handshake;
 mod interface;
 mod judge;
 mod memory;
+mod phases;
 mod serving;
 mod switch;
 mod transfers;
 
 pub use arbiter::ArbiterWatch;
+pub use corners::{ArbiterCorners, Corners, InterfaceCorners, Survey, SwitchCorners};
 pub use handshake::Hold;
 pub use interface::{InterfaceWatch, Sent};
 pub use judge::{Judge, Terms, Watch};

@@ -74,7 +74,17 @@ impl<T: Copy> Serving<T> {
             0 => (Rule::CommitOnce, "which no sound transaction asks for"),
             _ => (if word.is_read() { Rule::CommitOnce } else { Rule::WriteOnce }, "again"),
         };
-        judge.require(made < asked, rule, format_args!("it makes the access {:#018x} {why}", word.0))
+        let checked =
+            judge.require(made < asked, rule, format_args!("it makes the access {:#018x} {why}", word.0));
+        checked.map_err(|violation| {
+            let mut sound = self.received.iter().filter_map(|one| one.access.as_ref());
+            match sound.nth(self.performed.len() - 1) {
+                Some((due, _)) => {
+                    violation.on_pin("ad", format_args!("{:#018x}", due.0), format_args!("{:#018x}", word.0))
+                }
+                None => violation.on_pin("address_strobe", 0, 1),
+            }
+        })
     }
 
     /// One beat of that access is answered.
@@ -102,21 +112,33 @@ impl<T: Copy> Serving<T> {
             self.received.pop_front();
         }
         let Some(Received { source, tag, access, note, .. }) = self.received.pop_front() else {
-            return Err(judge.blame(Rule::OneReply, format_args!("it sends a reply that it does not owe")));
+            let violation =
+                judge.blame(Rule::OneReply, format_args!("it sends a reply that it does not owe"));
+            return Err(violation.on_pin("tx_valid", 0, 1));
         };
         let reply = |kind, data: &[u8]| packets(source, Tag { kind, ..tag }, data.len(), data);
         let Some((word, written)) = access else {
             return Ok((note, Vec::new(), reply(Kind::Damaged, &[])));
         };
-        let performed = self.performed.pop_front().filter(|done| done.word == word);
-        let Some(Performed { data, .. }) =
-            performed.filter(|done| word.is_read() || written.starts_with(&done.data))
-        else {
+        let mut performed = self.performed.pop_front().filter(|done| done.word == word);
+        let is_as_asked = |done: &Performed| word.is_read() || written.starts_with(&done.data);
+        let Some(Performed { data, .. }) = performed.take_if(|done| is_as_asked(done)) else {
             let detail = format_args!(
                 "it sends a reply, but has not performed its oldest transaction, {:#018x}, as asked",
                 word.0
             );
-            return Err(judge.blame(Rule::CommitOnce, detail));
+            let violation = judge.blame(Rule::CommitOnce, detail);
+            let differs = |done: Performed| {
+                written.iter().zip(done.data).enumerate().find(|(_, (due, got))| *due != got)
+            };
+            return Err(match performed.and_then(differs) {
+                Some((byte, (due, got))) => violation.on_pin(
+                    "ad",
+                    format_args!("{due:#04x} as byte {byte}"),
+                    format_args!("{got:#04x}"),
+                ),
+                None => violation.on_pin("tx_valid", 0, 1),
+            });
         };
         let due = match data.len() == word.bytes() {
             true => reply(tag.kind.reply(), if word.is_read() { &data } else { &[] }),

@@ -6,9 +6,9 @@ use multiplus_message::Packet;
 use multiplus_rtl::Cycle;
 use multiplus_switch::{SwitchInputs, SwitchOutputs};
 
-use super::handshake::{Framer, Hold};
+use super::handshake::{Framer, Hold, Wired, unheld};
 use super::judge::{Judge, Patience, Watch};
-use crate::{Checked, Rule};
+use crate::{Checked, Rule, Violation};
 
 /// A packet as it must leave.
 #[derive(Clone, Copy, Debug)]
@@ -108,15 +108,24 @@ impl SwitchWatch {
             return Ok(input);
         }
         let (judge, shown) = (&mut self.judge, packet.wires(width));
-        let blame = |rule, what: &str| {
-            Err(judge.blame(rule, format_args!("output {port} offers {shown:#05x}, {what}")))
-        };
         // A route packet has its input in its top bit.
         let claimed = usize::from(packet.data() >> (width - 1) & 1);
         let is_later =
             inputs[claimed].taken[port].iter().any(|owed| owed.index == 0 && owed.packet == packet);
         let expected = |input: usize| Some((input, inputs[input].next_for(port)?));
-        match (owner, expected(owner.unwrap_or(claimed)).or(due.find_map(expected))) {
+        let next = expected(owner.unwrap_or(claimed)).or(due.find_map(expected));
+        let on_pin = |violation: Box<Violation>| match next {
+            Some((_, owed)) => violation.on_pin(
+                format_args!("out_{port}_data"),
+                Wired(owed.packet.wires(width)),
+                Wired(shown),
+            ),
+            None => violation.on_pin(format_args!("out_{port}_valid"), 0, 1),
+        };
+        let blame = |rule, what: &str| {
+            Err(on_pin(judge.blame(rule, format_args!("output {port} offers {shown:#05x}, {what}"))))
+        };
+        match (owner, next) {
             (Some(owner), _) if offers(1 - owner, port) => blame(
                 Rule::NoInterleave,
                 &format!("from input {}, within a message from input {owner}", 1 - owner),
@@ -134,8 +143,22 @@ impl SwitchWatch {
                 let detail = format_args!(
                     "output {port} offers {shown:#05x} as packet {index} of the message from input {input}; expected {due:#05x}"
                 );
-                judge.require(false, rule, detail).map(|()| input)
+                judge.require(false, rule, detail).map(|()| input).map_err(on_pin)
             }
+        }
+    }
+
+    /// Whether no message is on offer or on its way through.
+    pub fn is_clear(&self) -> bool {
+        self.inputs.iter().all(|input| input.messages.is_empty())
+    }
+
+    /// A pin that must rise for a packet to move.
+    fn awaited_pin(&self) -> String {
+        let holds = |&output: &usize| self.inputs.iter().any(|input| !input.taken[output].is_empty());
+        match (0..2).find(holds) {
+            Some(output) => format!("out_{output}_valid"),
+            None => format!("in_{}_ready", usize::from(self.inputs[0].coming.is_none())),
         }
     }
 
@@ -143,7 +166,8 @@ impl SwitchWatch {
     fn leave(&mut self, port: usize, input: usize) -> Checked {
         let Some(owed) = self.inputs[input].taken[port].pop_front() else {
             let detail = format_args!("output {port} gives a packet that input {input} has not taken");
-            return Err(self.judge.blame(Rule::PacketConserved, detail));
+            let violation = self.judge.blame(Rule::PacketConserved, detail);
+            return Err(violation.on_pin(format_args!("in_{input}_ready"), 1, 0));
         };
         self.outputs[port].owner = (!owed.is_last).then_some(input);
         let messages = &mut self.inputs[input].messages;
@@ -160,7 +184,10 @@ impl SwitchWatch {
                     overtaken - 1 != self.judge.terms().overtakes,
                     Rule::SwitchFairness,
                     format_args!("the message that input {} has offered since cycle {offered} is overtaken {overtaken} times", 1 - input),
-                )
+                ).map_err(|violation| {
+                    let from = |input| format!("a message from input {input}");
+                    violation.on_pin(format_args!("out_{port}_data"), from(1 - input), from(input))
+                })
             }
             _ => Ok(()),
         }
@@ -189,11 +216,10 @@ impl Watch<SwitchInputs, SwitchOutputs> for SwitchWatch {
             let is_excused = echoed.is_some_and(|input| !inputs.in_valid[input]);
             if let Some(held) = hold.broken(offered, inputs.out_ready[port]).filter(|_| !is_excused) {
                 let held = held.wires(self.width);
-                self.judge.require(
-                    false,
-                    Rule::LinkHold,
-                    format_args!("output {port} drops or changes {held:#05x} before it is taken"),
-                )?;
+                let detail = format_args!("output {port} drops or changes {held:#05x} before it is taken");
+                let offered = offered.map(|packet| packet.wires(self.width));
+                let checked = self.judge.require(false, Rule::LinkHold, detail);
+                checked.map_err(|violation| unheld(violation, format_args!("out_{port}"), held, offered))?;
             }
             *source = offered.map(|packet| self.source_of(port, packet)).transpose()?;
             self.outputs[port].echoed = source.filter(|&input| self.inputs[input].taken[port].is_empty());
@@ -218,14 +244,14 @@ impl Watch<SwitchInputs, SwitchOutputs> for SwitchWatch {
             }
         }
 
-        let has_work = self.inputs.iter().any(|input| !input.messages.is_empty());
+        let has_work = !self.is_clear();
         let lasts = self.patience.lasts(now, has_work && !has_moved && !is_held_up, self.judge.terms());
         let cycles = self.judge.terms().patience;
-        self.judge.require(
-            lasts,
-            Rule::SwitchProgress,
-            format_args!("no packet has crossed a pin for {cycles} cycles, though it has one to move and nothing holds it up"),
-        )
+        let detail = format_args!(
+            "no packet has crossed a pin for {cycles} cycles, though it has one to move and nothing holds it up"
+        );
+        let checked = self.judge.require(lasts, Rule::SwitchProgress, detail);
+        checked.map_err(|violation| violation.on_pin(self.awaited_pin(), 1, 0))
     }
 
     fn deadline(&self) -> Cycle {

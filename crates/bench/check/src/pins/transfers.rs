@@ -1,17 +1,18 @@
 //! Reading accesses from the lines that one master or slave sees, and messages from a link.
 
 use multiplus_bus::{Status, Transfer};
+use multiplus_interface::{Inputs, Outputs};
 use multiplus_message::{HEADER_PACKETS, Header, Packet, Tag, Word};
 
 use super::handshake::Framer;
 
 /// A bus, at the pins of one master or slave.
 #[derive(Clone, Copy, Debug, Default)]
-pub(super) struct Lines {
-    pub address_strobe: bool,
-    pub ack: bool,
-    pub status: Status,
-    pub ad: u64,
+struct Lines {
+    address_strobe: bool,
+    ack: bool,
+    status: Status,
+    ad: u64,
 }
 
 pub(super) enum Step {
@@ -30,7 +31,31 @@ pub(super) struct BusTap {
 }
 
 impl BusTap {
-    pub fn step(&mut self, lines: Lines, is_synchronous: bool) -> Option<Step> {
+    /// The address word of the access in progress, or of the last.
+    pub fn word(&self) -> Word {
+        self.word
+    }
+
+    /// Follows an interface's pins as a slave.
+    pub fn of_slave(&mut self, (inputs, outputs): (&Inputs, &Outputs), is_synchronous: bool) -> Option<Step> {
+        let (address_strobe, slave) = (inputs.slave.address_strobe, outputs.slave);
+        let is_own = !address_strobe && self.word.is_read();
+        let ad = if is_own { slave.ad } else { inputs.slave.ad };
+        self.step(Lines { address_strobe, ack: slave.ack, status: slave.status, ad }, is_synchronous)
+    }
+
+    /// Follows an interface's pins as a master.
+    pub fn of_master(
+        &mut self,
+        (inputs, outputs): (&Inputs, &Outputs),
+        is_synchronous: bool,
+    ) -> Option<Step> {
+        let (address_strobe, seen) = (outputs.master.address_strobe, inputs.master);
+        let ad = if address_strobe || !self.word.is_read() { outputs.master.ad } else { seen.ad };
+        self.step(Lines { address_strobe, ack: seen.ack, status: seen.status, ad }, is_synchronous)
+    }
+
+    fn step(&mut self, lines: Lines, is_synchronous: bool) -> Option<Step> {
         let last = std::mem::replace(&mut self.last, lines);
         if lines.address_strobe && !last.address_strobe {
             (self.word, self.acks) = (Word(lines.ad), u8::from(lines.ack));
@@ -58,6 +83,11 @@ pub(super) struct LinkTap {
 impl LinkTap {
     pub fn is_between_messages(&self) -> bool {
         self.framer.index() == 0
+    }
+
+    /// The place in its message of the next packet.
+    pub fn index(&self) -> usize {
+        self.framer.index()
     }
 
     /// Takes a packet, and gives the message that it ends.

@@ -76,6 +76,16 @@ impl<'a> Binder<'a> {
         })
     }
 
+    /// A port of any width up to 64, if the block has it.
+    pub fn optional(&mut self, port: &str) -> Result<Option<Source>, Error> {
+        let mut usual = DECORATIONS.iter().map(|(before, after)| format!("{before}{port}{after}"));
+        if self.mapped(port).is_none() && !usual.any(|name| self.names.has(&name)) {
+            return Ok(None);
+        }
+        let found = self.single(port)?;
+        self.sized(port, &found, found.width().unwrap_or(64).min(64) as u32).map(Some)
+    }
+
     /// Refuses a name for a port that the block does not have. Call it when all are bound.
     pub fn check_map(&self) -> Result<(), Error> {
         self.setup.signals.iter().find(|(port, _)| !self.known_ports.contains(*port)).map_or(

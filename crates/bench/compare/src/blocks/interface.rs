@@ -1,63 +1,28 @@
 //! The network interface, between its synchronisers and its links.
 
-use multiplus_bus::{MasterInputs, SlaveInputs, Status};
+use multiplus_bus::Status;
 use multiplus_input::Error;
 use multiplus_interface::{Config, Inputs, Interface, SlotState, WhenFull};
-use multiplus_message::{Packet, SizeCode, Word};
-use multiplus_rtl::{Cycle, Named, ones};
+use multiplus_message::{SizeCode, Word};
+use multiplus_rtl::{Block, Cycle, Named, Probe, ones};
 
+use super::interface_pins::Place::{self, *};
+use super::interface_pins::{MODULES, PINS};
+use super::kind::{BlockKind, Levels};
 use super::model::{Expected, Link, Model, Pin, Traffic};
 use crate::binding::Binder;
 use crate::dump::Source;
 use crate::logic::Logic;
 use crate::setup::Setup;
 
-/// Declares the pins, and an enumeration of their places.
-macro_rules! pins {
-    ($($place:ident $name:literal $width:literal $is_output:literal $group:literal,)*) => {
-        #[derive(Clone, Copy)]
-        enum Place { $($place),* }
-        const PINS: &[(&str, u32, bool, &str)] = &[$(($name, $width, $is_output, $group)),*];
-    };
-}
-
-pins! {
-    SeenAddressStrobe "seen_address_strobe" 1 false "slave",
-    SeenDataStrobe "seen_data_strobe" 1 false "slave",
-    Selected "selected" 1 true "slave",
-    Ack "ack" 1 true "slave",
-    SlaveStatus "status" 3 true "slave",
-    Request "request" 1 true "master",
-    SeenGrant "seen_grant" 1 false "master",
-    AddressStrobe "address_strobe" 1 true "master",
-    DataStrobe "data_strobe" 1 true "master",
-    SeenAck "seen_ack" 1 false "master",
-    BusStatus "bus_status" 3 false "master",
-    BusAd "bus_ad" 64 false "lines",
-    Ad "ad" 64 true "lines",
-    Done "done" 11 true "outcomes",
-    DoneStatuses "done_statuses" 33 true "outcomes",
-    DoneAck "done_ack" 11 false "outcomes",
-    TxValid "tx_valid" 1 true "tx",
-    TxData "tx_data" 9 true "tx",
-    TxReady "tx_ready" 1 false "tx",
-    RxValid "rx_valid" 1 false "rx",
-    RxData "rx_data" 9 false "rx",
-    RxReady "rx_ready" 1 true "rx",
-}
-use Place::*;
-
 /// The twin's setting ports, and the key that each stands for.
-const SETTINGS: [(&str, &str); 5] = [
+pub(crate) const SETTINGS: [(&str, &str); 5] = [
     ("retry_wait", "retry_wait"),
     ("watchdog", "watchdog"),
     ("timeout", "timeout"),
     ("receive_slots", "receive_slots"),
     ("stall_when_full", "when_full"),
 ];
-
-/// The modules that have a `done` line.
-const MODULES: usize = 11;
 
 /// How far a message has come over the `rx` link.
 #[derive(Default)]
@@ -108,11 +73,32 @@ pub(super) fn bind(binder: &mut Binder<'_>) -> Result<(Vec<Pin>, Box<dyn Model>)
         None => return Err(Error::new("--clusters", "is needed, as the dump has no parameter CLUSTERS")),
     }
     dumped.retain(|(key, _)| binder.setup.get(key).is_none());
-    let (setup, config, word) = (binder.setup.clone(), configure(binder.setup), Word::default());
-    let (interface, arrival) = (Interface::new(config), Arrival::default());
-    let model =
-        Pinned { interface, config, now: 0, slave_word: word, master_word: word, arrival, setup, dumped };
+    let model = Pinned { setup: binder.setup.clone(), dumped, ..Pinned::new(configure(binder.setup)) };
     Ok((pins, Box::new(model)))
+}
+
+pub(super) fn model(config: Config) -> Box<dyn Model> {
+    Box::new(Pinned::new(config))
+}
+
+impl Pinned {
+    fn new(config: Config) -> Self {
+        let (slave_word, master_word, arrival, setup, dumped) = Default::default();
+        Self {
+            interface: Interface::new(config),
+            config,
+            now: 0,
+            slave_word,
+            master_word,
+            arrival,
+            setup,
+            dumped,
+        }
+    }
+}
+
+fn inputs(seen: &[Logic]) -> Inputs {
+    Inputs::read(&std::array::from_fn::<_, { PINS.len() }, _>(|pin| seen[pin].value()), 8)
 }
 
 fn configure(setup: &Setup) -> Config {
@@ -190,36 +176,16 @@ impl Model for Pinned {
     }
 
     fn clock(&mut self, seen: &[Logic], traffic: &mut Traffic) {
-        let value = |place: Place| seen[place as usize].value();
-        let is_high = |place| value(place) == 1;
-        let (ad, status) =
-            (value(BusAd), Status::ALL.get(value(BusStatus) as usize).copied().unwrap_or_default());
-        let inputs = Inputs {
-            slave: SlaveInputs {
-                address_strobe: is_high(SeenAddressStrobe),
-                data_strobe: is_high(SeenDataStrobe),
-                ad,
-            },
-            master: MasterInputs {
-                grant: is_high(SeenGrant),
-                ack: is_high(SeenAck),
-                status,
-                ad,
-                ..Default::default()
-            },
-            done_ack: value(DoneAck) as u16,
-            tx_ready: is_high(TxReady),
-            rx: is_high(RxValid).then(|| Packet::from_wires(value(RxData) as u16, 8)),
-        };
+        let inputs = inputs(seen);
         if inputs.slave.address_strobe && !self.interface.slave_outputs().selected {
-            self.slave_word = Word(ad);
+            self.slave_word = Word(inputs.slave.ad);
         }
         if self.interface.master_outputs().address_strobe {
             self.master_word = Word(self.interface.master_outputs().ad);
         }
-        if inputs.rx.is_some() && self.interface.rx_ready() {
+        if let Some(packet) = inputs.rx.filter(|_| self.interface.rx_ready()) {
             traffic.entered += 1;
-            self.arrival.take(value(RxData) as u8);
+            self.arrival.take(packet.byte());
         }
         traffic.left += u64::from(inputs.tx_ready && self.interface.tx().is_some());
         self.interface.clock(self.now, &inputs);
@@ -242,6 +208,14 @@ impl Model for Pinned {
 
     fn is_stimulated(&self, seen: &[Logic]) -> bool {
         seen[RxValid as usize].is_high() || seen[SeenAddressStrobe as usize].is_high()
+    }
+
+    fn kind(&self) -> Option<BlockKind> {
+        Some(BlockKind::Interface(self.config))
+    }
+
+    fn probe(&self, seen: &[Logic], probe: &mut Probe) {
+        self.interface.probe(&inputs(seen), probe);
     }
 
     fn describe(&self) -> String {

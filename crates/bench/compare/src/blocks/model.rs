@@ -1,7 +1,12 @@
 //! What the checker needs of a block.
 
+use multiplus_check::Checked;
+use multiplus_rtl::{Cycle, Probe};
+
+use super::kind::BlockKind;
 use crate::dump::Source;
 use crate::logic::{Logic, mask};
+use crate::rules::Referee;
 
 /// A port of a block, and where the dump has it.
 #[derive(Clone, Debug)]
@@ -62,6 +67,12 @@ impl Traffic {
     pub fn total(self) -> u64 {
         self.entered + self.left
     }
+
+    /// An arbiter's traffic is the lines of `request` and `grant` that rise.
+    pub fn count_requests(&mut self, was: [u64; 2], is: [u64; 2]) {
+        self.entered += u64::from((is[0] & !was[0]).count_ones());
+        self.left += u64::from((is[1] & !was[1]).count_ones());
+    }
 }
 
 /// The pins of a link on which the testbench sends.
@@ -78,6 +89,18 @@ pub(crate) trait Model {
     fn start(&mut self, values: &[Logic]) -> Result<(), String>;
     /// Gives this cycle's outputs, and says which wires matter.
     fn expect(&self, seen: &[Logic], expected: &mut [Expected]);
+    /// Holds a cycle to any rules beyond what it expects.
+    fn judge(&mut self, _cycle: Cycle, _seen: &[Logic]) -> Checked {
+        Ok(())
+    }
+    /// Whoever does that.
+    fn referee(&self) -> Option<&Referee> {
+        None
+    }
+    /// Which block it is, if that has rules.
+    fn kind(&self) -> Option<BlockKind>;
+    /// Gives a waveform its state.
+    fn probe(&self, _seen: &[Logic], _probe: &mut Probe) {}
     /// A clock edge.
     fn clock(&mut self, seen: &[Logic], traffic: &mut Traffic);
     /// Whether it is in the middle of a message or an access.

@@ -4,9 +4,10 @@ use multiplus_fabric::{Fabric, MAX_PORTS_TIMES_DEPTH};
 use multiplus_input::Error;
 use multiplus_message::Packet;
 use multiplus_route::{Cube, MAX_PORTS, SwitchId};
-use multiplus_rtl::Bits;
+use multiplus_rtl::{Bits, Block, Design, Probe};
 use multiplus_switch::{Inputs, Switch};
 
+use super::kind::BlockKind;
 use super::model::{Expected, Link, Model, Pin, Traffic};
 use crate::binding::{Binder, Family};
 use crate::dump::Source;
@@ -14,6 +15,8 @@ use crate::logic::Logic;
 use crate::wording::counted;
 
 const DEFAULT_DEPTH: usize = 16;
+/// The most switches whose state a waveform shows: those of a 128-port fabric.
+const PROBED: usize = 448;
 /// The pins of one port, in order: side, wire, and whether it is an output.
 const PINS: [(&str, &str, bool); 6] = [
     ("in", "valid", false),
@@ -72,12 +75,27 @@ pub(super) fn bind(binder: &mut Binder<'_>, is_fabric: bool) -> Result<(Vec<Pin>
         }
     }
     let declared_depth = binder.parameter(&["FIFO_DEPTH", "DEPTH"]).map(|source| (source, Logic::X));
-    let core = Core::new(cube, depth, width);
-    let (was_asked, is_first_tie) = ([false; 2], false);
-    Ok((
-        pins,
-        Box::new(Network { core, cube, depth, width, held: 0, was_asked, is_first_tie, declared_depth }),
-    ))
+    Ok((pins, Box::new(Network { declared_depth, ..Network::new(cube, depth, width) })))
+}
+
+pub(super) fn switch_model(depth: usize, width: u32) -> Box<dyn Model> {
+    Box::new(Network::new(None, depth, width))
+}
+
+impl Network {
+    fn new(cube: Option<Cube>, depth: usize, width: u32) -> Self {
+        let (held, was_asked, is_first_tie, declared_depth) = Default::default();
+        Self {
+            core: Core::new(cube, depth, width),
+            cube,
+            depth,
+            width,
+            held,
+            was_asked,
+            is_first_tie,
+            declared_depth,
+        }
+    }
 }
 
 fn shape(binder: &mut Binder<'_>, valid: Family, depth: usize) -> Result<Cube, Error> {
@@ -211,6 +229,19 @@ impl Model for Network {
     /// A switch whose outputs are all low holds nothing but whom each output prefers.
     fn may_recall(&self) -> bool {
         self.cube.is_some() || self.is_first_tie
+    }
+
+    fn kind(&self) -> Option<BlockKind> {
+        self.cube.is_none().then_some(BlockKind::Switch { width: self.width, depth: self.depth })
+    }
+
+    fn probe(&self, _: &[Logic], probe: &mut Probe) {
+        match &self.core {
+            Core::Switch(switch) => switch.probe_registers(probe),
+            Core::Fabric(fabric) => (0..fabric.blocks().min(PROBED)).for_each(|block| {
+                probe.scope(fabric.cube().switch(block), |probe| fabric.probe(block, probe))
+            }),
+        }
     }
 
     fn describe(&self) -> String {

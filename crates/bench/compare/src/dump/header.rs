@@ -46,7 +46,7 @@ pub(crate) struct Header {
 
 /// A header that is being read.
 #[derive(Default)]
-pub(super) struct Declarations {
+pub(crate) struct Declarations {
     /// By path, since Icarus opens a scope again for each `$dumpvars`.
     scopes: HashMap<String, Vec<Variable>>,
     path: String,

@@ -12,7 +12,7 @@ mod vcd;
 mod words;
 
 pub(crate) use file::Dump;
-pub(crate) use header::{Header, Scope, Variable, normalised};
+pub(crate) use header::{Declarations, Header, Scope, Variable, normalised};
 pub(crate) use input::scratch_file;
 pub(crate) use steps::{Step, Stepper};
 pub(crate) use time::{Time, Timescale};

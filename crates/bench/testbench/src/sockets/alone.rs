@@ -13,7 +13,7 @@ use multiplus_rtl::{Block, Cycle, Design, Edge, Probe, Replacement, Socket, Wire
 use multiplus_switch::{SwitchInputs, SwitchOutputs};
 use multiplus_wave::{Output, Recorder, Selection};
 
-use super::replace::{check_signals, check_terms};
+use super::replace::check_signals;
 use crate::Error;
 
 /// The block's scope, in waveforms and violations.
@@ -83,7 +83,7 @@ impl Alone<MemoryInputs, MemoryOutputs, MemoryWatch, Burst> {
 impl<In: Wires, Out: Wires, W: Watch<In, Out>, Ram> Alone<In, Out, W, Ram> {
     /// Any block, under any monitor.
     pub fn new(block: Replacement<In, Out, Ram>, watch: W, ram: Ram) -> Result<Self, Error> {
-        let checked = check_terms(watch.judge().terms(), W::WAIVABLE).and_then(|()| check_signals(&*block));
+        let checked = watch.judge().terms().check(W::WAIVABLE).and_then(|()| check_signals(&*block));
         checked.map_err(|cause| Error::new("the block", cause))?;
         Ok(Self { socket: Socket::new(0, block), watch, ram, now: 0, waveform: None })
     }

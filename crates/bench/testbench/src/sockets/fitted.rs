@@ -27,7 +27,7 @@ impl Fitted {
     /// Puts `blocks` into a machine at reset.
     pub fn machine(machine: &mut Machine, blocks: &[Replace]) -> Result<Self, Error> {
         let (mut fitted, config) = (Self::default(), *machine.config());
-        let (cube, site) = (config.cube(), |scope| Site { scope, packet_width: 8, config });
+        let (cube, site) = (config.cube(), |scope| Site::new(scope, 8, config));
         let buses = |place: fn(BusId) -> Place| {
             (0..config.clusters).flat_map(BusId::of).map(move |bus| (bus, place(bus).to_string()))
         };
@@ -88,7 +88,7 @@ impl Fitted {
             let named =
                 (0..count).map(|number| (cube.switch(number), format!("fabric.{}", cube.switch(number))));
             for (switch, scope) in replace.choose(named)? {
-                let site = Site { scope, packet_width: cube.packet_width(), config };
+                let site = Site::new(scope, cube.packet_width(), config);
                 fabric.replace(switch, fitted.switch(replace, Side::Data, switch, site)?);
             }
         }

@@ -13,6 +13,7 @@ use multiplus_message::Burst;
 use multiplus_rtl::{Block, Cycle, Probe, Replacement, Wires};
 use multiplus_switch::{SwitchInputs, SwitchOutputs};
 
+use super::voice::{Hearing, Voice};
 use crate::Error;
 
 /// The place that a block is made for.
@@ -25,6 +26,14 @@ pub struct Site {
     pub packet_width: u32,
     /// The machine's parameters. A bare fabric sets only `fifo_depth` and `switching`.
     pub config: Config,
+    /// How the block can end the run.
+    pub voice: Voice,
+}
+
+impl Site {
+    pub(super) fn new(scope: String, packet_width: u32, config: Config) -> Self {
+        Self { scope, packet_width, config, voice: Voice::default() }
+    }
 }
 
 pub(super) type Maker<In, Out, Ram = ()> = Arc<dyn Fn(&Site) -> Replacement<In, Out, Ram> + Send + Sync>;
@@ -46,6 +55,8 @@ pub struct Replace {
     glob: String,
     pub(super) kind: Kind,
     terms: Terms,
+    name: Option<String>,
+    hearing: Hearing,
 }
 
 macro_rules! constructors {
@@ -56,7 +67,7 @@ macro_rules! constructors {
             B: Block<$ram, In = $inputs, Out = $outputs> + Send + 'static,
         {
             let kind = Kind::$kind(Arc::new(move |site| Box::new(make(site))));
-            Self { glob: glob.into(), kind, terms: Terms::default() }
+            Self { glob: glob.into(), kind, terms: Terms::default(), name: None, hearing: Hearing::default() }
         }
     )+};
 }
@@ -89,6 +100,21 @@ impl Replace {
     pub fn overtakes(mut self, messages: u32) -> Self {
         self.terms.overtakes = messages;
         self
+    }
+
+    /// Gives them all these terms.
+    pub fn terms(self, terms: Terms) -> Self {
+        Self { terms, ..self }
+    }
+
+    /// Says what errors are to call it.
+    pub fn named(self, name: impl fmt::Display) -> Self {
+        Self { name: Some(name.to_string()), ..self }
+    }
+
+    /// The same, for one run, which hears its blocks' voices.
+    pub(crate) fn heard_by(&self, hearing: &Hearing) -> Self {
+        Self { hearing: hearing.clone(), ..self.clone() }
     }
 
     pub(super) fn error(&self, cause: impl fmt::Display) -> Error {
@@ -131,10 +157,12 @@ impl Replace {
         site: Site,
         taken: &mut Vec<String>,
     ) -> Result<(Replacement<In, Out, Ram>, Judge), Error> {
+        let site = Site { voice: self.hearing.voice(&site.scope), ..site };
         let (block, Err(place)) = (make(&site), taken.binary_search(&site.scope)) else {
             return Err(self.error(format_args!("{} has been replaced already", site.scope)));
         };
-        check_terms(&self.terms, W::WAIVABLE)
+        self.terms
+            .check(W::WAIVABLE)
             .and_then(|()| check_signals(&*block))
             .map_err(|cause| self.error(cause))?;
         taken.insert(place, site.scope.clone());
@@ -144,6 +172,9 @@ impl Replace {
 
 impl fmt::Debug for Replace {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        if let Some(name) = &self.name {
+            return formatter.write_str(name);
+        }
         let kind = match self.kind {
             Kind::Switch(_) => "switch",
             Kind::Arbiter(_) => "arbiter",
@@ -152,12 +183,6 @@ impl fmt::Debug for Replace {
         };
         write!(formatter, "Replace::{kind}({:?})", self.glob)
     }
-}
-
-pub(super) fn check_terms(terms: &Terms, waivable: &[Rule]) -> Result<(), String> {
-    let Some(rule) = terms.waived.iter().find(|rule| !waivable.contains(rule)) else { return Ok(()) };
-    let names: Vec<_> = waivable.iter().map(|rule| rule.name()).collect();
-    Err(format!("`{rule}` cannot be waived for this block; those that can are: {}", names.join(", ")))
 }
 
 /// Refuses signals that a waveform could not hold.

@@ -1,0 +1,16 @@
+//! Verifying one block alone: plans make stimuli, drivers play them on its pins, and a failure is shrunk.
+
+mod bench;
+mod drivers;
+mod plans;
+mod report;
+mod shrink;
+mod step;
+mod stimulus;
+#[cfg(test)]
+mod tests;
+mod verification;
+mod waveform;
+
+pub use stimulus::Stimulus;
+pub use verification::Verification;

@@ -1,0 +1,88 @@
+//! The waveform of a failure: the block's pins, and its inner signals.
+
+use multiplus_input::Error;
+use multiplus_rtl::{Cycle, Design, Format, Probe};
+use multiplus_wave::{Group, Output, Recorder, Selection, View};
+
+use super::bench::{self, Sample};
+use super::verification::Verification;
+use crate::device::Outline;
+use crate::module::Module;
+
+/// The cycles before a failure that are traced, at most, and those that a view opens on.
+const TRACED: Cycle = 20_000;
+const SHOWN: Cycle = 60;
+/// The block's scope in a waveform.
+const SCOPE: &str = "design";
+
+struct Snapshot<'a>(&'a Outline, Sample<'a>);
+
+impl Design for Snapshot<'_> {
+    fn blocks(&self) -> usize {
+        1
+    }
+
+    fn path(&self, _: usize) -> String {
+        SCOPE.into()
+    }
+
+    fn probe(&self, _: usize, probe: &mut Probe) {
+        let Self(outline, Sample { levels, is_reset, device, .. }) = self;
+        probe.bit("in_reset", *is_reset);
+        for (pin, &level) in outline.pinout.pins.iter().zip(*levels) {
+            probe.signal(
+                &pin.name,
+                pin.width,
+                if pin.width == 1 { Format::Binary } else { Format::Hex },
+                level,
+            );
+        }
+        device.probe(probe);
+    }
+
+    fn visit_active(&self, visit: &mut dyn FnMut(usize)) {
+        visit(0);
+    }
+}
+
+impl Verification {
+    /// The pins, link by link, with those of the link at fault first.
+    fn groups(&self) -> Vec<Group> {
+        let mut pins: Vec<_> = self.outline.pinout.pins.iter().collect();
+        let wrong = self.violation().and_then(|violation| violation.pin.as_ref()?.name.split('[').next());
+        let at_fault = pins.iter().find(|pin| Some(&*pin.name) == wrong).map(|pin| &pin.group);
+        pins.sort_by_key(|pin| (Some(&pin.group) != at_fault, pin.group.starts_with("out_")));
+        let group = |title: &str, names: &mut dyn Iterator<Item = &str>| Group {
+            title: title.into(),
+            signals: names.map(|name| format!("{SCOPE}.{name}")).collect(),
+            fold: None,
+        };
+        let links = pins.chunk_by(|a, b| a.group == b.group);
+        let links = links.map(|pins| group(&pins[0].group, &mut pins.iter().map(|pin| &*pin.name)));
+        [group(&self.outline.name, &mut ["in_reset"].into_iter())].into_iter().chain(links).collect()
+    }
+
+    /// Runs a failure again into a waveform, which errors call `name`, and shows what the design prints.
+    /// Returns its view; or none if the design passed, or halted before its first cycle.
+    pub fn trace(&self, module: &Module, name: &str, output: Output) -> Result<Option<View>, Error> {
+        let Some((stimulus, violation)) = self.stimulus().zip(self.violation()) else { return Ok(None) };
+        let (first, last) = (violation.cycle.saturating_sub(TRACED), violation.cycle);
+        let mut referee = self.outline.setup.referee(self.outline.pinout.kind, &self.outline.name)?;
+        let (mut output, mut traced) = (Some(output), None);
+        bench::run(module, stimulus, &mut referee, true, &mut |sample| {
+            let (now, snapshot) = (sample.now, Snapshot(&self.outline, sample));
+            if let Some(output) = output.take_if(|_| now >= first) {
+                traced = Some(Selection::matching(&snapshot, &[SCOPE.into()]).map(|selection| {
+                    (View::new(&self.groups(), &selection), Recorder::start(selection, vec![output]))
+                }));
+            }
+            traced.iter_mut().flatten().for_each(|(_, recorder)| recorder.sample(&snapshot, now));
+        });
+        let Some((mut view, recorder)) = traced.transpose().map_err(|error| Error::new(name, error))? else {
+            return Ok(None);
+        };
+        recorder.finish(last).map_err(|failure| Error::unwritable(name, &failure.error))?;
+        view.zoom(last.saturating_sub(SHOWN)..last + 1, first..last + 1, Some(last));
+        Ok(Some(view))
+    }
+}
