@@ -89,8 +89,8 @@ pub(crate) fn compile(design: &Design, translation: &Translation) -> Result<Path
         };
         let runtime = cached(&tools, "o", |object| run("runtime.cpp", RUNTIME, object, &["-c".into()]))?;
         // One translation unit, since most of the time goes on Verilator's headers.
-        let files = code.keys().filter(|name| name.ends_with(".cpp"));
-        let whole: String = files.map(|name| format!("#include \"{name}\"\n")).chain([SHIM.into()]).collect();
+        let files = code.iter().filter(|(name, _)| name.ends_with(".cpp"));
+        let whole: String = files.map(|(_, text)| text.as_str()).chain([SHIM]).collect();
         let mut linking = vec![runtime.into(), "-shared".into()];
         // A missing DPI function is then an error here, and not a crash when it is called.
         linking.extend(cfg!(target_os = "linux").then(|| "-Wl,-z,defs".into()));

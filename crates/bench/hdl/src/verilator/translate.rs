@@ -3,7 +3,7 @@
 //! It takes a fraction of a second, and runs every time. So whatever changes a design changes its C++, by which
 //! the slow part is cached.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashSet};
 use std::ffi::OsString;
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -123,6 +123,7 @@ impl Translation {
                 code.insert(name.clone(), read(&folder.path().join(name)).map_err(unreadable)?);
             }
         }
+        forget_genvars(&mut code);
         let listing = read(&folder.path().join("Vdesign__verFiles.dat")).map_err(unreadable)?;
         let (verilator, inputs) = files_read(&listing, &configuration);
         let mut texts: Vec<String> =
@@ -158,6 +159,25 @@ impl Translation {
             statements.map(|statement| statement.split("VL_WRITEF").next().unwrap_or_default());
         let has_dpi = self.code.get("Vdesign__Dpi.h").is_some_and(|header| header.contains("DPI IMPORTS"));
         !has_dpi && !statements.any(|statement| UNSEEN_STATE.iter().any(|mark| statement.contains(mark)))
+    }
+}
+
+/// Version 5.006 also keeps genvars for waveforms, and then does not declare them. This takes out the two lines
+/// that name each.
+fn forget_genvars(code: &mut BTreeMap<String, String>) {
+    fn member<'a>(line: &'a str, before: &str, after: char) -> Option<&'a str> {
+        line.split_once(before)?.1.split(after).next()?.rsplit('.').next()
+    }
+    let headers = code.iter().filter(|(name, _)| name.ends_with(".h"));
+    let words = headers.flat_map(|(_, text)| text.split(|letter: char| !letter.is_alphanumeric() && letter != '_'));
+    let declared: HashSet<String> = words.map(String::from).collect();
+    let is_sound = |line: &&str| {
+        let listed = member(line, "&(", ')').filter(|_| line.contains(".varInsert("));
+        let cleared = member(line, "vlSelf->", ' ').filter(|name| !name.contains('[') && line.ends_with("(32);\n"));
+        listed.or(cleared).is_none_or(|name| declared.contains(name))
+    };
+    for text in code.values_mut().filter(|text| text.contains(".varInsert(") || text.contains("_ctor_var_reset")) {
+        *text = text.split_inclusive('\n').filter(is_sound).collect();
     }
 }
 
