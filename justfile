@@ -5,6 +5,7 @@ import 'tests/experiments.just'
 import 'tests/mutants.just'
 import 'hdl-traces/compare.just'
 import 'hdl-traces/twin.just'
+import 'hdl-traces/verilog.just'
 import 'hdl-traces/views.just'
 
 [private]
@@ -15,6 +16,7 @@ default:
 check:
     cargo fmt --check
     cargo clippy --workspace --all-targets -- -D warnings
+    cargo clippy --package multiplus --test verilog -- -D warnings
     cargo clippy --package multiplus --no-default-features -- -D warnings
     RUSTDOCFLAGS="-D warnings" cargo doc --workspace --no-deps
 

@@ -10,8 +10,8 @@ function end_block(    line, text) {
     for (line = start + 1; line < NR; line++) {
         text = block[line]
         if (language == "console") {
-            # `just compare-check` follows that page's sessions, and demands their output too.
-            if (FILENAME !~ /docs\/compare\.md$/ && sub(/^\$ /, "", text)) emit(line, "run", text)
+            # `just compare-check` and `just verilog` follow those pages' sessions, and demand their output too.
+            if (FILENAME !~ /docs\/(compare|verilog)\.md$/ && sub(/^\$ /, "", text)) emit(line, "run", text)
         } else if (block[start + 1] ~ /^#!/) {
             emit(line, "script", text)
         } else if (language ~ /^(ba)?sh$/ || language ~ /^(text)?$/ && has_command) {

@@ -6,7 +6,7 @@ here=$(dirname "$(realpath "$0")")
 cd "$here/../.."
 export ROOT=$PWD PROFILE=$1 REAL_PATH=$PATH
 CARGO_TARGET_DIR=$(realpath "${CARGO_TARGET_DIR:-target}")
-export CARGO_TARGET_DIR BINARY
+export CARGO_TARGET_DIR BINARY MULTIPLUS_CACHE=$CARGO_TARGET_DIR/tmp/verilog-cache
 scratch=$(mktemp -d)
 trap 'rm -rf "$scratch"' EXIT
 # A copy, since the manual's own cargo commands build it again.
@@ -21,6 +21,7 @@ furnish() {
     stand_in target/release/multiplus
     stand_in tests/suite/soak/run.sh
     cp "$ROOT/crates/bench/compare/tests/dumps/icarus-switch.vcd" dump.vcd
+    cp "$ROOT/hdl-traces/examples/my_switch.v" .
     printf 'fabric.ports = 16\ntraffic.load = 0.1\ntraffic.cycles = 2000\n' >mine.toml
     "$BINARY" show remote-read >target/retry.toml
 }

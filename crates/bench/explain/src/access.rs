@@ -66,7 +66,9 @@ impl AccessFollower {
         let on_bus = self.near.look(rig.machine, near, master.module(), refusals);
         let far = BusId { cluster: word.address().cluster(), side };
         let is_replaced = |id: &BusId| rig.machine.interface_sockets().get(id.index()).is_some();
-        if let Some(replaced) = [near, far].into_iter().find(is_replaced).filter(|_| near != far && !word.is_control()) {
+        if let Some(replaced) =
+            [near, far].into_iter().find(is_replaced).filter(|_| near != far && !word.is_control())
+        {
             let what = "off its own bus, on a way through a replaced interface, which is not followed";
             return on_bus.unwrap_or_else(|| Part::new(Delay::Interface, replaced.interface_path(), what));
         }

@@ -28,7 +28,11 @@ impl<T: Copy + Default> Scene<'_, T> {
     /// All that can be said of a cycle in a switch, if that has been replaced.
     fn within_replaced(&self, switch: SwitchId) -> Option<Part> {
         self.fabric.sockets().get(self.fabric.cube().switch_number(switch))?;
-        Some(Part::new(Delay::Switching, self.watch.names.switch(switch), "at a replaced switch, routed or blocked"))
+        Some(Part::new(
+            Delay::Switching,
+            self.watch.names.switch(switch),
+            "at a replaced switch, routed or blocked",
+        ))
     }
 
     fn name(&self, id: Option<MessageId>) -> Option<String> {
@@ -96,7 +100,8 @@ impl Flight {
         if link.level < names.cube.stages() {
             // A flipped route bit can have sent it the wrong way.
             let switch = link.receiver().0;
-            let (replaced, held) = (scene.within_replaced(switch), (0..2).find(|&output| holds_head(switch.output(output))));
+            let (replaced, held) =
+                (scene.within_replaced(switch), (0..2).find(|&output| holds_head(switch.output(output))));
             let output = held.unwrap_or(self.destination >> link.level & 1);
             self.head = switch.output(output);
             return match replaced {
@@ -138,7 +143,11 @@ impl Flight {
         let (link, names, fabric) = (self.head, scene.watch.names, scene.fabric);
         let (sent, received, front) = (fabric.sent(link), fabric.received(link), scene.occupant(link));
         let is_offered = sent.valid && front == Some(self.id);
-        let holder = if is_offered { (link.level < names.cube.stages()).then(|| link.receiver()) } else { link.sender() };
+        let holder = if is_offered {
+            (link.level < names.cube.stages()).then(|| link.receiver())
+        } else {
+            link.sender()
+        };
         if let Some(part) = holder.and_then(|(switch, _)| scene.within_replaced(switch)) {
             return part;
         }

@@ -227,3 +227,20 @@ fn hostile_text_stays_text() {
     assert_eq!(folder.shell(replay).status, 1);
     assert!(!folder.path("x").exists());
 }
+
+#[test]
+fn verilog_is_refused_with_its_cause_before_any_build() {
+    let folder = Folder::new();
+    folder.write("a.v", "").write("a.txt", "").write("steps.toml", "power_up = 0\nsteps = ['dance']");
+    folder.refuses("verify gone.v", &["gone.v: cannot be read"]);
+    folder.refuses("verify a.txt", &["a design is a .v or .sv file"]);
+    folder.refuses("verify a.v --waive fairness", &["`fairness` is not a rule", "`switch-fairness`"]);
+    folder.refuses("verify a.v --stimulus steps.toml", &["steps.toml:2:", "dance"]);
+    folder.refuses("verify a.v --out a.txt", &["a.txt: cannot be written"]);
+    folder.refuses("run dma --replace a.v", &["--replace a.v: the form is GLOB=DESIGN"]);
+    for line in ["verify a.v", "run dma --replace *=a.v"] {
+        let ran = folder.shell(&format!("env -u VERILATOR PATH=none \"$(type -p multiplus)\" {line}"));
+        assert_eq!(ran.status, 2);
+        has(&ran.err, "verilator: not found\n  Install Verilator 5 with `apt-get install");
+    }
+}

@@ -358,6 +358,51 @@ fn an_interfaces_bugs_are_its_own() {
 }
 
 #[test]
+fn an_interface_alone_must_answer_a_strobe() {
+    let config = multiplus_interface::Config::new(2);
+    let deaf = Bent::inputs(Interface::new(config), |_, pins| pins.slave.address_strobe = false);
+    let (mut alone, mut pins) =
+        (Alone::interface(deaf, config, Terms::default()).unwrap(), Inputs::default());
+    pins.slave.address_strobe = true;
+    let checked = (0..100).try_for_each(|_| alone.drive(pins).map(drop));
+    let checked = checked.map_err(|mut violation| {
+        assert_eq!(violation.cycle, 64);
+        violation.block = INTERFACE.into();
+        violation
+    });
+    fires(checked, Rule::InterfaceProgress, INTERFACE, "does not follow a strobe in 64 cycles");
+}
+
+/// An arbiter that takes back each of its objections, and halts at the edge of cycle 40.
+struct Fussy(Arbiter, multiplus::hardware::Voice);
+
+impl Block for Fussy {
+    type In = ArbiterInputs;
+    type Out = ArbiterOutputs;
+
+    fn outputs(&self, inputs: &ArbiterInputs) -> ArbiterOutputs {
+        self.1.object(Rule::DesignHalts, "not yet");
+        self.1.relent();
+        self.0.outputs(inputs)
+    }
+
+    fn tick(&mut self, inputs: &ArbiterInputs, edge: Edge) -> bool {
+        if edge.now == 40 {
+            self.1.halt(Rule::DesignHalts, "enough");
+        }
+        self.0.tick(inputs, edge) | true
+    }
+}
+
+#[test]
+fn a_block_can_end_the_run_itself() {
+    let checked =
+        run(machine(), Replace::arbiter(ARBITER, |site| Fussy(Arbiter::default(), site.voice.clone())));
+    assert_eq!(checked.as_ref().unwrap_err().cycle, 40);
+    fires(checked, Rule::DesignHalts, ARBITER, "enough");
+}
+
+#[test]
 fn a_memorys_bugs_are_its_own() {
     let bent = |bend: fn(Cycle, &MemoryInputs, &mut MemoryOutputs)| {
         let ops = Scenario::machine(1).node(0, [Op::write(1, 0, &[7; 8]), Op::read(1, 0, 8)]);

@@ -8,6 +8,7 @@ mod names;
 mod reading;
 mod resets;
 mod rig;
+mod rules;
 mod shapes;
 mod simulators;
 mod verdicts;

@@ -85,6 +85,7 @@ impl Table {
                 }
                 Command::ChangeScalar(code, value) => (code, value.to_string()),
                 Command::ChangeVector(code, vector) => (code, vector.to_string()),
+                Command::ChangeString(code, _) => (code, "x".into()),
                 _ => continue,
             };
             if code == clocks[0].code && digits == "1" && before.get(&code).is_some_and(|level| level == "0")

@@ -46,12 +46,34 @@ fn the_view_names_every_signal_and_opens_on_the_mismatch() {
         let name = |line: &str| line.split(' ').skip(4).take_while(|word| *word != "$end").collect();
         let mut declared: Vec<String> =
             waveform.lines().filter(|line| line.starts_with("$var")).map(name).collect();
+        // Of the model's state, a view has only the first signals.
+        let state = declared.split_off(shown.iter().filter(|name| !name.starts_with("model.")).count());
+        let shown_state = shown.split_off(declared.len());
+        assert!(
+            !shown_state.is_empty()
+                && shown_state.iter().zip(state).all(|(shown, name)| *shown == format!("model.{name}"))
+        );
         shown.sort_unstable();
         declared.sort_unstable();
         assert_eq!(shown, declared);
         assert_eq!(view.lines().find(|line| line.starts_with('-')), Some(group));
         assert!(view.contains("[timestart] 430\n") && view.contains(" 605 -1"), "{view}");
     }
+}
+
+#[test]
+fn it_holds_the_models_state() {
+    let (table, (_, waveform)) = (Table::switch(), side_by_side(&Table::switch().dump(), SWITCH));
+    let state = Table::read(
+        &waveform.replace("$scope module model $end\n", "").replacen("$upscope $end\n", "", 1),
+        &["compare"],
+    );
+    let offered: Vec<_> = (0..table.rows()).filter(|&row| table.0["out_0_valid"][row] == "1").collect();
+    assert!(
+        offered.len() > 10
+            && offered.iter().all(|&row| state.0["output_0_fifo_0"][row] == table.0["out_0_data"][row])
+    );
+    assert!(waveform.contains("\nsSIZE_1 "));
 }
 
 #[test]

@@ -20,20 +20,22 @@ struct Shrinker<'a> {
     referee: &'a mut Referee,
     rule: Rule,
     best: Stimulus,
+    /// The cycles that it takes to fail.
+    cycles: Cycle,
     spent: Cycle,
 }
 
-/// `failing` breaks `rule` within its first so many `steps`.
+/// `failing` breaks `rule` within its first so many `steps` and `cycles`.
 pub(super) fn shrink(
     specimen: &dyn Specimen,
     referee: &mut Referee,
     mut failing: Stimulus,
-    steps: usize,
+    (steps, cycles): (usize, Cycle),
     rule: Rule,
 ) -> Stimulus {
     let whole = failing.clone();
     failing.steps.truncate(steps);
-    let mut shrinker = Shrinker { specimen, referee, rule, best: whole, spent: 0 };
+    let mut shrinker = Shrinker { specimen, referee, rule, best: whole, cycles, spent: 0 };
     shrinker.attempt(failing);
     // What goes wrong has usually just been asked for.
     let all = shrinker.best.steps.len();
@@ -51,10 +53,12 @@ impl Shrinker<'_> {
         }
         let outcome = bench::run(self.specimen, &candidate, self.referee, false, &mut |_| {});
         self.spent += START + outcome.cycles;
-        let fails = outcome.violation.is_some_and(|violation| violation.rule == self.rule);
+        // Fewer steps are not worth a much longer wait, as for the usual time-out in place of a short one.
+        let is_soon = outcome.cycles <= 2 * self.cycles + START;
+        let fails = is_soon && outcome.violation.is_some_and(|violation| violation.rule == self.rule);
         if fails {
             candidate.steps.truncate(outcome.steps);
-            self.best = candidate;
+            (self.best, self.cycles) = (candidate, outcome.cycles);
         }
         fails
     }

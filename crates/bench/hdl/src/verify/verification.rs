@@ -102,7 +102,7 @@ impl Verification {
             if let Some(violation) = outcome.violation {
                 let (mut referee, found) = (new_referee()?, seed.map(|_| (outcome.steps, outcome.cycles)));
                 let stimulus = match found {
-                    Some(_) => shrink(specimen, &mut referee, stimulus, outcome.steps, violation.rule),
+                    Some(extent) => shrink(specimen, &mut referee, stimulus, extent, violation.rule),
                     None => stimulus,
                 };
                 counterexample =

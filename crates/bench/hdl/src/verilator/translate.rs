@@ -68,7 +68,13 @@ fn arguments(design: &Design, declined: &[String], folder: &Path) -> Vec<OsStrin
     words.extend(design.folders.iter().flat_map(|folder| ["-y".into(), operand(folder)]));
     let parameters = design.parameters.iter().filter(|(name, _)| !declined.contains(name));
     words.extend(parameters.map(|(name, value)| format!("-G{name}={value}").into()));
-    words.extend(design.sources.iter().map(|source| operand(source)));
+    // Verilator looks for a relative path in those folders first, where another file may have it.
+    let is_hidden = |source: &Path| {
+        let mut found = design.folders.iter().filter_map(|folder| folder.join(source).canonicalize().ok());
+        found.any(|other| source.canonicalize().is_ok_and(|own| own != other))
+    };
+    let whole = |source: &PathBuf| std::path::absolute(source).ok().filter(|_| is_hidden(source));
+    words.extend(design.sources.iter().map(|source| operand(whole(source).as_ref().unwrap_or(source))));
     words
 }
 
@@ -93,6 +99,14 @@ fn refusal(design: &Design, remarks: &str) -> Error {
 
 impl Translation {
     pub fn of(design: &Design) -> Result<Self, Error> {
+        if let Some(path) =
+            design.sources.iter().chain(&design.folders).find(|path| path.to_string_lossy().contains('$'))
+        {
+            return Err(Error::new(
+                path.display(),
+                "Verilator takes a `$` in a path for an environment variable; rename it",
+            ));
+        }
         let scratch = |error| Error::unwritable("a temporary folder", &error);
         let folder = TempDir::with_prefix("multiplus-verilator-").map_err(scratch)?;
         let configuration = folder.path().join("multiplus.vlt");
@@ -169,14 +183,18 @@ fn forget_genvars(code: &mut BTreeMap<String, String>) {
         line.split_once(before)?.1.split(after).next()?.rsplit('.').next()
     }
     let headers = code.iter().filter(|(name, _)| name.ends_with(".h"));
-    let words = headers.flat_map(|(_, text)| text.split(|letter: char| !letter.is_alphanumeric() && letter != '_'));
+    let words =
+        headers.flat_map(|(_, text)| text.split(|letter: char| !letter.is_alphanumeric() && letter != '_'));
     let declared: HashSet<String> = words.map(String::from).collect();
     let is_sound = |line: &&str| {
         let listed = member(line, "&(", ')').filter(|_| line.contains(".varInsert("));
-        let cleared = member(line, "vlSelf->", ' ').filter(|name| !name.contains('[') && line.ends_with("(32);\n"));
+        let cleared =
+            member(line, "vlSelf->", ' ').filter(|name| !name.contains('[') && line.ends_with("(32);\n"));
         listed.or(cleared).is_none_or(|name| declared.contains(name))
     };
-    for text in code.values_mut().filter(|text| text.contains(".varInsert(") || text.contains("_ctor_var_reset")) {
+    for text in
+        code.values_mut().filter(|text| text.contains(".varInsert(") || text.contains("_ctor_var_reset"))
+    {
         *text = text.split_inclusive('\n').filter(is_sound).collect();
     }
 }

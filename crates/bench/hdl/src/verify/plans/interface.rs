@@ -129,7 +129,7 @@ impl Plan<'_> {
 
     /// Each size by each master, each fate, and those that must be refused.
     fn accesses(&mut self) {
-        self.begin(Settings::default());
+        self.begin(with_timeout(2000));
         for read in [false, true] {
             for (module, bytes) in (0..MASTERS).flat_map(|module| SIZES.map(|bytes| (module, bytes))) {
                 let access = self.access_by(module, read, bytes);

@@ -1,0 +1,78 @@
+//! Designs that keep the rules pass, whatever their build.
+
+use serde_json::json;
+
+use crate::rig::Folder;
+
+#[track_caller]
+fn passes(folder: &Folder, arguments: &str, is_exact: bool) {
+    let report = folder.run(&format!("multiplus verify {arguments} --json")).gives(0, &[]).json();
+    let verdict = [&report["passed"], &report["cycle_exact"], &report["violation"], &report["missed"]];
+    assert_eq!(verdict, [&json!(true), &json!(is_exact), &json!(null), &json!([])], "{arguments}");
+    assert!(report["longest_run"].as_u64().unwrap() >= 10_000);
+}
+
+#[test]
+fn the_twin_is_cycle_exact() {
+    for block in ["switch", "arbiter", "interface"] {
+        passes(&Folder::new(), &format!("rtl/multiplus_{block}.v --block {block}"), true);
+    }
+}
+
+#[test]
+fn switches_of_other_builds_pass() {
+    for design in ["wire_switch.sv", "input_switch.sv", "piped_switch.toml"] {
+        passes(&Folder::new(), &format!("designs/{design} --block switch"), false);
+    }
+}
+
+#[test]
+fn arbiters_of_other_builds_pass() {
+    for design in ["token_arbiter.v", "matrix_arbiter.sv"] {
+        passes(&Folder::new(), &format!("designs/{design} --block arbiter --seed 2"), false);
+    }
+}
+
+#[test]
+fn an_interface_of_another_build_passes() {
+    let folder = Folder::new();
+    folder.edit("rtl/multiplus_serialiser.v", "(transaction_first || !reply_waits)", "!reply_waits");
+    passes(&folder, "rtl/multiplus_interface.v --param CLUSTERS=12", false);
+}
+
+#[test]
+fn parameters_make_a_wider_and_shallower_switch() {
+    passes(&Folder::new(), "rtl/multiplus_switch.v --param WIDTH=10 --param DEPTH=1 --fifo-depth 1", true);
+}
+
+#[test]
+fn vhdl_passes_through_ghdl_and_runs_in_the_machine() {
+    let folder = Folder::new();
+    folder.run("multiplus verify designs/ring_arbiter.vhd").gives(2, &["ghdl --synth"]);
+    let verilog = folder
+        .run("ghdl --synth --std=08 --out=verilog designs/ring_arbiter.vhd -e ring_arbiter")
+        .gives(0, &[]);
+    folder.write("ring.v", &verilog.out);
+    passes(&folder, "ring.v --block arbiter", false);
+    folder.run("multiplus run hot-spot --set machine.clusters=4 --replace cluster_*=ring.v").gives(0, &[]);
+}
+
+#[test]
+fn a_waived_rule_is_counted_and_the_numbers_can_be_changed() {
+    let folder = Folder::new();
+    folder.edit(
+        "designs/token_arbiter.v",
+        "else if (request != 0 && grant == 0)",
+        "else if (grant == 0 && request[0]) token <= 0;\nelse if (request != 0 && grant == 0)",
+    );
+    let verify = |flags: &str| folder.run(&format!("multiplus verify designs/token_arbiter.v {flags}"));
+    verify("").gives(1, &["FAIL: arbiter-fairness"]);
+    let report = verify("--waive arbiter-fairness --json").gives(0, &[]).json();
+    assert!(
+        report["waived"][0]["rule"] == "arbiter-fairness"
+            && report["waived"][0]["breaches"].as_u64() > Some(0)
+    );
+    verify("--waive arbiter-fairness --patience 8")
+        .gives(1, &["FAIL: arbiter-progress", "--patience 8 --stimulus"]);
+    verify("--waive arbiter-grant").gives(2, &["`arbiter-grant` cannot be waived"]);
+}

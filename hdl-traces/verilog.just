@@ -1,0 +1,20 @@
+# Verifying a user's Verilog, and running it in the machine: docs/verilog.md.
+
+# Legal designs, planted bugs, mutants, the machine and the manual's walk-through; FILTERS pick tests
+verilog *FILTERS:
+    @hdl-traces/tb/need.sh verilator ghdl g++ make
+    cargo test --package multiplus --test verilog -- {{ FILTERS }}
+
+# The builds and the legal designs again, with conda-forge's Verilator
+verilog-newest:
+    #!/usr/bin/env bash
+    set -euo pipefail
+    prefix=${XDG_CACHE_HOME:-$HOME/.cache}/multiplus-verilator
+    [[ -x $prefix/bin/verilator ]] || micromamba create --yes --quiet --prefix "$prefix" --channel conda-forge verilator
+    export VERILATOR=$prefix/bin/verilator
+    "$VERILATOR" --version
+    just verilog building:: the_twin_is_cycle_exact switches_of_other_builds a_bug_is_laid a_loop_through
+
+# About one in SHARE of the twin's mutants, with what came of each
+verilog-mutants SHARE="1":
+    MULTIPLUS_MUTANTS={{ SHARE }} just verilog mutants --nocapture
