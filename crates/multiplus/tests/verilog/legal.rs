@@ -34,10 +34,28 @@ fn arbiters_of_other_builds_pass() {
 }
 
 #[test]
-fn an_interface_of_another_build_passes() {
+fn an_interface_with_buffered_links_and_other_priorities_passes() {
     let folder = Folder::new();
     folder.edit("rtl/multiplus_serialiser.v", "(transaction_first || !reply_waits)", "!reply_waits");
+    let links = "wire sent_valid, tx_full, taken_valid, taken_ready, rx_full;\n wire [8:0] sent_data, taken_data;\n\
+        assign rx_ready = !rx_full;\n\
+        multiplus_fifo #(9, 20) tx (clk, rst, sent_valid && !tx_full, sent_data, tx_full, tx_valid, tx_data, tx_ready);\n\
+        multiplus_fifo #(9, 2) rx (clk, rst, rx_valid && !rx_full, rx_data, rx_full, taken_valid, taken_data, taken_ready);\n";
+    for (old, new) in [
+        (
+            ".tx_valid(tx_valid), .tx_data(tx_data), .tx_ready(tx_ready)",
+            ".tx_valid(sent_valid), .tx_data(sent_data), .tx_ready(!tx_full)",
+        ),
+        (
+            ".rx_valid(rx_valid), .rx_data(rx_data), .rx_ready(rx_ready)",
+            ".rx_valid(taken_valid), .rx_data(taken_data), .rx_ready(taken_ready)",
+        ),
+        ("wire [1:0] command;", &format!("{links}wire [1:0] command;")),
+    ] {
+        folder.edit("rtl/multiplus_interface.v", old, new);
+    }
     passes(&folder, "rtl/multiplus_interface.v --param CLUSTERS=12", false);
+    folder.run("multiplus run noisy-links --replace *=rtl/multiplus_interface.v").gives(0, &[]);
 }
 
 #[test]

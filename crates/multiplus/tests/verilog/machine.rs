@@ -138,12 +138,16 @@ fn a_replacement_that_does_not_fit_is_refused() {
 #[test]
 fn an_explanation_adds_up_through_replaced_switches() {
     for design in ["wire_switch.sv", "input_switch.sv"] {
+        // The second message waits for the 12 packets of the first.
+        let second = Folder::new().run(&format!(
+            "multiplus explain switch-contention --message 1 --json --replace *=designs/{design}"
+        ));
+        let totals = &second.gives(0, &["at a replaced switch"]).json()["totals"];
+        assert!(totals["switching"].as_u64() >= Some(12) && totals["serialisation"] == 3, "{totals}");
         let (folder, flags) =
             (Folder::new(), format!("hot-spot --set machine.clusters=4 --replace *=designs/{design}"));
-        let explanation = folder
-            .run(&format!("multiplus explain {flags} --slowest --json"))
-            .gives(0, &["replaced switch"])
-            .json();
+        let explanation =
+            folder.run(&format!("multiplus explain {flags} --slowest --json")).gives(0, &[]).json();
         let run = folder.run(&format!("multiplus run {flags} --json")).json();
         assert_eq!(explanation["latency"], run["measurement"]["latency"]["max"], "{run}");
     }

@@ -45,7 +45,9 @@ fn changes(line: &str) -> Vec<(String, String)> {
         .iter()
         .any(|word| code.starts_with(word));
     let swapped = SWAPS.iter().filter(|_| !is_shape).flat_map(|(old, new)| {
-        code.match_indices(old).map(move |(at, _)| format!("{}{new}{}", &code[..at], &code[at + old.len()..]))
+        code.match_indices(old)
+            .filter(|(at, _)| *old != " !" || !code[*at..].starts_with(" !="))
+            .map(move |(at, _)| format!("{}{new}{}", &code[..at], &code[at + old.len()..]))
     });
     let is_assignment =
         code.ends_with(';') && code.split_once(" <= ").is_some_and(|(target, _)| !target.contains(' '));

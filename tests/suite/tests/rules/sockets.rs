@@ -360,7 +360,7 @@ fn an_interfaces_bugs_are_its_own() {
 #[test]
 fn an_interface_alone_must_answer_a_strobe() {
     let config = multiplus_interface::Config::new(2);
-    let deaf = Bent::inputs(Interface::new(config), |_, pins| pins.slave.address_strobe = false);
+    let deaf = Bent::inputs(Interface::new(config), |_, pins: &mut Inputs| pins.slave.address_strobe = false);
     let (mut alone, mut pins) =
         (Alone::interface(deaf, config, Terms::default()).unwrap(), Inputs::default());
     pins.slave.address_strobe = true;

@@ -148,7 +148,9 @@ impl Tracker {
 
     /// The packets in the FIFO that drives a link, oldest first: their messages, and their places in them.
     pub fn queued(&self, link: Link) -> impl Iterator<Item = (MessageId, u8)> {
-        self.shadows[self.cube.link_number(link)].fifo.iter().map(|owed| (owed.message, owed.index))
+        let shadow = &self.shadows[self.cube.link_number(link)];
+        let within_replaced = shadow.passage.iter().flat_map(|passage| passage.waiting.iter().flatten());
+        shadow.fifo.iter().chain(within_replaced).map(|owed| (owed.message, owed.index))
     }
 
     /// The message that last crossed into the sink of `port`.

@@ -9,6 +9,11 @@ use super::judge::Judge;
 use super::transfers::{Message, packets};
 use crate::{Checked, Rule};
 
+/// The cycles within which a message that an interface has begun is on its pins, if the link is idle.
+const IN_THE_WORKS: Cycle = 16;
+/// The most accesses that are remembered after their time-outs, from one message to the next.
+const MOST_ABANDONED: usize = 256;
+
 /// A remote access of one of the cluster's masters, from its first attempt to its outcome.
 #[derive(Clone, Debug)]
 pub(super) struct Asked<T> {
@@ -24,6 +29,8 @@ pub(super) struct Asked<T> {
     /// The interface has all of it.
     is_stored: bool,
     is_sent: bool,
+    /// The message that is leaving began before it did.
+    is_behind_message: bool,
     /// A message was leaving at each attempt so far. If that was its module's last, the attempt did not count.
     may_be_refused: bool,
     reply: Option<(Status, T)>,
@@ -68,8 +75,13 @@ pub(super) struct Asking<T> {
     /// By module.
     asked: [Option<Asked<T>>; MODULES],
     epochs: [bool; MODULES],
-    /// Those that timed out while a message, which may be theirs, was leaving.
-    pub abandoned: Vec<Asked<T>>,
+    /// Those that timed out unsent. An interface may have buffers behind its pins, in which their messages have begun.
+    abandoned: Vec<Asked<T>>,
+    /// How many of them have timed out since a message last left.
+    stuck: usize,
+    was_sending: bool,
+    /// Since when no message has been leaving, and no access has timed out.
+    idle_since: Cycle,
     /// The module and the note of each reply whose outcome a master has got.
     pub accepted: Vec<(usize, T)>,
 }
@@ -77,7 +89,7 @@ pub(super) struct Asking<T> {
 impl<T: Copy> Asking<T> {
     pub fn new(config: Config) -> Self {
         let (asked, epochs, abandoned, accepted) = Default::default();
-        Self { config, asked, epochs, abandoned, accepted }
+        Self { config, asked, epochs, abandoned, stuck: 0, was_sending: false, idle_since: 0, accepted }
     }
 
     pub fn is_clear(&self) -> bool {
@@ -118,6 +130,7 @@ impl<T: Copy> Asking<T> {
                 data: [0; MAX_BURST],
                 is_stored: word.is_read(),
                 is_sent: false,
+                is_behind_message: self.was_sending,
                 may_be_refused: true,
                 reply: None,
                 has_met_late_reply: false,
@@ -182,7 +195,7 @@ impl<T: Copy> Asking<T> {
     /// A master gets its outcome.
     pub fn conclude(
         &mut self,
-        Moment { now, is_sending, .. }: Moment,
+        Moment { now, .. }: Moment,
         module: usize,
         status: Status,
         judge: &Judge,
@@ -199,7 +212,11 @@ impl<T: Copy> Asking<T> {
         let (rule, why) = match asked.reply {
             _ if status == Status::Timeout && waited >= timeout => {
                 self.epochs[module] ^= true;
-                self.abandoned.extend(is_sending.then_some(asked));
+                // While the link is dead, the oldest are those that may have begun.
+                let is_kept = self.stuck < MOST_ABANDONED && asked.is_stored && !asked.is_sent;
+                self.stuck += usize::from(is_kept);
+                self.abandoned.extend(is_kept.then_some(asked));
+                self.idle_since = now;
                 return Ok(());
             }
             _ if status == Status::Timeout => {
@@ -227,18 +244,32 @@ impl<T: Copy> Asking<T> {
             .on_pin(if is_posted { "done_statuses" } else { "status" }, due, status.name()))
     }
 
+    /// Forgets the accesses that have timed out, once the link has been idle for long enough that none can be on its way.
+    pub fn follow_link(&mut self, Moment { now, is_sending, .. }: Moment) {
+        // The cycles that were passed over were like the last.
+        self.idle_since =
+            if std::mem::replace(&mut self.was_sending, is_sending) { now } else { self.idle_since };
+        if now - self.idle_since > IN_THE_WORKS {
+            self.abandoned.clear();
+            self.stuck = 0;
+        }
+    }
+
+    /// A message has left.
+    pub fn end_message(&mut self) {
+        self.stuck = 0;
+        self.abandoned.drain(..self.abandoned.len().saturating_sub(MOST_ABANDONED));
+        self.asked.iter_mut().flatten().for_each(|asked| asked.is_behind_message = false);
+    }
+
     /// The access that a transaction is for, and the packets that it must have.
-    pub fn transaction_for(
-        &mut self,
-        message: &Message,
-        mut abandoned: Vec<Asked<T>>,
-        judge: &mut Judge,
-    ) -> Checked<(T, Vec<Packet>)> {
-        let Tag { epoch, module, .. } = message.tag();
-        let is_it = |asked: &&mut Asked<T>| {
-            (asked.word.module(), asked.epoch) == (module.into(), epoch) && !asked.is_sent
-        };
-        let asked = abandoned.iter_mut().find(is_it).or(self.asked[usize::from(module)].as_mut());
+    pub fn transaction_for(&mut self, message: &Message, judge: &mut Judge) -> Checked<(T, Vec<Packet>)> {
+        let module = message.tag().module;
+        let is_it = |asked: &Asked<T>| !asked.is_sent && asked.message() == message.0;
+        let present = self.asked[usize::from(module)].as_mut();
+        let is_present = present.as_deref().is_some_and(|asked| !asked.is_behind_message && is_it(asked));
+        // Of two that are alike, the older may have been cancelled.
+        let asked = self.abandoned.iter_mut().rfind(|asked| !is_present && is_it(asked)).or(present);
         let Some(asked) = asked.filter(|asked| asked.is_stored) else {
             let detail = format_args!("it sends a transaction that module {module} is not waiting on");
             return Err(judge.blame(Rule::OnePending, detail).on_pin("tx_valid", 0, 1));

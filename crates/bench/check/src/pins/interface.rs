@@ -153,6 +153,7 @@ impl<T: Copy> InterfaceWatch<T> {
     ) -> Checked<Vec<(usize, T)>> {
         self.was_sending = self.is_sending() || self.was_sending && outputs.slave.selected;
         let moment = Moment { now, is_sending: self.is_sending(), was_sending: self.was_sending };
+        self.asking.follow_link(moment);
         let is_synchronous = self.config.timing.is_synchronous();
         if !is_synchronous {
             let words = [self.slave.word(), self.master.word()];
@@ -191,17 +192,17 @@ impl<T: Copy> InterfaceWatch<T> {
         else {
             return Ok(None);
         };
-        let abandoned = std::mem::take(&mut self.asking.abandoned);
         let (sent, due) = match message.tag().kind.is_transaction() {
             true => self
                 .asking
-                .transaction_for(&message, abandoned, &mut self.judge)
+                .transaction_for(&message, &mut self.judge)
                 .map(|(note, due)| (Sent::Transaction(note), due))?,
             false => self
                 .serving
                 .reply_for(&message, &self.judge)
                 .map(|(note, data, due)| (Sent::Reply(note, data), due))?,
         };
+        self.asking.end_message();
         let differs = |&index: &usize| message.0.get(index) != due.get(index);
         let Some(index) = (0..message.0.len()).find(differs) else { return Ok(Some(sent)) };
         let [got, due] =
@@ -235,6 +236,12 @@ impl Watch<Inputs, Outputs> for InterfaceWatch {
     const WAIVABLE: &'static [Rule] = &[Rule::LinkHold, Rule::InterfaceProgress];
 
     fn misuse(&mut self, inputs: &Inputs, outputs: &Outputs) -> Option<(Rule, String)> {
+        let is_asynchronous = !self.config.timing.is_synchronous();
+        if let Some(detail) =
+            self.phases.misuse(inputs, outputs, self.slave.word()).filter(|_| is_asynchronous)
+        {
+            return Some((Rule::BundledStable, detail));
+        }
         let held = self.rx_hold.broken(inputs.rx, outputs.rx_ready)?.wires(8);
         Some((Rule::LinkHold, format!("it drops or changes {held:#05x} before the interface takes it")))
     }

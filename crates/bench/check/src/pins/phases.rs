@@ -87,6 +87,22 @@ impl Phases {
         Self { watchdog, ..Self::default() }
     }
 
+    /// Says so if a master changes `ad` before the interface has answered its strobe. `word` is that of the access.
+    pub fn misuse(&self, inputs: &Inputs, outputs: &Outputs, word: Word) -> Option<String> {
+        let waiting = |(inputs, Outputs { slave, master, .. }): (&Inputs, &Outputs)| {
+            let seen = inputs.slave;
+            let lanes = if seen.address_strobe {
+                u64::MAX
+            } else {
+                word.lanes() * u64::from(seen.data_strobe && !word.is_read())
+            };
+            // What the interface drives itself is on the lines too.
+            (lanes != 0 && !slave.ack && slave.ad | master.ad == 0).then_some(seen.ad & lanes)
+        };
+        let (was, is) = waiting((&self.last.0, &self.last.1)).zip(waiting((inputs, outputs)))?;
+        (was != is).then(|| format!("it changes `bus_ad` from {} to {} before `ack`", hex(was), hex(is)))
+    }
+
     /// `words` are those of its accesses so far, as a slave and as a master.
     pub fn observe(
         &mut self,

@@ -28,6 +28,8 @@ pub(super) struct BusTap {
     acks: u8,
     /// What the master drove at the last of them.
     taken: u64,
+    /// Whether a slave has seen a data strobe, and has not answered it.
+    is_waiting: bool,
 }
 
 impl BusTap {
@@ -40,7 +42,13 @@ impl BusTap {
     pub fn of_slave(&mut self, (inputs, outputs): (&Inputs, &Outputs), is_synchronous: bool) -> Option<Step> {
         let (address_strobe, slave) = (inputs.slave.address_strobe, outputs.slave);
         let is_own = !address_strobe && self.word.is_read();
-        let ad = if is_own { slave.ad } else { inputs.slave.ad };
+        // A write's data need only stand until `ack`, so they are taken while its strobe waits for that.
+        let was_waiting = std::mem::replace(&mut self.is_waiting, inputs.slave.data_strobe && !slave.ack);
+        let ad = match is_own {
+            true => slave.ad,
+            false if was_waiting && !is_synchronous => self.last.ad,
+            false => inputs.slave.ad,
+        };
         self.step(Lines { address_strobe, ack: slave.ack, status: slave.status, ad }, is_synchronous)
     }
 

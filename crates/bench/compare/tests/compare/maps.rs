@@ -43,7 +43,7 @@ fn a_map_says_everything_and_flags_override_it() {
 #[test]
 fn a_bad_map_is_named_with_its_line() {
     for (from, to, expected) in [
-        ("\"switch\"", "\"router\"", "m.toml:1: `router` is not one of switch, fabric, interface"),
+        ("\"switch\"", "\"router\"", "m.toml:1: `router` is not one of switch, fabric, arbiter, interface"),
         ("tb.dut\"", "tb.dut", "m.toml:2: not TOML"),
         ("tb.dut", "top", "m.toml:2: the dump has no scope `top`"),
         ("fifo_depth", "fifo_dept", "m.toml:5: `fifo_dept` is not a key"),
@@ -52,7 +52,7 @@ fn a_bad_map_is_named_with_its_line() {
         ("true", "1", "m.toml:6: `1` is not one of true, false"),
         ("s{n}_valid", "t{n}_valid", "m.toml:10: `tb.dut` has no signal `t0_valid`"),
         ("[7:0]", "[6:0]", "m.toml:11: `s0_data[8],s0_data[6:0]` has 8 bits"),
-        ("block = \"switch\"", "", "--block: give switch, fabric or interface"),
+        ("block = \"switch\"", "", "--block: give switch, fabric, arbiter or interface"),
     ] {
         let verdict = verdict_with(MAP.replacen(from, to, 1).as_bytes(), &[]);
         assert!(verdict.starts_with(expected), "expected {expected:?} in {verdict}");

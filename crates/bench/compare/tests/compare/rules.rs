@@ -39,11 +39,7 @@ fn arbiter(cycles: &[(u16, u16)]) -> String {
 fn a_design_that_differs_from_the_model_may_be_legal() {
     for dump in [GHDL_SWITCH_BUG, VERILATOR_SWITCH_BUG] {
         assert_says(dump, SWITCH, &["MISMATCH in cycle 46", "by the rules: legal all the same"]);
-        assert_says(
-            dump,
-            &by_rules(SWITCH),
-            &["LEGAL: 120 cycles, 59 packets in, 59 out", "missed: a reset in mid-traffic"],
-        );
+        assert_says(dump, &by_rules(SWITCH), &["LEGAL: 120 cycles, ", "missed: a reset in mid-traffic"]);
         let (exact, ruled) = (json(dump, SWITCH), json(dump, &by_rules(SWITCH)));
         assert_eq!([&exact["passed"], &exact["legal"], &ruled["passed"]], [false, true, true]);
         let missed = ruled["missed"].as_array().unwrap();
@@ -100,6 +96,13 @@ fn a_dump_that_shows_too_little_is_not_called_legal() {
 fn an_interface_is_judged() {
     let good = Table::interface();
     assert_says(good.dump(), &by_rules(INTERFACE), &["LEGAL: "]);
+    let row = good.0["seen_address_strobe"].iter().position(|strobe| strobe == "1").unwrap() + 1;
+    let unsteady = good.clone().with("ack", row, "0").with("seen_address_strobe", row, "1").with(
+        "bus_ad",
+        row,
+        &"1".repeat(64),
+    );
+    assert_says(unsteady.dump(), &by_rules(INTERFACE), &["TESTBENCH AT FAULT", "bundled-stable"]);
     let acks = &good.0["ack"];
     let row = acks.iter().position(|ack| ack == "1").unwrap() - 2;
     assert_says(

@@ -171,6 +171,8 @@ fn simpler(step: &Step) -> Vec<Step> {
             fewer(cycles).map(|cycles| Step::Stall { output, cycles }).collect()
         }
         &Step::Wait(cycles) => fewer(cycles).map(Step::Wait).collect(),
-        Step::Receive { .. } | Step::Drain | Step::Reset => Vec::new(),
+        // Its failures depend on no chance.
+        &Step::Receive { output, .. } => vec![Step::Receive { output, pace: Pace::AfterValid }],
+        Step::Drain | Step::Reset => Vec::new(),
     }
 }

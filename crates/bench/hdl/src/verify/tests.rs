@@ -133,7 +133,7 @@ fn a_failure_is_shrunk_and_names_its_pin() {
     let never_lets_go = interface(|_, outputs| outputs.slave.selected = true);
     let acks_early = interface(|inputs, outputs| outputs.slave.ack |= inputs.rx.is_some());
     let cases: [(&dyn Specimen, _, _, _); 7] = [
-        (&switch(&[], recomputes_parity), Rule::RouteShift, "out_1_data", 1),
+        (&switch(&[], recomputes_parity), Rule::PacketConserved, "out_1_data", 1),
         (&waits_for_ready, Rule::SwitchProgress, "out_0_valid", 2),
         (&skips_a_module, Rule::ArbiterProgress, "grant", 1),
         (&never_done, Rule::InterfaceProgress, "done", 1),

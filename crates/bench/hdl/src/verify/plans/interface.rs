@@ -222,6 +222,13 @@ impl Plan<'_> {
             let access = self.access(read, 1);
             self.alone(Step::Access(Access { delay: timeout.saturating_sub(early), ..access }));
         }
+        // Each master's first access times out between two of its beats.
+        self.begin(with_timeout(60));
+        for module in 0..MASTERS {
+            let (long, next) = (self.access_by(module, false, 128), self.access_by(module, true, 1));
+            self.add(Step::Access(long));
+            self.alone(Step::Access(next));
+        }
         // Every master at once, so that a design with one long time-out is waited for only once.
         self.begin(with_timeout(LONG_WAITS[2]));
         for module in (0..MASTERS).filter(|_| self.config.timeout <= LONG_TIMEOUT).collect::<Vec<_>>() {
