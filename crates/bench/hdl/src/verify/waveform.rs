@@ -1,5 +1,6 @@
 //! The waveform of a failure: the block's pins, and its inner signals.
 
+use multiplus_compare::Connection;
 use multiplus_input::Error;
 use multiplus_rtl::{Cycle, Design, Format, Probe};
 use multiplus_wave::{Group, Output, Recorder, Selection, View};
@@ -52,14 +53,16 @@ impl Verification {
         let wrong = self.violation().and_then(|violation| violation.pin.as_ref()?.name.split('[').next());
         let at_fault = pins.iter().find(|pin| Some(&*pin.name) == wrong).map(|pin| &pin.group);
         pins.sort_by_key(|pin| (Some(&pin.group) != at_fault, pin.group.starts_with("out_")));
-        let group = |title: &str, names: &mut dyn Iterator<Item = &str>| Group {
-            title: title.into(),
-            signals: names.map(|name| format!("{SCOPE}.{name}")).collect(),
-            fold: None,
+        let group = |(place, link): (usize, &[&Connection])| {
+            let names =
+                ["in_reset"].into_iter().filter(|_| place == 0).chain(link.iter().map(|pin| &*pin.name));
+            Group {
+                title: link[0].group.clone(),
+                signals: names.map(|name| format!("{SCOPE}.{name}")).collect(),
+                fold: None,
+            }
         };
-        let links = pins.chunk_by(|a, b| a.group == b.group);
-        let links = links.map(|pins| group(&pins[0].group, &mut pins.iter().map(|pin| &*pin.name)));
-        [group(&self.outline.name, &mut ["in_reset"].into_iter())].into_iter().chain(links).collect()
+        pins.chunk_by(|a, b| a.group == b.group).enumerate().map(group).collect()
     }
 
     /// Runs a failure again into a waveform, which errors call `name`, and shows what the design prints.
