@@ -130,7 +130,8 @@ impl Built {
         }
 
         let mut socket = Probe::describing();
-        (Inputs::default().probe(&mut socket), Outputs::default().probe(&mut socket));
+        Inputs::default().probe(&mut socket);
+        Outputs::default().probe(&mut socket);
         let reserved = socket.signals().iter().filter(|_| matches!(pinout.kind, BlockKind::Interface(_)));
         let reserved = reserved.map(|signal| signal.name.clone()).chain(["in_reset".into()]).collect();
         let Self { translation, library, variables, .. } = self;
