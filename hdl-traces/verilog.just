@@ -15,6 +15,6 @@ verilog-newest:
     "$VERILATOR" --version
     just verilog building:: the_twin_is_cycle_exact switches_of_other_builds a_bug_is_laid a_loop_through
 
-# About one in SHARE of the twin's mutants, with what came of each; those of 4 that pass have been looked into
+# About one in SHARE of the twin's mutants, with what came of each; harmless.txt covers the default share
 verilog-mutants SHARE="4":
     MULTIPLUS_MUTANTS={{ SHARE }} just verilog mutants --nocapture
