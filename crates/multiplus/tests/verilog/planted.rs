@@ -45,7 +45,7 @@ const INTERFACE: &[Bug] = &[
     ("accepts an absent cluster", "access-outcome", "acceptor.v", ">= PRESENT[7:0]", "> PRESENT[7:0]"),
     ("ignores `tx_ready`", "link-hold", "serialiser.v", "else if (tx_ready)", "else"),
     ("overruns its receive memory", "commit-once one-reply message-intact", "deserialiser.v", "served < receive_slots", "served <= receive_slots"),
-    ("does not reset which writes are posted", "access-outcome", "slots.v", "posted <= 0;", ""),
+    ("does not reset which writes are posted", "access-outcome four-phase", "slots.v", "posted <= 0;", ""),
     ("ends `done` by itself", "four-phase", "slots.v", "posted & done_ack", "posted"),
 ];
 
