@@ -3,7 +3,7 @@
 use std::collections::VecDeque;
 
 use multiplus_bus::Transfer;
-use multiplus_interface::{Config, Interface, SenderState};
+use multiplus_interface::{Config, Core, SenderState};
 use multiplus_machine::{BusId, MasterId};
 
 use crate::scoreboard::{Access, Scoreboard};
@@ -34,7 +34,7 @@ pub struct InterfaceWires {
 impl InterfaceWires {
     /// Those of the paper's interface, in this cycle.
     #[inline]
-    pub fn of(interface: &Interface) -> Self {
+    pub fn of(interface: &Core) -> Self {
         let [received, served, _] = interface.progress();
         let accepted = interface.accepted_reply().map(|reply| reply.header.tag.module.into());
         Self { sending: interface.sending(), received, served, accepted }

@@ -156,8 +156,8 @@ impl Design for Testbench {
         self.visit_own(visit);
     }
 
-    fn visit_active_outside_lanes(&self, visit: &mut dyn FnMut(usize)) {
-        self.rig.hardware().visit_active_outside_lanes(visit);
+    fn visit_active_outside_lanes(&self, detail: Detail, visit: &mut dyn FnMut(usize)) {
+        self.rig.hardware().visit_active_outside_lanes(detail, visit);
         self.visit_own(visit);
     }
 }

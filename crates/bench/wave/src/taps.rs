@@ -70,7 +70,9 @@ impl Taps {
             (0..self.traced.len())
                 .for_each(|place| self.sample_block(design, self.traced[place], all, changes));
         } else {
-            design.visit_active_outside_lanes(&mut |block| self.sample_block(design, block, false, changes));
+            design.visit_active_outside_lanes(Detail::Full, &mut |block| {
+                self.sample_block(design, block, false, changes)
+            });
         }
         // Blocks wake in no set order, and the same run must give the same bytes.
         changes[start..].sort_by_key(|change| change.signal);

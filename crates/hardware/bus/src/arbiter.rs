@@ -1,8 +1,8 @@
 //! Round-robin arbitration.
 
-use multiplus_rtl::{Block, Edge, Probe, bit, latch, wires};
+use multiplus_rtl::{Block, Edge, Probe, latch, wires};
 
-use crate::MODULES;
+use crate::{MODULES, Modules};
 
 wires! {
     /// The wires into an arbiter.
@@ -21,33 +21,30 @@ wires! {
 }
 
 /// Grants the bus to one master at a time, for as long as that master requests it.
+pub type Arbiter = Arbiters<u16>;
+
+/// The [`Arbiter`] of each bus of `M`.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
-pub struct Arbiter {
-    grant: u16,
-    /// The module with first claim: the one after the last that was granted.
-    first: u8,
+pub struct Arbiters<M> {
+    pub(crate) grant: M,
+    /// The modules with first claim: those above the last that was granted.
+    pub(crate) ahead: M,
 }
 
-impl Arbiter {
+impl<M: Modules> Arbiters<M> {
     /// The grant line of each module.
-    #[inline]
-    pub fn grant(&self) -> u16 {
+    #[inline(always)]
+    pub fn grant(&self) -> M {
         self.grant
     }
 
     /// The registers after a clock edge, given the synchronised request lines.
-    #[inline]
-    pub fn next(&self, requests: u16) -> Self {
-        if requests & self.grant != 0 {
-            return *self;
-        }
-        let skipped = requests.rotate_right(self.first.into()).trailing_zeros() as usize;
-        let winner = (usize::from(self.first) + skipped) % MODULES;
-        if bit(requests, winner) {
-            Self { grant: 1 << winner, first: ((winner + 1) % MODULES) as u8 }
-        } else {
-            Self { grant: 0, ..*self }
-        }
+    #[inline(always)]
+    pub fn next(&self, requests: M) -> Self {
+        let (holding, ahead) = (requests & self.grant, requests & self.ahead);
+        let winner = ahead.anywhere().mux(ahead, requests).lowest();
+        let grant = holding.anywhere().mux(holding, winner);
+        Self { grant, ahead: grant.anywhere().mux(grant.above(), self.ahead) }
     }
 }
 
@@ -66,6 +63,6 @@ impl Block for Arbiter {
     }
 
     fn probe_registers(&self, probe: &mut Probe) {
-        probe.count("first", 4, self.first);
+        probe.count("first", 4, self.ahead.trailing_zeros() % MODULES as u32);
     }
 }

@@ -44,18 +44,30 @@
 //! }
 //! assert_eq!((u64::from_be_bytes(burst), now), (42, 31));
 //! ```
+//!
+//! Each state machine is one table over lanes. Those three take it with one lane, and a machine's
+//! [`Buses`] with a lane for every module of eight buses.
 
 mod arbiter;
 mod backplane;
+mod backplanes;
+mod bank;
+mod levels;
+mod masks;
 mod master;
 mod protocol;
 mod slave;
+mod wires;
 
-pub use arbiter::{Arbiter, ArbiterInputs, ArbiterOutputs};
-pub use backplane::{Backplane, Receiver, Stirred, Wires};
+pub use arbiter::{Arbiter, ArbiterInputs, ArbiterOutputs, Arbiters};
+pub use backplane::Backplane;
+pub use backplanes::Bus;
+pub use bank::{BusSet, Buses, Clients, Module, Receiver};
+pub use masks::{Masks, Modules};
 pub use master::{Master, MasterInputs, MasterOutputs, MasterState, Response};
 pub use protocol::{
     Completions, DMA_MODULE, DMA_SLAVE, Decoder, INTERFACE_MODULE, INTERFACE_SLAVE, MEMBERS, MODULES, SLAVES,
     Status, Timing,
 };
 pub use slave::{Answer, Slave, SlaveInputs, SlaveOutputs, SlaveState, Transfer, WaitStates};
+pub use wires::{LaneWires, Wires};

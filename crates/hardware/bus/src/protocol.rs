@@ -1,7 +1,7 @@
 //! What every module on a bus agrees on.
 
 use multiplus_message::Word;
-use multiplus_rtl::{Cycle, Named, named, wires};
+use multiplus_rtl::{Cycle, Lanes, Named, named, wires};
 
 /// Module ids below this are a cluster's members: nodes 0 to 7, then two I/O processors.
 pub const MEMBERS: usize = 10;
@@ -34,6 +34,22 @@ named! {
         ParityError = "PARITY_ERROR",
         /// No reply came in time.
         Timeout = "TIMEOUT",
+    }
+}
+
+/// Status lines, decoded. All three are low for an error.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Decoded<L> {
+    pub ok: L,
+    pub retry: L,
+    pub via_network: L,
+}
+
+impl<L: Lanes> Decoded<L> {
+    /// `is` gives the lanes that have a status.
+    #[inline(always)]
+    pub fn new(is: impl Fn(Status) -> L) -> Self {
+        Self { ok: is(Status::Ok), retry: is(Status::Retry), via_network: is(Status::ViaNetwork) }
     }
 }
 

@@ -161,6 +161,7 @@ impl Fabric {
     }
 
     fn clock_switches(&mut self) {
+        self.note_ports();
         self.tick_sockets();
         self.words.clock(&mut self.schedule, &mut self.wires);
         for index in 0..self.schedule.changed().len() {

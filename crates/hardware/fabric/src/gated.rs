@@ -6,9 +6,9 @@ use multiplus_switch::{GatedSwitch, Inputs, Switching};
 use crate::PortBits;
 use crate::joined::Joined;
 use crate::layout::{Layout, OverLanes, Wiring};
-use crate::vector::Vector;
 use crate::wires::{READY, VALID, Wires};
 use crate::words::{Words, drive, read};
+use multiplus_rtl::Vector;
 
 #[derive(Debug)]
 struct Word<V: Vector, const N: usize> {

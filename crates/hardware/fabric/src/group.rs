@@ -135,8 +135,8 @@ pub(crate) struct Group {
     pub refusing: PortBits,
     /// Whether those have changes that are not yet on the wires.
     pub is_unsettled: bool,
-    /// The sources' `ready` and the sinks' `valid` when the stirred ports were last taken.
-    pub taken: (PortBits, PortBits),
+    /// The sources' `ready` and the sinks' `valid` before the last edge.
+    pub before: (PortBits, PortBits),
 }
 
 impl Group {

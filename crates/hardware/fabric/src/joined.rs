@@ -7,7 +7,7 @@ use std::fmt::Display;
 
 use multiplus_rtl::{Detail, Format, LaneProbe, Lanes, Wide};
 
-use crate::vector::Vector;
+use multiplus_rtl::Vector;
 
 /// Room for the wires of each signal, which is used again and again.
 #[derive(Debug, Default)]

@@ -8,7 +8,7 @@ use std::ops::Range;
 use multiplus_route::{Cube, Link, SwitchId};
 use multiplus_rtl::{Lanes, Wide};
 
-use crate::vector::{Build, Vector, Vectors};
+use multiplus_rtl::{Build, Vector, Vectors};
 
 /// Evaluates `$work` with the constant `$wires` set to a layout's [`Layout::packet_wires`].
 macro_rules! with_packet_wires {

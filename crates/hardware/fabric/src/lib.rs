@@ -35,7 +35,6 @@ mod ports;
 mod probe;
 mod reservations;
 mod sockets;
-mod vector;
 mod wires;
 mod words;
 
@@ -44,9 +43,8 @@ pub use fabric::{Fabric, MAX_DEPTH, MAX_PORTS_TIMES_DEPTH};
 pub use group::{GROUP, PortBits, PortValues};
 pub use layout::OverLanes;
 pub use multiplus_message::LONGEST_MESSAGE;
+pub use multiplus_rtl::{Vector, Vectors};
 pub use multiplus_switch::Switching;
 pub use pins::{LinkWires, Pins};
-pub use ports::Seen;
 pub use reservations::RequestState;
-pub use vector::{Vector, Vectors};
 pub use wires::LinkState;

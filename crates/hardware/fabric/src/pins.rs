@@ -5,8 +5,8 @@ use multiplus_rtl::{Bits, Lanes, Wide};
 
 use crate::Fabric;
 use crate::layout::{OverLanes, Place, WithWires};
-use crate::vector::Vector;
 use crate::wires::{DATA, READY, VALID, Wires, raw_bit};
+use multiplus_rtl::Vector;
 
 /// One link of each switch in a word. Of its `N` packet wires, the last is parity.
 #[derive(Clone, Copy, Debug)]

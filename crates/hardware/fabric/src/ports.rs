@@ -8,15 +8,6 @@ use crate::layout::with_packet_wires;
 use crate::wires::{READY, VALID};
 use crate::{Fabric, PortBits, PortValues, edge};
 
-/// What one end of a port sees of the fabric.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Seen {
-    /// The source's `ready`.
-    Ready(bool),
-    /// The packet that the sink is offered.
-    Offered(Option<Packet>),
-}
-
 fn combined(a: PortBits, b: PortBits, combine: impl Fn(u64, u64) -> u64) -> PortBits {
     PortBits([combine(a.0[0], b.0[0]), combine(a.0[1], b.0[1])])
 }
@@ -131,32 +122,48 @@ impl Fabric {
     }
 
     /// Visits each sink that takes a packet in this cycle.
+    #[inline(always)]
     pub fn visit_leaving(&self, mut visit: impl FnMut(usize, Packet)) {
         for group in 0..self.groups() {
             let (taken, packets) = self.leaving(group);
-            taken.lanes().for_each(|lane| visit(self.sink_at(group, lane), packets.packet(lane)));
+            for lane in taken.lanes() {
+                visit(self.sink_at(group, lane), packets.packet(lane));
+            }
         }
     }
 
-    /// Visits at least the ports whose source or sink sees other wires than at the last call.
+    /// Visits each source whose packet is taken in this cycle, and has it offer any `next` one from the next
+    /// [`settle`](Self::settle) on.
     #[inline(always)]
-    pub fn take_stirred_ports(&mut self, mut visit: impl FnMut(usize, Seen)) {
-        if self.is_asleep() {
-            return;
+    pub fn refill(&mut self, mut next: impl FnMut(usize) -> Option<Packet>) {
+        for index in 0..self.groups() {
+            let taken = self.entering(index).0;
+            for lane in taken.lanes() {
+                if let Some(packet) = next(self.source_at(index, lane)) {
+                    self.groups[index].offered.set(lane, packet.raw());
+                }
+            }
+            self.groups[index].is_unsettled |= taken.any();
+            self.stirred |= taken.any();
         }
+    }
+
+    /// Notes the ports' wires before an edge, for [`visit_stirred_ports`](Self::visit_stirred_ports).
+    #[inline]
+    pub(crate) fn note_ports(&mut self) {
         for group in 0..self.groups() {
-            let (ready, valid) = (self.wires.ports(READY, group), self.sinks_valid(group));
-            let (was_ready, was_valid) = std::mem::replace(&mut self.groups[group].taken, (ready, valid));
-            for lane in combined(ready, was_ready, |now, then| now ^ then).lanes() {
-                visit(self.source_at(group, lane), Seen::Ready(ready.get(lane)));
-            }
-            let packets = &self.groups[group].arriving;
-            for lane in combined(valid, was_valid, |now, then| now | then).lanes() {
-                visit(
-                    self.sink_at(group, lane),
-                    Seen::Offered(valid.get(lane).then_some(packets.packet(lane))),
-                );
-            }
+            self.groups[group].before = (self.wires.ports(READY, group), self.sinks_valid(group));
+        }
+    }
+
+    /// Visits at least the ports at which a packet crossed at the last edge, or a wire from the fabric has changed.
+    pub fn visit_stirred_ports(&self, mut visit: impl FnMut(usize)) {
+        for (index, group) in self.groups.iter().enumerate() {
+            let (was_ready, was_valid) = group.before;
+            let taken = combined(was_ready, group.valid, |ready, valid| ready & valid);
+            let sources = taken | combined(was_ready, self.wires.ports(READY, index), |then, now| then ^ now);
+            sources.lanes().for_each(|lane| visit(self.source_at(index, lane)));
+            (was_valid | self.sinks_valid(index)).lanes().for_each(|lane| visit(self.sink_at(index, lane)));
         }
     }
 

@@ -70,7 +70,7 @@ impl Design for Fabric {
         self.joined.replace(joined);
     }
 
-    fn visit_active_outside_lanes(&self, visit: &mut dyn FnMut(usize)) {
+    fn visit_active_outside_lanes(&self, _: Detail, visit: &mut dyn FnMut(usize)) {
         self.sockets.iter().filter(|_| !self.is_asleep()).for_each(|socket| visit(socket.place()));
     }
 

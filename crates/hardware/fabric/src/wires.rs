@@ -5,7 +5,7 @@ use multiplus_rtl::{Bits, Wide};
 
 use crate::PortBits;
 use crate::layout::{Layout, Place, Wiring};
-use crate::vector::Vector;
+use multiplus_rtl::Vector;
 
 /// The wires of one link in one cycle.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]

@@ -6,8 +6,8 @@ use multiplus_switch::{Inputs, Switch, Switching};
 
 use crate::joined::Joined;
 use crate::layout::{Layout, OverLanes, Wiring};
-use crate::vector::Vector;
 use crate::wires::{READY, VALID, Wires};
+use multiplus_rtl::Vector;
 
 #[derive(Clone, Debug)]
 struct Word<V: Vector, const N: usize> {

@@ -1,70 +1,42 @@
 //! The interface as a slave: it takes remote accesses, and gives back their outcomes.
 
-use multiplus_bus::{Answer, Slave, SlaveInputs, SlaveOutputs, Status, Transfer, WaitStates};
+use multiplus_bus::{Answer, Status, Transfer};
 use multiplus_message::Word;
-use multiplus_rtl::{Block, Edge, Probe, bit, latch, wires};
+use multiplus_rtl::bit;
 
 use crate::ram::Ram;
 use crate::{Command, SlotState};
 
-wires! {
-    pub(crate) struct AcceptorInputs {
-        pub bus: SlaveInputs,
-        /// The module whose transaction is on the link, as a mask.
-        pub sending: u16,
-    }
-}
-
-wires! {
-    pub(crate) struct AcceptorOutputs {
-        pub bus: SlaveOutputs,
-        /// For the slot of the module in `word`.
-        pub command: Command,
-        pub word: Word,
-    }
-}
-
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+/// The logic behind the interface's slave.
+#[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct Acceptor {
-    slave: Slave,
-    command: Command,
+    /// What it tells the slot of the module in the word, in the cycle after a transfer.
+    next: (Command, Word),
 }
 
-impl Block<Ram> for Acceptor {
-    type In = AcceptorInputs;
-    type Out = AcceptorOutputs;
-
+impl Acceptor {
+    /// Answers a transfer, while the modules of `sending` have their transaction on the link.
     #[inline(always)]
-    fn outputs(&self, _: &AcceptorInputs) -> AcceptorOutputs {
-        AcceptorOutputs { bus: self.slave.outputs(), command: self.command, word: self.slave.word() }
+    pub fn respond(&mut self, transfer: Transfer, sending: u16, ram: &mut Ram) -> Answer {
+        let (answer, command) = respond(transfer, sending, ram);
+        self.next = (command, transfer.word);
+        answer
     }
 
+    /// Whether the last answer has a command.
     #[inline(always)]
-    fn tick(&mut self, inputs: &AcceptorInputs, Edge { now, ram, .. }: Edge<Ram>) -> bool {
-        let (mut command, timing) = (Command::None, ram.config.timing);
-        let slave = self.slave.next(
-            now,
-            &inputs.bus,
-            WaitStates::None,
-            &timing,
-            #[inline(always)]
-            |transfer| {
-                let answer;
-                (answer, command) = respond(transfer, inputs.sending, ram);
-                answer
-            },
-        );
-        latch(self, Self { slave, command })
+    pub fn has_command(&self) -> bool {
+        self.next.0 != Command::None
     }
 
-    fn probe(&self, inputs: &AcceptorInputs, probe: &mut Probe) {
-        let Self { slave, command } = self;
-        slave.probe(&inputs.bus, probe);
-        probe.named("command", *command);
+    /// The command for the cycle that begins.
+    #[inline(always)]
+    pub fn take_command(&mut self) -> (Command, Word) {
+        std::mem::take(&mut self.next)
     }
 }
 
-#[inline]
+#[inline(always)]
 fn respond(Transfer { word, beat, data }: Transfer, sending: u16, ram: &mut Ram) -> (Answer, Command) {
     let module = word.module();
     let is_known = module < ram.config.slots() && word.address().cluster() < ram.config.clusters;

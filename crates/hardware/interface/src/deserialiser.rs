@@ -1,7 +1,7 @@
 //! Messages in: parity, the size vote, and the choice of where each goes.
 
 use multiplus_bus::Status;
-use multiplus_message::{HEADER_PACKETS, Header, Kind, Packet, SizeCode, Tag};
+use multiplus_message::{HEADER_PACKETS, Header, Kind, MAX_BURST, Packet, SizeCode, Tag};
 use multiplus_rtl::{Block, Edge, Probe, Wires, named, wires};
 
 use crate::ram::{Body, Ram, Received};
@@ -45,7 +45,6 @@ pub struct Counters {
 
 wires! {
     pub(crate) struct DeserialiserInputs {
-        pub rx: Option<Packet>,
         /// How many transactions the server has taken from the receive memory.
         pub served: u16,
     }
@@ -60,8 +59,10 @@ wires! {
     }
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Debug, Default)]
+#[repr(C)] // What every packet needs lies together.
 pub(crate) struct Deserialiser {
+    pub counters: Counters,
     state: ReceiverState,
     header: Header,
     size_copy: Packet,
@@ -72,7 +73,10 @@ pub(crate) struct Deserialiser {
     /// High for the cycle after an awaited reply's last packet.
     arrived: bool,
     received: u16,
-    pub counters: Counters,
+    /// How many more come before the last.
+    inner_packets: u8,
+    /// It goes to RAM with its last packet.
+    body: Body,
 }
 
 impl Block<Ram> for Deserialiser {
@@ -90,39 +94,21 @@ impl Block<Ram> for Deserialiser {
 
     #[inline(always)]
     fn tick(&mut self, inputs: &DeserialiserInputs, Edge { ram, .. }: Edge<Ram>) -> bool {
-        use ReceiverState::*;
         let had_arrival = self.arrived;
         if had_arrival {
             // The slot's timer may have fired since the tag was matched.
             count(&mut self.counters.unmatched, !ram.awaits(self.header));
             self.arrived = false;
         }
-        match (self.state, inputs.rx) {
-            (Stalled, _) => {
-                self.admit(inputs.served, ram);
-                return self.state != Stalled;
-            }
-            (_, None) => return had_arrival,
-            (Route, Some(packet)) => {
-                self.header.peer = ram.config.cube().source_of(packet) as u8;
-                self.damaged = !packet.is_intact();
-                self.state = FirstSize;
-            }
-            (FirstSize, Some(packet)) => (self.size_copy, self.state) = (packet, SecondSize),
-            (SecondSize, Some(packet)) => {
-                self.header.size = SizeCode::vote(self.size_copy.byte(), packet.byte());
-                let sound = Packet::new(self.header.size.byte());
-                count(&mut self.counters.outvoted, self.size_copy != sound || packet != sound);
-                self.state = ReceiverState::Tag;
-            }
-            (ReceiverState::Tag, Some(packet)) => self.take_tag(packet, inputs.served, ram),
-            (Transaction | Reply | Discard, Some(packet)) => self.take_body(packet, ram),
+        if self.state == ReceiverState::Stalled {
+            self.admit(inputs.served, ram);
+            return self.state != ReceiverState::Stalled;
         }
-        true
+        had_arrival
     }
 
     fn probe_registers(&self, probe: &mut Probe) {
-        let Self { state, header, size_copy, index, damaged, arrived, received, counters } = *self;
+        let Self { state, header, size_copy, index, damaged, arrived, received, counters, .. } = *self;
         let Counters { outvoted, damaged: dropped_damaged, unmatched, overflowed } = counters;
         probe.named("state", state);
         probe.details(|probe| {
@@ -141,6 +127,49 @@ impl Block<Ram> for Deserialiser {
 }
 
 impl Deserialiser {
+    /// Takes a packet from the link, after any [`tick`](Block::tick) of the same edge, if it is within a body
+    /// and not the last. Returns whether it has; if not, [`turn`](Self::turn) must.
+    #[inline(always)]
+    pub fn shift(&mut self, packet: Packet) -> bool {
+        let is_inner = self.inner_packets > 0;
+        if is_inner {
+            self.inner_packets -= 1;
+            self.store(packet);
+        }
+        is_inner
+    }
+
+    /// Takes a packet that changes its state. Returns whether its outputs may have changed.
+    #[inline(always)]
+    pub fn turn(&mut self, packet: Packet, served: u16, ram: &mut Ram) -> bool {
+        use ReceiverState::*;
+        match self.state {
+            Route => {
+                self.header.peer = ram.config.cube().source_of(packet) as u8;
+                (self.damaged, self.state) = (!packet.is_intact(), FirstSize);
+                return false;
+            }
+            FirstSize => {
+                (self.size_copy, self.state) = (packet, SecondSize);
+                return false;
+            }
+            SecondSize => {
+                self.header.size = SizeCode::vote(self.size_copy.byte(), packet.byte());
+                let sound = Packet::new(self.header.size.byte());
+                count(&mut self.counters.outvoted, self.size_copy != sound || packet != sound);
+                self.state = ReceiverState::Tag;
+                return false;
+            }
+            ReceiverState::Tag => self.take_tag(packet, served, ram),
+            Transaction | Reply | Discard => {
+                self.store(packet);
+                self.continue_in(self.state, ram);
+            }
+            Stalled => {}
+        }
+        matches!(self.state, Route | Stalled)
+    }
+
     /// The outcome that a reply brings.
     fn status(&self) -> Status {
         match self.header.tag.kind {
@@ -155,56 +184,52 @@ impl Deserialiser {
         self.index = 0;
         if self.damaged || !packet.is_intact() {
             count(&mut self.counters.damaged, true);
-            self.continue_in(ReceiverState::Discard);
+            self.continue_in(ReceiverState::Discard, ram);
         } else if self.header.tag.kind.is_transaction() {
             self.admit(served, ram);
         } else if ram.awaits(self.header) {
-            self.continue_in(ReceiverState::Reply);
+            self.continue_in(ReceiverState::Reply, ram);
         } else {
             count(&mut self.counters.unmatched, true);
-            self.continue_in(ReceiverState::Discard);
+            self.continue_in(ReceiverState::Discard, ram);
         }
     }
 
     /// Finds a transaction a place in the receive memory, if there is one.
     fn admit(&mut self, served: u16, ram: &mut Ram) {
         if usize::from(self.received.wrapping_sub(served)) < ram.config.receive_slots {
-            ram.receive.push_back(Received { header: self.header, damaged: false, body: Body::EMPTY });
-            self.continue_in(ReceiverState::Transaction);
+            self.continue_in(ReceiverState::Transaction, ram);
         } else if ram.config.when_full == WhenFull::Stall {
             self.state = ReceiverState::Stalled;
         } else {
             count(&mut self.counters.overflowed, true);
-            self.continue_in(ReceiverState::Discard);
+            self.continue_in(ReceiverState::Discard, ram);
         }
     }
 
     #[inline(always)]
-    fn take_body(&mut self, packet: Packet, ram: &mut Ram) {
-        let index = usize::from(self.index);
+    fn store(&mut self, packet: Packet) {
         self.damaged |= !packet.is_intact();
-        match (self.state, ram.receive.back_mut()) {
-            (ReceiverState::Transaction, Some(slot)) => {
-                (slot.body.0[index], slot.damaged) = (packet.byte(), self.damaged)
-            }
-            (ReceiverState::Reply, _) => {
-                ram.replies[usize::from(self.header.tag.module)][index] = packet.byte()
-            }
-            _ => {}
-        }
+        self.body.0[usize::from(self.index)] = packet.byte();
         self.index += 1;
-        self.continue_in(self.state);
     }
 
     /// Goes on in `state`, or ends the message there if no packet is left.
     #[inline(always)]
-    fn continue_in(&mut self, state: ReceiverState) {
-        if HEADER_PACKETS + usize::from(self.index) < self.header.size.packets() {
-            self.state = state;
-        } else {
-            self.state = ReceiverState::Route;
-            self.arrived = state == ReceiverState::Reply;
-            self.received = self.received.wrapping_add((state == ReceiverState::Transaction).into());
+    fn continue_in(&mut self, state: ReceiverState, ram: &mut Ram) {
+        let Self { header, damaged, index, ref body, .. } = *self;
+        if let Some(inner) = header.size.packets().checked_sub(HEADER_PACKETS + usize::from(index) + 1) {
+            (self.state, self.inner_packets) = (state, inner as u8);
+            return;
+        }
+        self.state = ReceiverState::Route;
+        if state == ReceiverState::Transaction {
+            ram.receive.push_back(Received { header, damaged, body: *body });
+            self.received = self.received.wrapping_add(1);
+        } else if state == ReceiverState::Reply {
+            let bytes = usize::from(index).min(MAX_BURST);
+            ram.replies[usize::from(header.tag.module)][..bytes].copy_from_slice(&body.0[..bytes]);
+            self.arrived = true;
         }
     }
 }

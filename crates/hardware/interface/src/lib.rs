@@ -32,6 +32,7 @@ mod acceptor;
 mod bank;
 mod channel;
 mod config;
+mod core;
 mod descriptor;
 mod deserialiser;
 mod dma;
@@ -42,6 +43,7 @@ mod server;
 mod slot;
 mod slots;
 
+pub use self::core::{Core, CoreInputs};
 pub use bank::{InterfaceWiring, Interfaces, Readers};
 pub use channel::{Channel, DmaState};
 pub use config::{CLOCK_RATIOS, Config, MAX_DMA_BLOCKS, MAX_RECEIVE_SLOTS, MAX_REPLY_BUFFERS, WhenFull};

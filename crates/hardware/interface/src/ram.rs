@@ -13,9 +13,13 @@ use crate::{Config, SLOTS, Slot};
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Body(pub [u8; PREAMBLE_PACKETS + MAX_BURST]);
 
-impl Body {
-    pub const EMPTY: Self = Self([0; PREAMBLE_PACKETS + MAX_BURST]);
+impl Default for Body {
+    fn default() -> Self {
+        Self([0; _])
+    }
+}
 
+impl Body {
     pub fn word(&self) -> Word {
         Word(u64::from_be_bytes(std::array::from_fn(|index| self.0[index])))
     }
@@ -82,7 +86,7 @@ impl Ram {
         Self {
             config: *config,
             slots: Box::default(),
-            transmit: Box::new([Body::EMPTY; SLOTS]),
+            transmit: Box::new([Body::default(); SLOTS]),
             replies: Box::new([[0; MAX_BURST]; SLOTS]),
             receive: VecDeque::with_capacity(config.slots()),
             outgoing: ReplyBuffers(vec![reply; config.reply_buffers.next_power_of_two().into()].into()),

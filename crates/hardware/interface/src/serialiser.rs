@@ -1,6 +1,6 @@
 //! Messages out: one packet in each cycle that the link takes one.
 
-use multiplus_message::{HEADER_PACKETS, Header, Packet};
+use multiplus_message::{HEADER_PACKETS, Header, LONGEST_MESSAGE, MAX_BURST, Packet};
 use multiplus_rtl::{Block, Edge, Probe, Wires, bit, latch, named, ones, wires};
 
 use crate::ram::Ram;
@@ -47,7 +47,6 @@ impl SendOrder {
 
 wires! {
     pub(crate) struct SerialiserInputs {
-        pub tx_ready: bool,
         /// The slots that are queued, as a mask.
         pub queued: u16,
         /// How many replies the server has made.
@@ -66,19 +65,30 @@ wires! {
     }
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+/// The message that is on the link.
+#[derive(Clone, Debug)]
+#[repr(C)]
+struct Shifter {
+    /// The place of the packet on offer, and of the last.
+    index: u8,
+    last: u8,
+    /// The last crosses in this cycle.
+    is_leaving: bool,
+    bytes: [u8; LONGEST_MESSAGE],
+}
+
+#[derive(Clone, Debug)]
+#[repr(C)] // What every packet needs lies together.
 pub(crate) struct Serialiser {
     /// How many slots the interface uses: a parameter, which sets the width of `order`.
     slots: u8,
     state: SenderState,
     header: Header,
-    /// The place in the message of `packet`.
-    index: u8,
-    packet: Packet,
     /// Whose turn it is when both a reply and a transaction wait.
     transaction_first: bool,
     replied: u16,
     order: SendOrder,
+    shifter: Shifter,
 }
 
 impl Block<Ram> for Serialiser {
@@ -87,8 +97,8 @@ impl Block<Ram> for Serialiser {
 
     #[inline(always)]
     fn outputs(&self, _: &SerialiserInputs) -> SerialiserOutputs {
-        let Self { state, header, packet, replied, .. } = *self;
-        let tx = (state != SenderState::Idle).then_some(packet);
+        let Self { state, header, replied, .. } = *self;
+        let tx = (state != SenderState::Idle).then(|| self.packet());
         SerialiserOutputs { tx, state, module: header.tag.module, replied }
     }
 
@@ -97,34 +107,35 @@ impl Block<Ram> for Serialiser {
         use SenderState::*;
         let order = self.order.following(inputs.queued);
         let is_reordered = latch(&mut self.order, order);
-        let index = usize::from(self.index) + 1;
         match self.state {
             Idle => match (order.oldest(), inputs.served != self.replied) {
                 (Some(module), has_reply) if self.transaction_first || !has_reply => {
                     self.begin(Transaction, ram.slots[module].header(module));
+                    self.shifter.bytes[HEADER_PACKETS..].copy_from_slice(&ram.transmit[module].0);
                 }
-                (_, true) => self.begin(Reply, ram.outgoing.get(self.replied).header),
+                (_, true) => {
+                    let reply = ram.outgoing.get(self.replied);
+                    self.begin(Reply, reply.header);
+                    self.shifter.bytes[HEADER_PACKETS..][..MAX_BURST].copy_from_slice(&reply.data);
+                }
                 (_, false) => return is_reordered,
             },
-            _ if !inputs.tx_ready => return is_reordered,
-            _ if index < self.header.size.packets() => {
-                (self.index, self.packet) = (index as u8, self.packet_at(index, ram));
-            }
-            _ => {
+            _ if std::mem::take(&mut self.shifter.is_leaving) => {
                 self.replied = self.replied.wrapping_add((self.state == Reply).into());
-                (self.state, self.packet) = (Idle, Packet::default());
+                self.state = Idle;
             }
+            _ => return is_reordered,
         }
         true
     }
 
     fn probe_registers(&self, probe: &mut Probe) {
-        // `packet` is the interface's `tx_data`.
-        let Self { slots, state, header, index, packet: _, transaction_first, replied, order } = *self;
+        // The packet on offer is the interface's `tx_data`.
+        let Self { slots, state, header, transaction_first, replied, order, .. } = *self;
         probe.named("state", state);
         header.probe(probe);
         probe.details(|probe| {
-            probe.count("index", 8, index);
+            probe.count("index", 8, self.shifter.index);
             probe.bit("transaction_first", transaction_first);
             probe.count("replied", 16, replied);
             probe.hex("order", 4 * u32::from(slots), order.ids);
@@ -135,21 +146,33 @@ impl Block<Ram> for Serialiser {
 
 impl Serialiser {
     pub fn new(slots: usize) -> Self {
-        Self { slots: slots as u8, ..Self::default() }
+        let (state, header, transaction_first, replied, order) = Default::default();
+        let shifter = Shifter { index: 0, last: 0, is_leaving: false, bytes: [0; _] };
+        Self { slots: slots as u8, state, header, transaction_first, replied, order, shifter }
+    }
+
+    #[inline(always)]
+    fn packet(&self) -> Packet {
+        Packet::new(self.shifter.bytes[usize::from(self.shifter.index)])
+    }
+
+    /// The link takes the packet on offer. Returns the next, unless that was the last: then it must be
+    /// ticked at this edge.
+    #[inline(always)]
+    pub fn shift(&mut self) -> Option<Packet> {
+        let Shifter { index, last, is_leaving, .. } = &mut self.shifter;
+        if index == last {
+            *is_leaving = true;
+            return None;
+        }
+        *index += 1;
+        Some(self.packet())
     }
 
     #[inline(always)]
     fn begin(&mut self, state: SenderState, header: Header) {
-        let (packet, transaction_first) = (header.packets()[0], state == SenderState::Reply);
-        *self = Self { state, header, index: 0, packet, transaction_first, ..*self };
-    }
-
-    #[inline(always)]
-    fn packet_at(&self, index: usize, ram: &Ram) -> Packet {
-        match (index.checked_sub(HEADER_PACKETS), self.state) {
-            (None, _) => self.header.packets()[index],
-            (Some(index), SenderState::Reply) => Packet::new(ram.outgoing.get(self.replied).data[index]),
-            (Some(index), _) => Packet::new(ram.transmit[usize::from(self.header.tag.module)].0[index]),
-        }
+        (self.state, self.header, self.transaction_first) = (state, header, state == SenderState::Reply);
+        (self.shifter.index, self.shifter.last) = (0, header.size.packets() as u8 - 1);
+        self.shifter.bytes[..HEADER_PACKETS].copy_from_slice(&header.packets().map(Packet::byte));
     }
 }

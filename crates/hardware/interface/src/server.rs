@@ -1,8 +1,8 @@
 //! The interface as a master: it performs received transactions, and makes their replies.
 
-use multiplus_bus::{INTERFACE_MODULE, Master, MasterInputs, MasterOutputs, Status};
+use multiplus_bus::{INTERFACE_MODULE, Response, Status};
 use multiplus_message::{Header, Kind, Tag, Word};
-use multiplus_rtl::{Block, Cycle, Edge, Probe, latch, named, wires};
+use multiplus_rtl::{Block, Edge, Probe, latch, named, wires};
 
 use crate::Config;
 use crate::ram::{Ram, Received};
@@ -19,7 +19,8 @@ named! {
 
 wires! {
     pub(crate) struct ServerInputs {
-        pub bus: MasterInputs,
+        /// From its bus master.
+        pub response: Response,
         /// How many transactions the deserialiser has stored.
         pub received: u16,
         /// How many replies the serialiser has sent.
@@ -29,7 +30,8 @@ wires! {
 
 wires! {
     pub(crate) struct ServerOutputs {
-        pub bus: MasterOutputs,
+        /// What it holds for its bus master.
+        pub access: Option<Word>,
         /// How many transactions it has answered.
         pub served: u16,
     }
@@ -40,7 +42,6 @@ pub(crate) struct Server {
     state: ServerState,
     served: u16,
     word: Word,
-    master: Master,
 }
 
 impl Block<Ram> for Server {
@@ -49,55 +50,54 @@ impl Block<Ram> for Server {
 
     #[inline(always)]
     fn outputs(&self, _: &ServerInputs) -> ServerOutputs {
-        ServerOutputs { bus: self.master.outputs(), served: self.served }
+        ServerOutputs {
+            access: (self.state == ServerState::Access).then_some(self.word),
+            served: self.served,
+        }
     }
 
     #[inline(always)]
     fn tick(&mut self, inputs: &ServerInputs, edge: Edge<Ram>) -> bool {
-        latch(self, self.next(edge.now, inputs, edge.ram))
+        latch(self, self.next(inputs, edge.ram))
     }
 
-    #[inline(always)]
-    fn alarm(&self) -> Cycle {
-        self.master.alarm()
-    }
-
-    fn probe(&self, inputs: &ServerInputs, probe: &mut Probe) {
-        let Self { state, served, word, master } = *self;
+    fn probe_registers(&self, probe: &mut Probe) {
+        let Self { state, served, word } = *self;
         probe.named("state", state);
         probe.count("served", 16, served);
         probe.hex("word", 64, word.0);
-        probe.scope("master", |probe| master.probe(&inputs.bus, probe));
     }
 }
 
 impl Server {
+    /// The RAM for the bytes of its access.
     #[inline(always)]
-    fn next(&self, now: Cycle, inputs: &ServerInputs, ram: &mut Ram) -> Self {
-        let access = (self.state == ServerState::Access).then_some(self.word);
-        let burst = match ram.receive.front_mut() {
+    pub fn burst<'a>(&self, ram: &'a mut Ram) -> &'a mut [u8] {
+        match ram.receive.front_mut() {
             Some(transaction) if !self.word.is_read() => transaction.body.data_mut(),
             _ => &mut ram.outgoing.get_mut(self.served).data,
-        };
-        let next =
-            Self { master: self.master.next(now, access, &inputs.bus, burst, &ram.config.timing), ..*self };
-        let response = self.master.response();
+        }
+    }
+
+    #[inline(always)]
+    fn next(&self, inputs: &ServerInputs, ram: &mut Ram) -> Self {
+        let response = inputs.response;
         let can_serve = inputs.received != self.served && self.has_room(inputs.replied, &ram.config);
         match (self.state, ram.receive.front()) {
             (ServerState::Idle, Some(transaction)) if can_serve => match is_sound(transaction) {
                 true => Self {
                     state: ServerState::Access,
                     word: transaction.body.word().by(INTERFACE_MODULE),
-                    ..next
+                    ..*self
                 },
-                false => next.answering(transaction.header, Kind::Damaged, ram),
+                false => self.answering(transaction.header, Kind::Damaged, ram),
             },
             (ServerState::Access, Some(&Received { header, .. })) if response.done => {
                 let kind =
                     if response.status == Status::Ok { header.tag.kind.reply() } else { Kind::Refused };
-                next.answering(header, kind, ram)
+                self.answering(header, kind, ram)
             }
-            _ => next,
+            _ => *self,
         }
     }
 

@@ -11,21 +11,20 @@
 //! ```
 //!
 //! Each bus has an arbiter and an interface of its own. Every cluster is wired alike, so a block's
-//! place among its kind tells its cluster.
+//! place among its kind tells its cluster. The paper's arbiters, masters and slaves are in [`Buses`], and
+//! `clients.rs` joins them to the blocks behind them. DMA and replaced blocks meet a bus at their pins.
 
 use multiplus_bus::{
-    Arbiter, ArbiterInputs, ArbiterOutputs, Completions, DMA_MODULE, DMA_SLAVE, INTERFACE_MODULE,
-    INTERFACE_SLAVE, MEMBERS, MasterOutputs, Receiver, Response, SlaveOutputs, WaitStates,
+    Arbiter, ArbiterInputs, ArbiterOutputs, Buses, Completions, DMA_MODULE, DMA_SLAVE, Decoder,
+    INTERFACE_MODULE, INTERFACE_SLAVE, MEMBERS, Module, Response, WaitStates,
 };
 use multiplus_fabric::{Fabric, LONGEST_MESSAGE};
-use multiplus_interface::{Dma, DmaInputs, DmaOutputs, Inputs, InterfaceWiring};
+use multiplus_interface::{CoreInputs, Dma, DmaInputs, DmaOutputs, Inputs, InterfaceWiring, Outputs};
 use multiplus_message::{Burst, MAX_BURST, NODES_PER_CLUSTER, Packet, Word};
 use multiplus_rtl::{Cycle, Edge, Net, Wiring};
 
-use crate::buses::Buses;
-use crate::ids::PortId;
 use crate::memory::{Memory, MemoryInputs, MemoryOutputs};
-use crate::port::{Port, PortInputs, PortOutputs};
+use crate::memory_core::{self, MemoryCore};
 use crate::processor::{Processor, ProcessorInputs, ProcessorOutputs, Start};
 use crate::{BusId, Config, MasterId, Side};
 
@@ -33,14 +32,10 @@ use crate::{BusId, Config, MasterId, Side};
 #[derive(Debug)]
 pub(crate) struct Nets {
     pub now: Cycle,
+    /// By [`BusId::index`].
     pub buses: Buses,
     pub networks: [Fabric; 2],
-    /// By bus: what its interface sees of the network, which is `tx_ready` and the packet on offer.
-    pub links: Vec<(bool, Option<Packet>)>,
-    /// By port: the access that a processor holds for a bus, and the answer.
-    pub bus_accesses: Net<Option<Word>>,
-    pub bus_responses: Net<Response>,
-    /// By processor: the same for its own memory.
+    /// By processor: the access that it holds for its own memory, and the answer.
     pub local_accesses: Net<Option<Word>>,
     pub local_responses: Net<Response>,
     /// By processor: the RAM for the bytes of its access.
@@ -55,13 +50,20 @@ impl Nets {
         let (clusters, processors) = (config.clusters, config.clusters * MEMBERS);
         let network =
             |_| Fabric::with_switching(config.cube(), config.fifo_depth, config.switching, LONGEST_MESSAGE);
+        let decoder = |index| {
+            let BusId { cluster, side } = BusId::from_index(index);
+            Decoder::new(cluster, config.nodes_per_cluster, side == Side::Data)
+        };
+        let mut buses = Buses::new(2 * clusters, decoder, config.timing, config.jitter);
+        for [data, instruction] in (0..clusters).map(buses_of) {
+            buses.vacate(data, Module::Slave(DMA_SLAVE));
+            (DMA_MODULE..INTERFACE_MODULE)
+                .for_each(|module| buses.vacate(instruction, Module::Master(module)));
+        }
         Self {
             now: 0,
-            buses: Buses::new(config),
+            buses,
             networks: Side::BOTH.map(network),
-            links: vec![(false, None); 2 * clusters],
-            bus_accesses: Net::new(2 * processors),
-            bus_responses: Net::new(2 * processors),
             local_accesses: Net::new(processors),
             local_responses: Net::new(processors),
             bursts: vec![[0; MAX_BURST]; processors],
@@ -71,40 +73,20 @@ impl Nets {
     }
 }
 
-/// The kinds of block that read a bus. An interface's parts wake separately.
-#[derive(Clone, Copy, Debug)]
-pub(crate) enum Reader {
-    Arbiter,
-    Port,
-    Memory,
-    Dma,
-    InterfaceSlave,
-    InterfaceMaster,
-    InterfaceDoneAck,
-}
-
-/// The block behind a synchroniser of a bus, and its place.
-pub(crate) fn reader(bus: BusId, receiver: Receiver) -> (Reader, usize) {
-    match receiver {
-        Receiver::Arbiter => (Reader::Arbiter, bus.index()),
-        Receiver::Master(module @ ..MEMBERS) => (Reader::Port, PortId { bus, module }.index()),
-        Receiver::Slave(position @ ..NODES_PER_CLUSTER) => {
-            (Reader::Memory, bus.cluster * NODES_PER_CLUSTER + position)
-        }
-        Receiver::Slave(INTERFACE_SLAVE) => (Reader::InterfaceSlave, bus.index()),
-        Receiver::Master(INTERFACE_MODULE) => (Reader::InterfaceMaster, bus.index()),
-        Receiver::DoneAck => (Reader::InterfaceDoneAck, bus.index()),
-        Receiver::Master(_) | Receiver::Slave(_) => (Reader::Dma, bus.cluster),
-    }
+/// The numbers of a cluster's data bus and instruction bus.
+#[inline(always)]
+pub(crate) fn buses_of(cluster: usize) -> [usize; 2] {
+    BusId::of(cluster).map(BusId::index)
 }
 
 impl Wiring<Processor> for Nets {
     #[inline(always)]
     fn inputs(&self, place: usize) -> ProcessorInputs {
+        let id = MasterId::from_index(place);
         ProcessorInputs {
             start: self.starts[place],
             memory: self.local_responses[place],
-            bus: PortId::of(place).map(|port| self.bus_responses[port]),
+            bus: buses_of(id.cluster()).map(|bus| self.buses.response(bus, id.module())),
         }
     }
 
@@ -115,30 +97,29 @@ impl Wiring<Processor> for Nets {
 
     #[inline(always)]
     fn drive(&mut self, place: usize, outputs: &ProcessorOutputs) {
-        let [data, instruction] = PortId::of(place);
+        let id = MasterId::from_index(place);
+        let [data, instruction] = buses_of(id.cluster());
         self.local_accesses.drive(place, outputs.memory);
-        self.bus_accesses.drive(data, outputs.bus[Side::Data as usize]);
-        self.bus_accesses.drive(instruction, outputs.bus[Side::Instruction as usize]);
+        self.buses.hold(data, id.module(), outputs.bus[Side::Data as usize]);
+        self.buses.hold(instruction, id.module(), outputs.bus[Side::Instruction as usize]);
     }
 }
 
-impl Wiring<Port, Burst> for Nets {
+impl Wiring<MemoryCore, Burst> for Nets {
     #[inline(always)]
-    fn inputs(&self, place: usize) -> PortInputs {
-        let PortId { bus, module } = PortId::from_index(place);
-        PortInputs { access: self.bus_accesses[place], bus: self.buses[bus].master_inputs(module) }
+    fn inputs(&self, node: usize) -> memory_core::CoreInputs {
+        let access = self.local_accesses[MasterId::node(node).index()];
+        memory_core::CoreInputs { access, wait: self.wait_states[node] }
     }
 
     #[inline(always)]
-    fn edge(&mut self, place: usize) -> Edge<'_, Burst> {
-        Edge::lending(self.now, &mut self.bursts[PortId::processor_of(place)])
+    fn edge(&mut self, node: usize) -> Edge<'_, Burst> {
+        Edge::lending(self.now, &mut self.bursts[MasterId::node(node).index()])
     }
 
     #[inline(always)]
-    fn drive(&mut self, place: usize, outputs: &PortOutputs) {
-        let PortId { bus, module } = PortId::from_index(place);
-        self.buses.drive(bus).drive_master(module, &outputs.bus);
-        self.bus_responses.drive(place, outputs.response);
+    fn drive(&mut self, node: usize, response: &Response) {
+        self.local_responses.drive(MasterId::node(node).index(), *response);
     }
 }
 
@@ -146,11 +127,11 @@ impl Wiring<Memory, Burst> for Nets {
     #[inline(always)]
     fn inputs(&self, node: usize) -> MemoryInputs {
         let id = MasterId::node(node);
-        let [data, instruction] = BusId::of(id.cluster());
+        let [data, instruction] = buses_of(id.cluster());
         MemoryInputs {
             access: self.local_accesses[id.index()],
-            data_bus: self.buses[data].slave_inputs(id.module()),
-            instruction_bus: self.buses[instruction].slave_inputs(id.module()),
+            data_bus: self.buses.bus(data).slave_inputs(id.module()),
+            instruction_bus: self.buses.bus(instruction).slave_inputs(id.module()),
             wait: self.wait_states[node],
         }
     }
@@ -163,7 +144,7 @@ impl Wiring<Memory, Burst> for Nets {
     #[inline(always)]
     fn drive(&mut self, node: usize, outputs: &MemoryOutputs) {
         let id = MasterId::node(node);
-        let [data, instruction] = BusId::of(id.cluster());
+        let [data, instruction] = buses_of(id.cluster());
         self.local_responses.drive(id.index(), outputs.response);
         self.buses.drive_slave(data, id.module(), &outputs.data_bus);
         self.buses.drive_slave(instruction, id.module(), &outputs.instruction_bus);
@@ -173,7 +154,7 @@ impl Wiring<Memory, Burst> for Nets {
 impl Wiring<Arbiter> for Nets {
     #[inline(always)]
     fn inputs(&self, place: usize) -> ArbiterInputs {
-        ArbiterInputs { request: self.buses[BusId::from_index(place)].seen_requests() }
+        ArbiterInputs { request: self.buses.bus(place).seen_requests() }
     }
 
     #[inline(always)]
@@ -183,18 +164,18 @@ impl Wiring<Arbiter> for Nets {
 
     #[inline(always)]
     fn drive(&mut self, place: usize, outputs: &ArbiterOutputs) {
-        self.buses.drive(BusId::from_index(place)).drive_grant(outputs.grant);
+        self.buses.drive_grant(place, outputs.grant);
     }
 }
 
 impl Wiring<Dma> for Nets {
     #[inline(always)]
     fn inputs(&self, cluster: usize) -> DmaInputs {
-        let [data, instruction] = BusId::of(cluster);
+        let [data, instruction] = buses_of(cluster);
         DmaInputs {
-            slave: self.buses[data].slave_inputs(DMA_SLAVE),
+            slave: self.buses.bus(data).slave_inputs(DMA_SLAVE),
             master: std::array::from_fn(|channel| {
-                self.buses[instruction].master_inputs(DMA_MODULE + channel)
+                self.buses.bus(instruction).master_inputs(DMA_MODULE + channel)
             }),
         }
     }
@@ -206,7 +187,7 @@ impl Wiring<Dma> for Nets {
 
     #[inline(always)]
     fn drive(&mut self, cluster: usize, outputs: &DmaOutputs) {
-        let [data, instruction] = BusId::of(cluster);
+        let [data, instruction] = buses_of(cluster);
         self.buses.drive_slave(data, DMA_SLAVE, &outputs.slave);
         for (module, lines) in (DMA_MODULE..).zip(&outputs.master) {
             self.buses.drive_master(instruction, module, lines);
@@ -216,30 +197,55 @@ impl Wiring<Dma> for Nets {
 
 impl InterfaceWiring for Nets {
     #[inline(always)]
-    fn inputs(&self, place: usize) -> Inputs {
-        let (bus, (tx_ready, rx)) = (&self.buses[BusId::from_index(place)], self.links[place]);
-        Inputs {
-            slave: bus.slave_inputs(INTERFACE_SLAVE),
-            master: bus.master_inputs(INTERFACE_MODULE),
-            done_ack: bus.seen_done_acks(),
-            tx_ready,
-            rx,
+    fn inputs(&self, place: usize) -> CoreInputs {
+        let response = self.buses.response(place, INTERFACE_MODULE);
+        CoreInputs { response, done_ack: self.buses.bus(place).seen_done_acks() }
+    }
+
+    #[inline(always)]
+    fn pins(&self, place: usize) -> Inputs {
+        let BusId { cluster, side } = BusId::from_index(place);
+        let (bus, network) = (self.buses.bus(place), &self.networks[side as usize]);
+        let (tx_ready, rx) = (network.source_ready(cluster), network.arriving(cluster));
+        let (slave, master) = (bus.slave_inputs(INTERFACE_SLAVE), bus.master_inputs(INTERFACE_MODULE));
+        Inputs { slave, master, done_ack: bus.seen_done_acks(), tx_ready, rx }
+    }
+
+    #[inline(always)]
+    fn send(&mut self, mut next: impl FnMut(usize) -> Option<Packet>) {
+        for (side, network) in Side::BOTH.into_iter().zip(&mut self.networks) {
+            if !network.is_asleep() {
+                network.refill(
+                    #[inline(always)]
+                    |cluster| next(BusId { cluster, side }.index()),
+                );
+            }
         }
     }
 
     #[inline(always)]
-    fn drive_slave(&mut self, place: usize, lines: &SlaveOutputs) {
-        self.buses.drive(BusId::from_index(place)).drive_slave(INTERFACE_SLAVE, lines);
+    fn receive(&self, mut take: impl FnMut(usize, Packet)) {
+        for (side, network) in Side::BOTH.into_iter().zip(&self.networks) {
+            network.visit_leaving(
+                #[inline(always)]
+                |cluster, packet| take(BusId { cluster, side }.index(), packet),
+            );
+        }
     }
 
     #[inline(always)]
-    fn drive_master(&mut self, place: usize, lines: &MasterOutputs) {
-        self.buses.drive(BusId::from_index(place)).drive_master(INTERFACE_MODULE, lines);
+    fn drive_access(&mut self, place: usize, access: Option<Word>) {
+        self.buses.hold(place, INTERFACE_MODULE, access);
+    }
+
+    fn drive_bus(&mut self, place: usize, outputs: &Outputs) {
+        self.buses.drive_slave(place, INTERFACE_SLAVE, &outputs.slave);
+        self.buses.drive_master(place, INTERFACE_MODULE, &outputs.master);
     }
 
     #[inline(always)]
     fn drive_completions(&mut self, place: usize, lines: Completions) {
-        self.buses.drive(BusId::from_index(place)).drive_completions(lines);
+        self.buses.drive_completions(place, lines);
     }
 
     #[inline(always)]

@@ -21,9 +21,9 @@ impl Side {
     /// Both, in the order of their indices.
     pub const BOTH: [Self; 2] = [Self::Data, Self::Instruction];
 
-    /// That of a bus or master, which are numbered in pairs.
+    /// That of a bus, as they are numbered in pairs.
     #[inline(always)]
-    pub(crate) fn of_number(number: usize) -> Self {
+    fn of_number(number: usize) -> Self {
         if number.is_multiple_of(2) { Self::Data } else { Self::Instruction }
     }
 
@@ -77,38 +77,6 @@ impl BusId {
     /// The interface's place in a waveform's hierarchy.
     pub fn interface_path(self) -> String {
         format!("cluster_{}.{}_interface", self.cluster, self.side.name())
-    }
-}
-
-/// A processor's port on one of its buses. A processor's two are numbered together.
-#[derive(Clone, Copy, Debug)]
-pub(crate) struct PortId {
-    pub bus: BusId,
-    pub module: usize,
-}
-
-impl PortId {
-    /// The numbers of the ports of the processor with this [`MasterId::index`].
-    #[inline(always)]
-    pub fn of(processor: usize) -> [usize; 2] {
-        [2 * processor, 2 * processor + 1]
-    }
-
-    /// The [`MasterId::index`] of the processor whose port has this number.
-    #[inline(always)]
-    pub fn processor_of(index: usize) -> usize {
-        index / 2
-    }
-
-    #[inline(always)]
-    pub fn index(self) -> usize {
-        2 * MasterId::new(self.bus.cluster, self.module).index() + self.bus.side as usize
-    }
-
-    #[inline(always)]
-    pub fn from_index(index: usize) -> Self {
-        let MasterId { cluster, module } = MasterId::from_index(Self::processor_of(index));
-        Self { bus: BusId { cluster, side: Side::of_number(index) }, module }
     }
 }
 

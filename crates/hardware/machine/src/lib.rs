@@ -18,14 +18,14 @@
 //! assert_eq!(machine.burst(node)[..2], [0xca, 0xfe]);
 //! ```
 
-mod buses;
+mod clients;
 mod cluster;
 mod config;
 mod ids;
 mod machine;
 mod memory;
+mod memory_core;
 mod observe;
-mod port;
 mod probe;
 mod processor;
 mod sockets;
@@ -35,6 +35,7 @@ mod tick;
 pub use config::Config;
 pub use ids::{BusId, MasterId, Place, Side};
 pub use machine::Machine;
-pub use memory::{Memory, MemoryInputs, MemoryOutputs, MemoryPort, NodePortState};
+pub use memory::{Memory, MemoryInputs, MemoryOutputs, MemoryPort};
+pub use memory_core::NodePortState;
 pub use processor::ProcessorState;
 pub use storage::{Storage, Store};

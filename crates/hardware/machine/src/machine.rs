@@ -1,18 +1,19 @@
 //! The blocks of a machine, and its inputs.
 
-use multiplus_bus::{Arbiter, MEMBERS, Receiver, Stirred, WaitStates};
+use multiplus_bus::{ArbiterInputs, ArbiterOutputs, Buses, MEMBERS, WaitStates};
 use multiplus_fabric::{Disturbance, Vectors};
 use multiplus_interface::{
     CLOCK_RATIOS, Dma, Interfaces, MAX_DMA_BLOCKS, MAX_RECEIVE_SLOTS, MAX_REPLY_BUFFERS,
 };
 use multiplus_message::{Burst, MAX_CLUSTERS, NODES_PER_CLUSTER, Word};
 use multiplus_route::Link;
-use multiplus_rtl::{Bank, Cycle};
+use multiplus_rtl::{Bank, Cycle, Sockets};
 
-use crate::cluster::{Nets, Reader, reader};
-use crate::port::Port;
+use crate::clients::{BusClients, Commit};
+use crate::cluster::{Nets, buses_of};
+use crate::memory_core::MemoryCore;
 use crate::processor::{Processor, Start};
-use crate::{BusId, Config, MasterId, Memory, Place, Side, Storage};
+use crate::{Config, MasterId, MemoryInputs, MemoryOutputs, Place, Side, Storage};
 
 /// A whole machine. In each cycle, set its inputs, read any wires, and [`tick`](Self::tick).
 #[derive(Debug)]
@@ -20,13 +21,14 @@ pub struct Machine {
     pub(crate) config: Config,
     pub(crate) nets: Nets,
     pub(crate) processors: Bank<Processor>,
-    pub(crate) ports: Bank<Port, Burst>,
-    pub(crate) arbiters: Bank<Arbiter>,
-    pub(crate) memories: Bank<Memory, Burst>,
+    pub(crate) memories: Bank<MemoryCore, Burst>,
     pub(crate) interfaces: Interfaces,
     pub(crate) dmas: Bank<Dma>,
-    /// The [`reader`] of each synchroniser of each bus. A look-up spares branches that cannot be predicted.
-    pub(crate) readers: Vec<[(Reader, u16); Stirred::LINES]>,
+    pub(crate) arbiter_sockets: Sockets<ArbiterInputs, ArbiterOutputs>,
+    pub(crate) memory_sockets: Sockets<MemoryInputs, MemoryOutputs, Burst>,
+    /// What memories committed for their buses at the last edge, and at the one before it.
+    pub(crate) commits: Vec<Commit>,
+    pub(crate) earlier_commits: Vec<Commit>,
     /// The processors whose `start` is high in this cycle.
     pub(crate) started: Vec<usize>,
     /// Which network cycle of the bus cycle this is.
@@ -59,25 +61,33 @@ impl Machine {
         assert!(config.jitter.is_none() || !config.timing.is_synchronous(), "jitter needs synchronisers");
         let (members, nodes, buses) =
             (config.clusters * MEMBERS, config.clusters * NODES_PER_CLUSTER, 2 * config.clusters);
-        let reader_of = |bus, line| {
-            let (kind, place) = reader(BusId::from_index(bus), Receiver::of_line(line));
-            (kind, place as u16)
-        };
         Self {
             config: *config,
             nets: Nets::new(config),
             processors: Bank::new(members, |index| Processor::new(MasterId::from_index(index))),
-            ports: Bank::new(2 * members, |_| Port::new(config.timing)),
-            arbiters: Bank::new(buses, |_| Arbiter::default()),
-            memories: Bank::new(nodes, |_| Memory::new(Storage::default(), config.timing)),
+            memories: Bank::new(nodes, |_| MemoryCore::new(Storage::default(), config.timing.watchdog)),
             interfaces: Interfaces::new(buses, interface),
             dmas: Bank::new(config.clusters, |cluster| Dma::new(cluster, &interface)),
-            readers: (0..buses).map(|bus| std::array::from_fn(|line| reader_of(bus, line))).collect(),
+            arbiter_sockets: Sockets::default(),
+            memory_sockets: Sockets::default(),
+            commits: Vec::with_capacity(buses),
+            earlier_commits: Vec::with_capacity(buses),
             started: Vec::with_capacity(members),
             phase: 0,
             has_sockets: false,
             unsettled: None,
         }
+    }
+
+    /// The buses, and the blocks behind their masters and slaves.
+    #[inline(always)]
+    pub(crate) fn buses_and_clients(&mut self) -> (&mut Buses, BusClients<'_>) {
+        let Self { nets, processors, memories, commits, interfaces, dmas, .. } = self;
+        let (processors, dmas) = (&mut processors.schedule, &mut dmas.schedule);
+        (
+            &mut nets.buses,
+            BusClients { processors, bursts: &mut nets.bursts, memories, commits, interfaces, dmas },
+        )
     }
 
     /// Has a processor begin an access in this cycle. `data` are the bytes of a write.
@@ -102,28 +112,34 @@ impl Machine {
     /// Slows each transfer of a node's memory by `cycles`, from this cycle on. A memory that
     /// is too slow to beat the watchdog does not answer at all.
     pub fn set_wait_states(&mut self, node: usize, cycles: Cycle) {
-        self.nets.wait_states[node] = match cycles {
+        let wait = match cycles {
             0 => WaitStates::None,
             _ if cycles <= self.config.timing.patience() => WaitStates::Cycles(cycles),
             _ => WaitStates::Endless,
         };
+        self.nets.wait_states[node] = wait;
         self.memories.schedule.wake(node);
+        let id = MasterId::node(node);
+        buses_of(id.cluster())
+            .into_iter()
+            .for_each(|bus| self.nets.buses.set_wait_states(bus, id.module(), wait));
         self.settle_sockets();
     }
 
     /// Disturbs a link of a network, from this cycle on.
     pub fn disturb(&mut self, side: Side, link: Link, disturbance: Disturbance) {
         self.nets.networks[side as usize].disturb(link, disturbance);
-        self.settle_network(side);
+        self.nets.networks[side as usize].settle();
         self.settle_sockets();
     }
 
-    /// Chooses the instructions that clock the switches, before any is replaced.
+    /// Chooses the instructions that clock the switches and the buses, before any is replaced.
     ///
     /// # Panics
     /// After the first tick.
     pub fn use_vectors(&mut self, vectors: Vectors) {
         assert!(self.nets.now == 0, "vectors are chosen before the first tick");
+        self.nets.buses.vectors = vectors;
         self.nets.networks.iter_mut().for_each(|network| network.use_vectors(vectors));
     }
 }

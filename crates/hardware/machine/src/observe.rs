@@ -1,11 +1,12 @@
 //! A machine's wires, for testbenches and monitors.
 
-use multiplus_bus::{Backplane, Response, Transfer};
+use multiplus_bus::{Bus, Buses, Response, Transfer};
 use multiplus_fabric::Fabric;
-use multiplus_interface::{Dma, Interface};
+use multiplus_interface::{Core, Dma};
 use multiplus_message::{Burst, Word};
 use multiplus_rtl::{Block, Cycle};
 
+use crate::cluster::buses_of;
 use crate::{BusId, Config, Machine, MasterId, MemoryPort, Side};
 
 impl Machine {
@@ -49,11 +50,11 @@ impl Machine {
     /// Those of one memory come in the order committed.
     #[inline]
     pub fn commits(&self) -> impl Iterator<Item = (usize, MemoryPort, Transfer)> {
-        let own = self
-            .memories
-            .changed()
-            .flat_map(|(node, memory)| memory.commits().map(move |(port, transfer)| (node, port, transfer)));
-        own.chain(self.memories.sockets().iter().flat_map(|socket| {
+        let by_node =
+            self.memories.changed().filter_map(|(node, core)| Some((node, MemoryPort::Node, core.commit()?)));
+        let by_bus =
+            self.commits.iter().map(|commit| (commit.node, MemoryPort::Bus(commit.side), commit.transfer));
+        by_node.chain(by_bus).chain(self.memory_sockets.iter().flat_map(|socket| {
             let commits = MemoryPort::ALL.into_iter().zip(socket.pins().1.commit);
             commits.filter_map(|(port, transfer)| Some((socket.place(), port, transfer?)))
         }))
@@ -62,9 +63,14 @@ impl Machine {
     /// For each port of a node's memory that is in its wait states, the cycle in which it will
     /// answer: [`NEVER`](multiplus_rtl::NEVER) if it will not.
     pub fn memory_delays(&self, node: usize) -> [Option<Cycle>; 3] {
-        let [own, data, instruction] = match self.memories.sockets().get(node) {
+        let [own, data, instruction] = match self.memory_sockets.get(node) {
             Some(socket) => socket.pins().1.delay,
-            None => self.memories[node].outputs(&Default::default()).delay,
+            None => {
+                let id = MasterId::node(node);
+                let [data, instruction] =
+                    buses_of(id.cluster()).map(|bus| self.nets.buses.slave(bus, id.module()).delay());
+                [self.memories[node].delay(), data, instruction]
+            }
         };
         // A node's port waits for its next beat even with no wait states.
         [own.filter(|&due| due > self.now()), data, instruction]
@@ -72,24 +78,30 @@ impl Machine {
 
     /// A bus.
     #[inline]
-    pub fn bus(&self, id: BusId) -> &Backplane {
-        &self.nets.buses[id]
+    pub fn bus(&self, id: BusId) -> Bus<'_> {
+        self.nets.buses.bus(id.index())
+    }
+
+    /// All the buses, by [`BusId::index`].
+    #[inline]
+    pub fn buses(&self) -> &Buses {
+        &self.nets.buses
     }
 
     /// At least the buses whose lines differ from the last cycle's.
     #[inline]
     pub fn driven_buses(&self) -> impl Iterator<Item = BusId> {
-        self.nets.buses.driven.awake().iter().map(|&index| BusId::from_index(index as usize))
+        self.nets.buses.driven().map(BusId::from_index)
     }
 
     /// The paper's interface on a bus. It stays at reset if it has been replaced.
     #[inline]
-    pub fn interface(&self, id: BusId) -> &Interface {
+    pub fn interface(&self, id: BusId) -> &Core {
         &self.interfaces[id.index()]
     }
 
-    /// At least the interfaces whose [`sending`](Interface::sending) state, [`progress`](Interface::progress),
-    /// [`accepted_reply`](Interface::accepted_reply) or [`rx_ready`](Interface::rx_ready) differs
+    /// At least the interfaces whose [`sending`](Core::sending) state, [`progress`](Core::progress),
+    /// [`accepted_reply`](Core::accepted_reply) or [`rx_ready`](Core::rx_ready) differs
     /// from the last network cycle's.
     #[inline]
     pub fn eventful_interfaces(&self) -> impl Iterator<Item = BusId> {

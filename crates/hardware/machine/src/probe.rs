@@ -1,10 +1,11 @@
 //! A machine's blocks, by name.
 
-use multiplus_bus::{DMA_MODULE, MEMBERS};
-use multiplus_rtl::{Design, Detail, Probe, Wide};
+use multiplus_bus::{Arbiter, DMA_MODULE, INTERFACE_MODULE, INTERFACE_SLAVE, MEMBERS, Module};
+use multiplus_message::NODES_PER_CLUSTER;
+use multiplus_rtl::{Block as _, Design, Detail, Probe, Socket, Wide, Wiring};
 
-use crate::ids::PortId;
-use crate::{BusId, Machine, MasterId, Place, Side};
+use crate::memory_core::SlavePort;
+use crate::{BusId, Machine, MasterId, Memory, Place, Side};
 
 /// A node has four blocks: processor, two masters and memory. An I/O processor lacks the last.
 const PER_MEMBER: usize = 4;
@@ -66,6 +67,52 @@ impl Machine {
         let Some(&side) = Side::BOTH.get(within / PER_SIDE) else { return Block::Dma(cluster) };
         [Block::Bus, Block::Arbiter, Block::Interface][within % PER_SIDE](BusId { cluster, side })
     }
+
+    /// The block that has a module of a bus in it.
+    #[inline(always)]
+    fn block_with(bus: BusId, module: Module) -> Block {
+        match module {
+            Module::Arbiter => Block::Arbiter(bus),
+            Module::Master(module @ ..MEMBERS) => Block::Master(MasterId::new(bus.cluster, module), bus.side),
+            Module::Slave(position @ ..NODES_PER_CLUSTER) => {
+                Block::Memory(MasterId::new(bus.cluster, position))
+            }
+            Module::Master(INTERFACE_MODULE) | Module::Slave(INTERFACE_SLAVE) => Block::Interface(bus),
+            Module::Master(_) | Module::Slave(_) => Block::Dma(bus.cluster),
+        }
+    }
+
+    fn probe_master(&self, bus: BusId, module: usize, probe: &mut Probe) {
+        let (buses, bus) = (self.buses(), bus.index());
+        probe.bit("access", buses.is_held(bus, module));
+        buses.master(bus, module).probe(&buses.bus(bus).master_inputs(module), probe);
+    }
+
+    fn probe_memory(&self, node: usize, probe: &mut Probe) {
+        if let Some(socket) = self.memory_sockets.get(node) {
+            return socket.probe(probe);
+        }
+        let (id, inputs) = (MasterId::node(node), Wiring::<Memory, _>::inputs(&self.nets, node));
+        let port = |side: Side| SlavePort {
+            slave: self.buses().slave(BusId { cluster: id.cluster(), side }.index(), id.module()),
+            inputs: inputs.buses()[side as usize],
+            commit: self.commits.iter().find(|it| (it.node, it.side) == (node, side)).map(|it| it.transfer),
+        };
+        self.memories[node].probe_ports(&inputs.core(), port, probe);
+    }
+
+    fn probe_arbiter(&self, bus: usize, probe: &mut Probe) {
+        match self.arbiter_sockets.get(bus) {
+            Some(socket) => socket.probe(probe),
+            None => self.buses().arbiter(bus).probe(&Wiring::<Arbiter>::inputs(&self.nets, bus), probe),
+        }
+    }
+
+    fn probe_interface(&self, bus: usize, probe: &mut Probe) {
+        let (slave, master) =
+            (self.buses().slave(bus, INTERFACE_SLAVE), self.buses().master(bus, INTERFACE_MODULE));
+        self.interfaces.probe(bus, &slave, &master, &self.nets, probe);
+    }
 }
 
 /// The blocks of absent members have no signals.
@@ -94,13 +141,13 @@ impl Design for Machine {
         match self.block(block) {
             Block::Processor(id) | Block::Master(id, _) | Block::Memory(id) if !self.config.has(id) => {}
             Block::Processor(id) => self.processors.probe(id.index(), nets, probe),
-            Block::Master(id, side) => self.ports.probe(PortId::of(id.index())[side as usize], nets, probe),
-            Block::Memory(id) => {
-                id.as_node().into_iter().for_each(|node| self.memories.probe(node, nets, probe))
+            Block::Master(id, side) => {
+                self.probe_master(BusId { cluster: id.cluster(), side }, id.module(), probe)
             }
+            Block::Memory(id) => id.as_node().into_iter().for_each(|node| self.probe_memory(node, probe)),
             Block::Bus(id) => self.bus(id).probe(probe),
-            Block::Arbiter(id) => self.arbiters.probe(id.index(), nets, probe),
-            Block::Interface(id) => self.interfaces.probe(id.index(), nets, probe),
+            Block::Arbiter(id) => self.probe_arbiter(id.index(), probe),
+            Block::Interface(id) => self.probe_interface(id.index(), probe),
             Block::Dma(cluster) => self.dmas.probe(cluster, nets, probe),
             Block::Switch(side, switch) => self.network(side).probe(switch, probe),
         }
@@ -125,30 +172,40 @@ impl Design for Machine {
     }
 
     fn visit_active(&self, visit: &mut dyn FnMut(usize)) {
-        self.visit_active_outside_lanes(visit);
+        self.visit_active_outside_lanes(Detail::Full, visit);
         for side in Side::BOTH {
             self.network(side).visit_active(&mut |switch| visit(self.number(Block::Switch(side, switch))));
         }
     }
 
-    fn visit_active_outside_lanes(&self, visit: &mut dyn FnMut(usize)) {
+    fn visit_active_outside_lanes(&self, detail: Detail, visit: &mut dyn FnMut(usize)) {
         let mut visit = |block| visit(self.number(block));
-        let (processor, buses) = (MasterId::from_index, &self.nets.buses);
-        self.processors.active().for_each(|place| visit(Block::Processor(processor(place))));
-        for port in self.ports.active() {
-            visit(Block::Master(processor(PortId::processor_of(port)), Side::of_number(port)));
+        self.processors.active().for_each(|place| visit(Block::Processor(MasterId::from_index(place))));
+        let committers = self.earlier_commits.iter().map(|commit| commit.node);
+        for node in
+            self.memories.active().chain(committers).chain(self.memory_sockets.iter().map(Socket::place))
+        {
+            visit(Block::Memory(MasterId::node(node)));
         }
-        self.memories.active().for_each(|node| visit(Block::Memory(MasterId::node(node))));
-        self.arbiters.active().for_each(|place| visit(Block::Arbiter(BusId::from_index(place))));
+        self.arbiter_sockets
+            .iter()
+            .for_each(|socket| visit(Block::Arbiter(BusId::from_index(socket.place()))));
         self.interfaces.active().for_each(|place| visit(Block::Interface(BusId::from_index(place))));
+        for side in Side::BOTH.into_iter().filter(|_| detail == Detail::Full) {
+            self.network(side).visit_stirred_ports(|cluster| {
+                if cluster < self.config.clusters {
+                    visit(Block::Interface(BusId { cluster, side }));
+                }
+            });
+        }
         self.dmas.active().for_each(|cluster| visit(Block::Dma(cluster)));
-        // A bus sleeps from the cycle in which an edge leaves its synchronisers.
-        let moving = buses.moving.awake().iter().map(|&bus| bus as usize);
-        moving
-            .chain(buses.stirred().iter().map(|&(bus, _)| bus))
-            .for_each(|bus| visit(Block::Bus(BusId::from_index(bus))));
+        self.buses().visit_active(detail, |bus, module| {
+            let bus = BusId::from_index(bus);
+            visit(module.map_or(Block::Bus(bus), |module| Self::block_with(bus, module)));
+        });
         for side in Side::BOTH {
-            self.network(side).visit_active_outside_lanes(&mut |switch| visit(Block::Switch(side, switch)));
+            self.network(side)
+                .visit_active_outside_lanes(detail, &mut |switch| visit(Block::Switch(side, switch)));
         }
     }
 }

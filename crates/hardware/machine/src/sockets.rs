@@ -1,29 +1,39 @@
 //! Giving a block's place to another, before the first tick.
 
-use multiplus_bus::{ArbiterInputs, ArbiterOutputs};
+use multiplus_bus::{Arbiter, ArbiterInputs, ArbiterOutputs, INTERFACE_MODULE, INTERFACE_SLAVE, Module};
 use multiplus_interface::{Inputs, Outputs};
 use multiplus_message::Burst;
 use multiplus_route::SwitchId;
-use multiplus_rtl::{Replacement, Sockets};
+use multiplus_rtl::{Replacement, Sockets, Wiring};
 use multiplus_switch::{SwitchInputs, SwitchOutputs};
 
-use crate::{BusId, Machine, MemoryInputs, MemoryOutputs, Place, Side};
+use crate::cluster::buses_of;
+use crate::{BusId, Machine, MasterId, Memory, MemoryInputs, MemoryOutputs, Place, Side};
 
 impl Machine {
     /// Replaces the arbiter of a bus.
     pub fn replace_arbiter(&mut self, bus: BusId, block: Replacement<ArbiterInputs, ArbiterOutputs>) {
-        self.arbiters.replace(bus.index(), block, &mut self.nets);
+        self.nets.buses.vacate(bus.index(), Module::Arbiter);
+        let socket = self.arbiter_sockets.fit(bus.index(), block);
+        Wiring::<Arbiter>::drive(&mut self.nets, bus.index(), socket.pins().1);
         self.has_sockets = true;
     }
 
     /// Replaces the memory of a node.
     pub fn replace_memory(&mut self, node: usize, block: Replacement<MemoryInputs, MemoryOutputs, Burst>) {
-        self.memories.replace(node, block, &mut self.nets);
+        let id = MasterId::node(node);
+        self.memories.schedule.remove(node);
+        buses_of(id.cluster())
+            .into_iter()
+            .for_each(|bus| self.nets.buses.vacate(bus, Module::Slave(id.module())));
+        Wiring::<Memory, _>::drive(&mut self.nets, node, self.memory_sockets.fit(node, block).pins().1);
         self.has_sockets = true;
     }
 
     /// Replaces the network interface of a bus.
     pub fn replace_interface(&mut self, bus: BusId, block: Replacement<Inputs, Outputs>) {
+        self.nets.buses.vacate(bus.index(), Module::Slave(INTERFACE_SLAVE));
+        self.nets.buses.vacate(bus.index(), Module::Master(INTERFACE_MODULE));
         self.interfaces.replace(bus.index(), block, &mut self.nets);
         self.has_sockets = true;
     }
@@ -47,7 +57,7 @@ impl Machine {
     /// The arbiters that have been replaced. A place is a [`BusId::index`].
     #[inline]
     pub fn arbiter_sockets(&self) -> &Sockets<ArbiterInputs, ArbiterOutputs> {
-        self.arbiters.sockets()
+        &self.arbiter_sockets
     }
 
     /// The interfaces that have been replaced. A place is a [`BusId::index`].

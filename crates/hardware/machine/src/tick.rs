@@ -1,12 +1,10 @@
 //! The clock: every awake block takes its next state from the wires, and then those that changed
 //! drive them and wake their readers.
 
-use multiplus_fabric::Seen;
-use multiplus_interface::Readers;
-use multiplus_rtl::{Cycle, NEVER};
+use multiplus_bus::Arbiter;
+use multiplus_rtl::{Cycle, NEVER, Socket};
 
-use crate::ids::PortId;
-use crate::{BusId, Machine, MasterId, Place, Side};
+use crate::{BusId, Machine, MasterId, Memory, Place};
 
 /// Replaced blocks that still change after so many passes are in a loop.
 const MOST_PASSES: usize = 64;
@@ -17,18 +15,17 @@ impl Machine {
         while self.tick_networks() {}
         let nets = &mut self.nets;
         self.processors.tick(nets);
-        self.ports.tick(nets);
-        self.arbiters.tick(nets);
         self.memories.tick(nets);
         self.interfaces.tick(nets.now, nets);
         self.dmas.tick(nets);
         if self.has_sockets {
-            self.arbiters.tick_sockets(nets);
-            self.memories.tick_sockets(nets);
+            self.arbiter_sockets.tick::<Arbiter>(nets);
+            self.memory_sockets.tick::<Memory>(nets);
             self.interfaces.tick_sockets(nets.now);
         }
-        // Synchronisers and networks show their new outputs as they tick, so they follow their readers.
-        nets.buses.tick();
+        // Buses and networks show their new outputs as they tick, so they follow their readers.
+        self.tick_buses();
+        let nets = &mut self.nets;
         nets.networks.iter_mut().for_each(|network| network.tick());
         while let Some(processor) = self.started.pop() {
             nets.starts[processor] = None;
@@ -37,14 +34,21 @@ impl Machine {
         let now = nets.now + 1;
         (nets.now, self.phase) = (now, 0);
         self.processors.publish(now, nets);
-        self.ports.publish(now, nets);
-        self.arbiters.publish(now, nets);
         self.memories.publish(now, nets);
         self.interfaces.publish(now, nets);
         self.dmas.publish(now, nets);
         self.ring();
         self.wake_readers();
         self.settle_sockets();
+    }
+
+    #[inline(always)]
+    fn tick_buses(&mut self) {
+        std::mem::swap(&mut self.commits, &mut self.earlier_commits);
+        self.commits.clear();
+        let now = self.nets.now;
+        let (buses, mut clients) = self.buses_and_clients();
+        buses.tick(now, &mut clients);
     }
 
     /// An edge of the networks' clock within this bus cycle. Returns false, and does nothing, if
@@ -65,16 +69,14 @@ impl Machine {
         nets.networks.iter_mut().for_each(|network| network.tick());
         self.phase += 1;
         self.interfaces.publish_links(nets.now, nets);
-        Side::BOTH.into_iter().for_each(|side| self.settle_network(side));
+        self.nets.networks.iter_mut().for_each(|network| network.settle());
         self.settle_sockets();
     }
 
     /// Wakes each block that has an input which has changed.
     #[inline(always)]
     pub(crate) fn wake_readers(&mut self) {
-        let Self { nets, processors, ports, memories, .. } = self;
-        nets.bus_accesses.take_changes(|port| ports.schedule.wake(port));
-        nets.bus_responses.take_changes(|port| processors.schedule.wake(PortId::processor_of(port)));
+        let Self { nets, processors, memories, .. } = self;
         nets.local_accesses.take_changes(|processor| {
             MasterId::from_index(processor)
                 .as_node()
@@ -82,54 +84,9 @@ impl Machine {
                 .for_each(|node| memories.schedule.wake(node));
         });
         nets.local_responses.take_changes(|processor| processors.schedule.wake(processor));
-        nets.buses.settle();
-        if !nets.buses.stirred().is_empty() {
-            self.wake_receivers();
-        }
-        Side::BOTH.into_iter().for_each(|side| self.settle_network(side));
-    }
-
-    #[inline(never)]
-    fn wake_receivers(&mut self) {
-        let Self { nets, readers, arbiters, ports, memories, dmas, interfaces, .. } = self;
-        let Readers { slave, master, done_ack, .. } = interfaces.readers();
-        let (arbiters, ports) = (&mut arbiters.schedule, &mut ports.schedule);
-        let by_reader =
-            [arbiters, ports, &mut memories.schedule, &mut dmas.schedule, slave, master, done_ack];
-        for &(bus, stirred) in nets.buses.stirred() {
-            for (reader, place) in stirred.lines().map(|line| readers[bus][line]) {
-                by_reader[reader as usize].wake(place.into());
-            }
-        }
-    }
-
-    /// Brings a network's wires to rest, and shows them to its interfaces.
-    #[inline(always)]
-    pub(crate) fn settle_network(&mut self, side: Side) {
-        self.nets.networks[side as usize].settle();
-        if !self.nets.networks[side as usize].is_asleep() {
-            self.wake_linked_interfaces(side);
-        }
-    }
-
-    #[inline(never)]
-    fn wake_linked_interfaces(&mut self, side: Side) {
-        self.nets.networks[side as usize].take_stirred_ports(|cluster, seen| {
-            let place = BusId { cluster, side }.index();
-            // The ports beyond the last cluster discard.
-            let Some((tx_ready, rx)) = self.nets.links.get_mut(place) else { return };
-            let readers = self.interfaces.readers();
-            match seen {
-                Seen::Ready(ready) => {
-                    *tx_ready = ready;
-                    readers.tx_ready.wake(place);
-                }
-                Seen::Offered(packet) => {
-                    *rx = packet;
-                    readers.rx.wake(place);
-                }
-            }
-        });
+        let (buses, mut clients) = self.buses_and_clients();
+        buses.settle(&mut clients);
+        self.nets.networks.iter_mut().for_each(|network| network.settle());
     }
 
     /// Lets replaced blocks answer their inputs, again and again until none changes.
@@ -146,8 +103,10 @@ impl Machine {
     fn settle_once(&mut self) -> bool {
         let nets = &mut self.nets;
         let moved = [
-            self.arbiters.settle(nets).map(|place| Place::Arbiter(BusId::from_index(place))),
-            self.memories.settle(nets).map(Place::Memory),
+            self.arbiter_sockets
+                .settle::<Arbiter>(nets)
+                .map(|place| Place::Arbiter(BusId::from_index(place))),
+            self.memory_sockets.settle::<Memory>(nets).map(Place::Memory),
             self.interfaces.settle(nets).map(|place| Place::Interface(BusId::from_index(place))),
         ];
         self.unsettled = moved.into_iter().flatten().next();
@@ -158,13 +117,13 @@ impl Machine {
     /// Has every block evaluated at the next tick. Results are the same as when blocks sleep,
     /// which is what this is for showing.
     pub fn wake_all(&mut self) {
-        self.processors.wake_all();
-        self.ports.wake_all();
-        self.arbiters.wake_all();
-        self.memories.wake_all();
+        self.processors.schedule.wake_all();
+        self.memories.schedule.wake_all();
         self.interfaces.wake_all();
-        self.dmas.wake_all();
-        self.nets.buses.moving.wake_all();
+        self.dmas.schedule.wake_all();
+        self.arbiter_sockets.iter_mut().for_each(Socket::wake);
+        self.memory_sockets.iter_mut().for_each(Socket::wake);
+        self.nets.buses.wake_all();
         self.nets.networks.iter_mut().for_each(|network| network.wake_all());
     }
 
@@ -172,17 +131,19 @@ impl Machine {
     /// `limit` if that is earlier.
     #[inline]
     pub fn next_event(&self, limit: Cycle) -> Cycle {
-        let Self { nets, processors, ports, arbiters, memories, interfaces, dmas, .. } = self;
-        let schedules = [&nets.buses.moving, &ports.schedule, &memories.schedule, &processors.schedule];
+        let Self { nets, processors, memories, interfaces, dmas, .. } = self;
         // A search of the alarms is spared while anything is awake.
-        let is_asleep = schedules.iter().all(|schedule| schedule.is_asleep())
+        let is_asleep = nets.buses.is_asleep()
+            && processors.schedule.is_asleep()
             && interfaces.is_asleep()
             && nets.networks.iter().all(|network| network.is_asleep());
         if !is_asleep {
             return nets.now;
         }
-        let limit = arbiters.next_event(nets.now, dmas.next_event(nets.now, limit));
-        interfaces.next_event(nets.now, memories.next_event(nets.now, ports.next_event(nets.now, limit)))
+        let limit =
+            self.arbiter_sockets.next_event(nets.now, self.memory_sockets.next_event(nets.now, limit));
+        let limit = memories.schedule.next_event(nets.now, dmas.schedule.next_event(nets.now, limit));
+        nets.buses.next_event(nets.now, interfaces.next_event(nets.now, limit))
     }
 
     /// Passes over the cycles in which nothing happens, up to `limit`. If nothing ever will, and
@@ -198,10 +159,9 @@ impl Machine {
         }
     }
 
-    /// The other banks' blocks set no alarms.
+    /// Processors set no alarms, and buses look at their own.
     #[inline(always)]
     fn ring(&mut self) {
-        self.ports.schedule.ring(self.nets.now);
         self.memories.schedule.ring(self.nets.now);
         self.dmas.schedule.ring(self.nets.now);
         self.interfaces.ring(self.nets.now);

@@ -79,5 +79,6 @@ impl Wire for Packet {
 
 #[inline(always)]
 fn has_odd_ones(bits: u16) -> bool {
-    bits.count_ones() % 2 == 1
+    // Of a byte, every x86 processor has the parity in a flag.
+    ((bits ^ bits >> 8) as u8).count_ones() % 2 == 1
 }

@@ -1,8 +1,9 @@
 //! Like blocks, kept together so that one tight loop clocks them.
 
-use std::ops::Index;
+use std::marker::PhantomData;
+use std::ops::{Index, IndexMut};
 
-use crate::{Block, Cycle, Edge, Probe, Replacement, Schedule, Socket, Sockets, latch};
+use crate::{Block, Cycle, Edge, Probe, Schedule, latch};
 
 /// How the blocks of one kind are connected. Each has a *place*, counted from 0.
 pub trait Wiring<B: Block<Ram>, Ram = ()> {
@@ -22,38 +23,17 @@ pub trait Wiring<B: Block<Ram>, Ram = ()> {
 /// in [`publish`](Self::publish) those that changed drive them. `B` drives from its registers alone,
 /// so no order among banks matters within a phase. Whoever changes an input wakes its block.
 #[derive(Debug)]
-pub struct Bank<B: Block<Ram>, Ram = ()> {
+pub struct Bank<B, Ram = ()> {
     blocks: Vec<B>,
     /// Which are awake.
     pub schedule: Schedule,
-    sockets: Sockets<B::In, B::Out, Ram>,
+    ram: PhantomData<Ram>,
 }
 
 impl<B: Block<Ram>, Ram> Bank<B, Ram> {
     /// `count` blocks, all awake.
     pub fn new(count: usize, block: impl FnMut(usize) -> B) -> Self {
-        Self {
-            blocks: (0..count).map(block).collect(),
-            schedule: Schedule::new(count),
-            sockets: Sockets::default(),
-        }
-    }
-
-    /// Gives a place to another block. The one that was there stays at reset, and is never woken.
-    pub fn replace(
-        &mut self,
-        place: usize,
-        block: Replacement<B::In, B::Out, Ram>,
-        wiring: &mut impl Wiring<B, Ram>,
-    ) {
-        self.schedule.remove(place);
-        wiring.drive(place, self.sockets.fit(place, block).pins().1);
-    }
-
-    /// The places that have been given to other blocks.
-    #[inline]
-    pub fn sockets(&self) -> &Sockets<B::In, B::Out, Ram> {
-        &self.sockets
+        Self { blocks: (0..count).map(block).collect(), schedule: Schedule::new(count), ram: PhantomData }
     }
 
     /// The first phase.
@@ -71,11 +51,6 @@ impl<B: Block<Ram>, Ram> Bank<B, Ram> {
             #[inline(always)]
             |place, block| block.tick(&wiring.inputs(place), wiring.edge(place)),
         );
-    }
-
-    /// The first phase, for the sockets.
-    pub fn tick_sockets(&mut self, wiring: &mut impl Wiring<B, Ram>) {
-        self.sockets.iter_mut().for_each(|socket| _ = socket.tick(wiring.edge(socket.place())));
     }
 
     /// The second phase, at the start of cycle `now`.
@@ -98,51 +73,20 @@ impl<B: Block<Ram>, Ram> Bank<B, Ram> {
         );
     }
 
-    /// Lets each socket answer its inputs. Returns the place of one whose outputs changed, if any did.
-    pub fn settle(&mut self, wiring: &mut impl Wiring<B, Ram>) -> Option<usize> {
-        let mut moved = None;
-        for socket in self.sockets.iter_mut() {
-            if socket.settle(wiring.inputs(socket.place())) {
-                wiring.drive(socket.place(), socket.pins().1);
-                moved = Some(socket.place());
-            }
-        }
-        moved
-    }
-
-    /// Has every block ticked at the next edge, whether it needs it or not.
-    pub fn wake_all(&mut self) {
-        self.schedule.wake_all();
-        self.sockets.iter_mut().for_each(Socket::wake);
-    }
-
-    /// The first cycle from `now` on in which a block does anything, or `limit` if that is earlier.
-    #[inline]
-    pub fn next_event(&self, now: Cycle, limit: Cycle) -> Cycle {
-        self.schedule.next_event(now, self.sockets.next_event(now, limit))
-    }
-
     /// At least the places whose signals differ from the last cycle's.
     pub fn active(&self) -> impl Iterator<Item = usize> {
-        self.schedule
-            .awake()
-            .iter()
-            .map(|&place| place as usize)
-            .chain(self.sockets.iter().map(Socket::place))
+        self.schedule.awake().iter().map(|&place| place as usize)
     }
 
-    /// The blocks that changed at the last edge, with their places. Sockets are not among them.
+    /// The blocks that changed at the last edge, with their places.
     #[inline]
     pub fn changed(&self) -> impl Iterator<Item = (usize, &B)> {
         self.schedule.changed().iter().map(|&place| (place as usize, &self.blocks[place as usize]))
     }
 
-    /// Gives a waveform the signals of whichever block is in `place`.
+    /// Gives a waveform the signals of the block in `place`.
     pub fn probe(&self, place: usize, wiring: &impl Wiring<B, Ram>, probe: &mut Probe) {
-        match self.sockets.get(place) {
-            Some(socket) => socket.probe(probe),
-            None => self.blocks[place].probe(&wiring.inputs(place), probe),
-        }
+        self.blocks[place].probe(&wiring.inputs(place), probe);
     }
 }
 
@@ -152,6 +96,13 @@ impl<B: Block<Ram>, Ram> Index<usize> for Bank<B, Ram> {
     #[inline(always)]
     fn index(&self, place: usize) -> &B {
         &self.blocks[place]
+    }
+}
+
+impl<B: Block<Ram>, Ram> IndexMut<usize> for Bank<B, Ram> {
+    #[inline(always)]
+    fn index_mut(&mut self, place: usize) -> &mut B {
+        &mut self.blocks[place]
     }
 }
 

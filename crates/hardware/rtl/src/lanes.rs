@@ -51,20 +51,31 @@ impl Lanes for bool {
     }
 }
 
-impl Lanes for u16 {
-    const LOW: Self = 0;
-    const HIGH: Self = Self::MAX;
+macro_rules! integer_lanes {
+    ($($integer:ty),*) => {$(
+        impl Lanes for $integer {
+            const LOW: Self = 0;
+            const HIGH: Self = Self::MAX;
 
-    #[inline(always)]
-    fn lane(&self, lane: usize) -> bool {
-        self >> lane & 1 == 1
-    }
+            #[inline(always)]
+            fn lane(&self, lane: usize) -> bool {
+                self >> lane & 1 == 1
+            }
 
-    #[inline(always)]
-    fn any(self) -> bool {
-        self != 0
-    }
+            #[inline(always)]
+            fn any(self) -> bool {
+                self != 0
+            }
+
+            /// An `if` could become a conditional store, which keeps a loop from being vectorised.
+            #[inline(always)]
+            fn splat(high: bool) -> Self {
+                Self::from(high).wrapping_neg()
+            }
+        }
+    )*};
 }
+integer_lanes!(u16, u128);
 
 /// 512 lanes, as eight rows of 64. Its operators use the vectors that every processor has.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -1,7 +1,7 @@
 //! The building blocks that every part of the Multiplus model is written with.
 //!
 //! A [`Block`] is registers between named [`Wires`]. Like blocks sit in a [`Bank`], which a [`Wiring`]
-//! connects, and any of a bank's places is a [`Socket`] for another block with the same wires.
+//! connects, and a [`Socket`] gives a place to another block with the same wires.
 //! A *cell*, such as a [`Fifo`] or a [`Synchroniser`], is a part that blocks are built from.
 //!
 //! A block whose state did not change sleeps until an input changes or its alarm rings:
@@ -31,6 +31,8 @@ mod probe;
 mod schedule;
 mod socket;
 mod synchroniser;
+mod table;
+mod vector;
 mod wires;
 
 pub use alarm::Alarms;
@@ -44,6 +46,8 @@ pub use probe::{Design, Detail, Format, LaneProbe, Named, Names, OneLane, Probe,
 pub use schedule::Schedule;
 pub use socket::{Replacement, Socket, Sockets};
 pub use synchroniser::{Jitter, MAX_SYNC_STAGES, Synchroniser, mix};
+pub use table::{OneHot, Row, Table};
+pub use vector::{Build, Vector, Vectors};
 pub use wires::{Wire, Wires};
 
 /// A count of clock cycles, from 0 at reset.

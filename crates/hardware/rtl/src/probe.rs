@@ -253,8 +253,9 @@ pub trait Design {
     /// Visits at least every block whose signals differ from the last cycle's.
     fn visit_active(&self, visit: &mut dyn FnMut(usize));
 
-    /// The same, but it may leave out the blocks that are [lanes](Self::lane_of).
-    fn visit_active_outside_lanes(&self, visit: &mut dyn FnMut(usize)) {
+    /// The same, but it may leave out the blocks that are [lanes](Self::lane_of), and those in which a
+    /// probe of this detail finds no change.
+    fn visit_active_outside_lanes(&self, _: Detail, visit: &mut dyn FnMut(usize)) {
         self.visit_active(visit);
     }
 

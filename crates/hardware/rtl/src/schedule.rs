@@ -54,6 +54,13 @@ impl Schedule {
         self.awake.wake_if(id, woken);
     }
 
+    /// Counts a block among those that [`changed`](Self::changed). No block may have been woken since the evaluation.
+    #[inline(always)]
+    pub fn note_change(&mut self, id: usize) {
+        self.wake(id);
+        self.changed = self.awake.len;
+    }
+
     /// Wakes every block.
     pub fn wake_all(&mut self) {
         for id in 0..self.awake.listed.len() {

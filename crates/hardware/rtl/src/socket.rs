@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use crate::{Block, Cycle, Edge, Probe, Wires, latch};
+use crate::{Block, Cycle, Edge, Probe, Wires, Wiring, latch};
 
 /// Any block with these wires.
 pub type Replacement<In, Out, Ram = ()> = Box<dyn Block<Ram, In = In, Out = Out> + Send>;
@@ -97,6 +97,26 @@ impl<In: Wires, Out: Wires, Ram> Sockets<In, Out, Ram> {
     #[inline]
     pub fn get(&self, place: usize) -> Option<&Socket<In, Out, Ram>> {
         self.0.binary_search_by_key(&place, |socket| socket.place).ok().map(|position| &self.0[position])
+    }
+
+    /// The first phase of an edge, for sockets that are wired as a `B` is.
+    pub fn tick<B: Block<Ram, In = In, Out = Out>>(&mut self, wiring: &mut impl Wiring<B, Ram>) {
+        self.0.iter_mut().for_each(|socket| _ = socket.tick(wiring.edge(socket.place)));
+    }
+
+    /// Lets each answer its inputs. Returns the place of one whose outputs changed, if any did.
+    pub fn settle<B: Block<Ram, In = In, Out = Out>>(
+        &mut self,
+        wiring: &mut impl Wiring<B, Ram>,
+    ) -> Option<usize> {
+        let mut moved = None;
+        for socket in &mut self.0 {
+            if socket.settle(wiring.inputs(socket.place)) {
+                wiring.drive(socket.place, &socket.outputs);
+                moved = Some(socket.place);
+            }
+        }
+        moved
     }
 
     /// The first cycle from `now` on in which any does anything, or `limit` if that is earlier.

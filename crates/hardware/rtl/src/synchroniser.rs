@@ -1,12 +1,11 @@
 //! Flip-flop chains for lines that cross between clock domains.
 
-use wide::bytemuck::cast;
-use wide::u64x2;
+use crate::Lanes;
 
 /// The longest chain.
 pub const MAX_SYNC_STAGES: usize = 8;
 
-/// Up to 128 synchronisers side by side, one to a bit.
+/// Synchronisers side by side, one to a lane.
 ///
 /// A level that is on a line in cycle `t` is seen in cycle `t + stages`, or one cycle later if
 /// the first flip-flop resolves late.
@@ -21,23 +20,30 @@ pub const MAX_SYNC_STAGES: usize = 8;
 /// assert_eq!(chain.seen(), 1);
 /// ```
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
-#[repr(C)] // Keeps the short chains in the cache line of `stages`.
-pub struct Synchroniser {
-    stages: usize,
+#[repr(C)] // Keeps the short chains beside `stages`.
+pub struct Synchroniser<L = u128> {
     /// The lines whose first flip-flop missed an edge in the last cycle.
-    missed: u128,
-    flops: [u128; MAX_SYNC_STAGES],
+    missed: L,
+    stages: usize,
+    flops: [L; MAX_SYNC_STAGES],
 }
 
 impl Synchroniser {
+    /// 128 chains of `stages` flip-flops, as [`over_lanes`](Self::over_lanes) makes them.
+    pub fn new(stages: usize) -> Self {
+        Self::over_lanes(stages)
+    }
+}
+
+impl<L: Lanes> Synchroniser<L> {
     /// Chains of `stages` flip-flops, all low. Within one clock domain there are none, and
     /// receivers read the lines in place of [`Synchroniser::seen`].
     ///
     /// # Panics
     /// Unless `stages` is at most [`MAX_SYNC_STAGES`].
-    pub fn new(stages: usize) -> Self {
+    pub fn over_lanes(stages: usize) -> Self {
         assert!(stages <= MAX_SYNC_STAGES, "no chain has {stages} stages");
-        Self { stages, missed: 0, flops: [0; MAX_SYNC_STAGES] }
+        Self { stages, missed: L::LOW, flops: [L::LOW; MAX_SYNC_STAGES] }
     }
 
     /// The flip-flops in each chain.
@@ -48,57 +54,40 @@ impl Synchroniser {
 
     /// The flip-flops, from the line towards the receiver.
     #[inline]
-    pub fn flops(&self) -> &[u128] {
+    pub fn flops(&self) -> &[L] {
         &self.flops[..self.stages]
     }
 
     /// What the receivers see.
-    #[inline]
-    pub fn seen(&self) -> u128 {
+    #[inline(always)]
+    pub fn seen(&self) -> L {
         self.flops[self.stages.wrapping_sub(1) % MAX_SYNC_STAGES]
     }
 
     /// The lines with an edge that their first flip-flop meets for the first time.
     #[inline]
-    pub fn edges(&self, lines: u128) -> u128 {
+    pub fn edges(&self, lines: L) -> L {
         (lines ^ self.flops[0]) & !self.missed
     }
 
-    /// Whether a clock edge would change any register.
-    #[inline(always)]
-    pub fn is_moving(&self, lines: u128) -> bool {
-        let differences = |flops: &[u128]| {
-            flops.iter().fold(vector(self.missed), |any, &flop| any | vector(flop) ^ vector(lines))
-        };
-        let any = if self.stages == 2 { differences(&self.flops[..2]) } else { differences(self.flops()) };
-        any != u64x2::default()
-    }
-
-    /// A clock edge. New edges on the `late` lines take a cycle more. Returns whether any
+    /// A clock edge. New edges on the `late` lines take a cycle more. Returns the lanes in which a
     /// register changed.
-    #[inline(always)]
-    pub fn clock(&mut self, lines: u128, late: u128) -> bool {
-        let mut incoming = vector(lines);
-        let missed = (incoming ^ vector(self.flops[0])) & !vector(self.missed) & vector(late);
-        let mut changed = missed ^ vector(std::mem::replace(&mut self.missed, cast(missed)));
-        incoming ^= missed;
-        let mut shift = |flop: &mut u128| {
-            let outgoing = vector(std::mem::replace(flop, cast(incoming)));
-            (changed, incoming) = (changed | outgoing ^ incoming, outgoing);
-        };
-        match self.stages {
-            // The usual length is worth a loop that the compiler can unroll.
-            2 => self.flops[..2].iter_mut().for_each(&mut shift),
-            stages => self.flops.iter_mut().take(stages).for_each(&mut shift),
-        }
-        changed != u64x2::default()
+    #[inline]
+    pub fn clock(&mut self, lines: L, late: L) -> L {
+        let missed = self.edges(lines) & late;
+        missed ^ std::mem::replace(&mut self.missed, missed) | self.shift(lines ^ missed)
     }
-}
 
-/// In a vector register, logic takes half the instructions that it does in a `u128`.
-#[inline(always)]
-fn vector(wires: u128) -> u64x2 {
-    cast(wires)
+    /// The same, for chains on which no edge is ever late.
+    #[inline(always)]
+    pub fn shift(&mut self, mut incoming: L) -> L {
+        let mut changed = L::LOW;
+        for flop in self.flops.iter_mut().take(self.stages) {
+            let outgoing = std::mem::replace(flop, incoming);
+            (changed, incoming) = (changed | outgoing ^ incoming, outgoing);
+        }
+        changed
+    }
 }
 
 /// Decides which edges resolve late, from the seed, the synchroniser and its count of edges.

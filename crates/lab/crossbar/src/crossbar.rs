@@ -97,9 +97,9 @@ impl Crossbar {
 
     /// Has every block evaluated at the next tick, whether it needs it or not.
     pub fn wake_all(&mut self) {
-        self.nodes.wake_all();
-        self.buses.wake_all();
-        self.managers.wake_all();
+        self.nodes.schedule.wake_all();
+        self.buses.schedule.wake_all();
+        self.managers.schedule.wake_all();
     }
 
     /// The clock edge that ends this cycle.

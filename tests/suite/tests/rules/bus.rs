@@ -46,10 +46,12 @@ fn play_synchronous(first: &[Step], then: &[Step]) -> Checked {
 
 fn play_on(timing: Timing, first: &[Step], then: &[Step]) -> Checked {
     let pace = timing.sync_stages as u64 + 1;
-    let (mut watch, mut wires) = (BusWatch::default(), Wires::default());
+    let (mut watch, mut wires) = (BusWatch::new(8, timing), Wires::default());
     (0..).zip(first.iter().chain(then)).try_for_each(|(count, step)| {
         step(&mut wires);
-        watch.observe(BusId { cluster: 3, side: Side::Data }, &wires, pace * count, &timing)
+        let mut lanes = multiplus_bus::LaneWires::default();
+        lanes.set_bus(BusId { cluster: 3, side: Side::Data }.index(), &wires);
+        watch.observe_group(0, &lanes, pace * count)
     })
 }
 

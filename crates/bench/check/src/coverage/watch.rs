@@ -94,7 +94,7 @@ impl CoverageWatch {
     /// Takes the present cycle. It must see each in which anything changes, as an observer of a testbench does.
     pub fn sample(&mut self, design: &dyn Design) {
         self.samples += 1;
-        design.visit_active_outside_lanes(&mut |number| {
+        design.visit_active_outside_lanes(Detail::Brief, &mut |number| {
             let block = &mut self.blocks[number];
             if block.seen >= self.samples {
                 return;

@@ -134,7 +134,7 @@ impl Model for Pinned {
     fn expect(&self, seen: &[Logic], expected: &mut [Expected]) {
         let is_high = |place: Place| seen[place as usize].is_high();
         let (slave, master) = (self.interface.slave_outputs(), self.interface.master_outputs());
-        let (completions, tx) = (self.interface.completions(), self.interface.tx());
+        let (completions, tx) = (self.interface.core.completions(), self.interface.core.tx());
 
         let takes_word = is_high(SeenAddressStrobe) && !slave.selected;
         let takes_beat =
@@ -169,7 +169,7 @@ impl Model for Pinned {
             (TxData, Expected::level(tx.unwrap_or_default().wires(8)).when(tx.is_some())),
             (TxReady, Expected::ALWAYS.when(tx.is_some())),
             (RxData, Expected::ALWAYS.when(is_high(RxValid))),
-            (RxReady, Expected::level(self.interface.rx_ready())),
+            (RxReady, Expected::level(self.interface.core.rx_ready())),
         ] {
             expected[place as usize] = value;
         }
@@ -183,21 +183,21 @@ impl Model for Pinned {
         if self.interface.master_outputs().address_strobe {
             self.master_word = Word(self.interface.master_outputs().ad);
         }
-        if let Some(packet) = inputs.rx.filter(|_| self.interface.rx_ready()) {
+        if let Some(packet) = inputs.rx.filter(|_| self.interface.core.rx_ready()) {
             traffic.entered += 1;
             self.arrival.take(packet.byte());
         }
-        traffic.left += u64::from(inputs.tx_ready && self.interface.tx().is_some());
+        traffic.left += u64::from(inputs.tx_ready && self.interface.core.tx().is_some());
         self.interface.clock(self.now, &inputs);
         self.now += 1;
     }
 
     fn is_busy(&self) -> bool {
-        let [received, _, replied] = self.interface.progress();
-        let slots = self.interface.slots();
+        let [received, _, replied] = self.interface.core.progress();
+        let slots = self.interface.core.slots();
         received != replied
             || self.arrival.packets > 0
-            || self.interface.tx().is_some()
+            || self.interface.core.tx().is_some()
             || self.interface.slave_outputs().selected
             || slots.iter().any(|slot| slot.state() != SlotState::Free)
     }

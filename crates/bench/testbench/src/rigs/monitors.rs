@@ -25,8 +25,8 @@ pub struct Monitors {
     pub scoreboard: Scoreboard,
     /// By [`Side`].
     pub networks: [NetworkWatch<Errand>; 2],
+    buses: BusWatch,
     /// By [`BusId::index`].
-    buses: Vec<BusWatch>,
     interfaces: Vec<TransactionWatch>,
     dmas: Vec<DmaWatch>,
     /// The interfaces that do not take what their link offers.
@@ -81,14 +81,6 @@ fn member_of(access: &Access, machine: &Machine) -> MasterId {
         .map_or(access.master, |(member, _)| MasterId::new(cluster, member))
 }
 
-#[inline(never)]
-fn observe_buses(watches: &mut [BusWatch], machine: &Machine) -> Checked {
-    let (now, timing) = (machine.now(), &machine.config().timing);
-    machine
-        .driven_buses()
-        .try_for_each(|id| watches[id.index()].observe(id, machine.bus(id).wires(), now, timing))
-}
-
 impl Monitors {
     pub(crate) fn new(machine: &Machine, options: Options, injector: &Injector, mut fitted: Fitted) -> Self {
         let config = machine.config();
@@ -102,8 +94,8 @@ impl Monitors {
             watch
         });
         let Fitted { arbiters, interfaces, memories, .. } = fitted;
-        let mut buses = vec![BusWatch::default(); 2 * config.clusters];
-        arbiters.iter().for_each(|(bus, _)| buses[bus.index()].is_arbiter_replaced = true);
+        let mut buses = BusWatch::new(2 * config.clusters, config.timing);
+        arbiters.iter().for_each(|&(bus, _)| buses.excuse_arbiter(bus));
         let has_slow_memory = injector.wait_states(0).count() > 0 || !memories.is_empty();
         Self {
             scoreboard: Scoreboard::new(config.clusters, latency_bound(config, has_slow_memory)),
@@ -196,8 +188,8 @@ impl Monitors {
         if self.replaced.is_some() {
             self.observe_replaced(machine, injector, true)?;
         }
-        if machine.driven_buses().next().is_some() {
-            observe_buses(&mut self.buses, machine)?;
+        if !machine.buses().is_asleep() {
+            self.buses.observe(machine.buses(), machine.now())?;
             if !self.tenures.is_empty() {
                 self.note_tenures(machine);
             }

@@ -1,47 +1,41 @@
 //! The master of a synchronous bus: the paper's registers, under another table.
 
-use multiplus_message::Word;
-use multiplus_rtl::Cycle;
+use multiplus_rtl::Lanes;
 
-use super::{Master, MasterInputs, MasterState, take_beat};
-use crate::{Status, Timing};
+use super::datapath::Action::*;
+use super::datapath::{Actions, Flags};
+use super::pins::MasterState::*;
+use super::table::{Control, Seen};
 
-impl Master {
+impl<L: Lanes> Control<L> {
     /// An `ack` in `DATA` takes the beat that is strobed, and answers the one before it, or else the address.
     #[inline(always)]
-    pub(super) fn next_synchronous(
-        &self,
-        now: Cycle,
-        access: Option<Word>,
-        bus: &MasterInputs,
-        burst: &mut [u8],
-        timing: &Timing,
-    ) -> Self {
-        use MasterState::*;
-        let word = access.unwrap_or_default();
-        match self.state {
-            Idle if access.is_some() && !bus.grant => Self { retries: 0, ..self.entering(Arbitrate) },
-            Arbitrate if bus.grant => self.addressing(word, now, timing),
-            Address => self.awaiting(Data, now, timing).strobing(word, 0, burst),
-            Data if bus.ack => {
-                if let Some(answered) = self.beat.checked_sub(1) {
-                    take_beat(word, answered, bus, burst);
-                }
-                match bus.status {
-                    Status::Ok if word.is_last(self.beat) => self.awaiting(DataEnd, now, timing),
-                    Status::Ok => self.awaiting(Data, now, timing).strobing(word, self.beat + 1, burst),
-                    status => self.leaving(status, now, timing),
-                }
-            }
-            DataEnd if bus.ack => {
-                take_beat(word, self.beat, bus, burst);
-                self.leaving(bus.status, now, timing)
-            }
-            Data | DataEnd if now >= self.deadline => self.ending(Status::BusError),
-            Backoff if now >= self.deadline && !bus.grant => self.entering(Arbitrate),
-            AwaitReply if bus.done => self.ending(bus.done_status),
-            Done => self.entering(Idle),
-            _ => *self,
+    #[rustfmt::skip]
+    pub fn clock_synchronous(&mut self, bus: &Seen<L>, own: &Flags<L>) -> (L, Actions<L>) {
+        let mut act = Actions::LOW;
+        let Seen { access, grant, ack, done, status } = *bus;
+        let Flags { is_due, is_last, .. } = *own;
+        act[TakeEarlierAnswer] = self.state[Data] & ack;
+        act[TakeAnswer] = self.state[DataEnd] & ack;
+
+        let mut table = self.state.table();
+        act[Begin] =       table.when(Idle,       access & !grant            ).go(Arbitrate);
+        act[PutWord] =     table.when(Arbitrate,  grant                      ).go(Address);
+        act[FirstBeat] =   table.when(Address,    L::HIGH                    ).go(Data);
+        act[AwaitLast] =   table.when(Data,       ack & status.ok & is_last  ).go(DataEnd);
+        act[NextBeat] =    table.when(Data,       ack & status.ok            ).go(Data);
+        for data in [Data, DataEnd] {
+            act[Pause] =   table.when(data,       ack & status.retry         ).go(Backoff) | act[Pause];
+                           table.when(data,       ack & status.via_network   ).go(AwaitReply);
+                           table.when(data,       ack                        ).go(Done);
+            act[GiveUp] =  table.when(data,       is_due                     ).go(Done) | act[GiveUp];
         }
+                           table.when(Backoff,    is_due & !grant            ).go(Arbitrate);
+        act[TakeOutcome] = table.when(AwaitReply, done                       ).go(Done);
+                           table.when(Done,       L::HIGH                    ).go(Idle);
+
+        let moved = table.clock();
+        self.is_timed = self.state[Address] | self.state[Data] | self.state[DataEnd] | self.state[Backoff];
+        (moved, act)
     }
 }

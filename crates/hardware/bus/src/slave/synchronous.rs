@@ -1,33 +1,25 @@
-//! The slave of a synchronous bus: the paper's registers, under another table.
+//! The slave of a synchronous bus: the paper's table, taken twice in a cycle.
 
-use multiplus_rtl::Cycle;
+use multiplus_rtl::Lanes;
 
-use super::{Answer, Slave, SlaveInputs, SlaveState, Transfer, WaitStates};
+use super::datapath::{Action, Actions, Flags};
+use super::pins::SlaveState::*;
+use super::table::{Control, Seen};
 
-impl Slave {
+impl<L: Lanes> Control<L> {
+    /// With one clock no strobe has to fall: in the cycle of its `ack` a slave is already in the state after.
     #[inline(always)]
-    pub(super) fn next_synchronous(
-        &self,
-        now: Cycle,
-        bus: &SlaveInputs,
-        wait: WaitStates,
-        respond: impl FnOnce(Transfer) -> Answer,
-    ) -> Self {
-        use SlaveState::*;
-        // With one clock no strobe has to fall: in the cycle of its `ack` it is already in the state after.
-        let this = if matches!(self.state, AddressAck | DataAck) { self.after_ack() } else { *self };
-        match this.state {
-            Idle if bus.address_strobe => this.addressed(bus.ad),
-            Selected | Stretch if this.is_due(now, bus, wait) => {
-                this.answering(if this.state == Stretch { this.ad } else { bus.ad }, respond)
-            }
-            Selected if bus.data_strobe => match this.waiting(now, wait) {
-                // The master goes on to the next beat, so the slave keeps this one.
-                next if next.state == Stretch && !this.word.is_read() => Self { ad: bus.ad, ..next },
-                next => next,
-            },
-            Silent if !bus.data_strobe => this.entering(Idle),
-            _ => this,
-        }
+    pub fn clock_synchronous(&mut self, bus: &Seen<L>, own: &Flags<L>) -> (L, Actions<L>) {
+        let mut table = self.state.table();
+        table.when(AddressAck, L::HIGH).go(Selected);
+        let going_on = table.when(DataAck, own.goes_on).go(Selected);
+        table.when(DataAck, L::HIGH).go(Idle);
+        let acknowledged = table.clock();
+
+        let (moved, mut act) = self.clock(bus, own);
+        act[Action::NextBeat] = going_on;
+        // The master goes on to the next beat, so a slave that waits keeps this one.
+        act[Action::Keep] = act[Action::Wait];
+        (acknowledged | moved, act)
     }
 }

@@ -2,8 +2,8 @@
 
 use multiplus_bus::*;
 use multiplus_message::{Address, Word};
-use multiplus_rigs::{Signals, check, one_in, steps};
-use multiplus_rtl::{Jitter, Named};
+use multiplus_rigs::Signals;
+use multiplus_rtl::Named;
 
 use crate::rig::read;
 
@@ -52,17 +52,24 @@ fn bus() -> Backplane {
 /// Who is stirred once the lines have crossed the synchronisers: arbiter, masters, and slaves
 /// with `done_ack` as bit 15.
 fn stirred(bus: &mut Backplane) -> (bool, u16, u16) {
-    let changes = bus.edges() != 0;
-    assert_eq!((bus.clock(), bus.publish().lines().count()), (changes, 0));
+    let seen = |bus: &Backplane| {
+        let masters = (0..16).map(|module| bus.master_inputs(module)).map(|it| [it.grant, it.ack, it.done]);
+        let slaves =
+            (0..10).map(|slave| bus.slave_inputs(slave)).map(|it| [it.address_strobe, it.data_strobe, false]);
+        (bus.seen_requests(), masters.collect::<Vec<_>>(), slaves.collect::<Vec<_>>(), bus.seen_done_acks())
+    };
+    let (changes, old) = (bus.edges() != 0, seen(bus));
+    assert_eq!(bus.clock(), changes);
+    bus.publish();
+    assert_eq!(seen(bus), old);
     bus.clock();
-    let stirred = bus.publish();
-    assert_eq!((stirred.lines().count() > 0, bus.clock(), bus.delayed_edges()), (changes, false, 0));
-    stirred.lines().fold((false, 0, 0), |(arbiter, masters, slaves), line| match Receiver::of_line(line) {
-        Receiver::Arbiter => (true, masters, slaves),
-        Receiver::Master(module) => (arbiter, masters | 1 << module, slaves),
-        Receiver::Slave(slave) => (arbiter, masters, slaves | 1 << slave),
-        Receiver::DoneAck => (arbiter, masters, slaves | 1 << 15),
-    })
+    bus.publish();
+    let new = seen(bus);
+    assert_eq!((new != old, bus.clock(), bus.delayed_edges()), (changes, false, 0));
+    let mask = |old: &[[bool; 3]], new: &[[bool; 3]]| {
+        (0..old.len()).map(|at| u16::from(old[at] != new[at]) << at).sum::<u16>()
+    };
+    (old.0 != new.0, mask(&old.1, &new.1), mask(&old.2, &new.2) | u16::from(old.3 != new.3) << 15)
 }
 
 #[test]
@@ -147,27 +154,4 @@ fn the_probe_shows_each_line_in_each_flip_flop() {
     let lines = ["request", "grant", "ack", "done", "done_ack", "address_strobe", "data_strobe"];
     let stage = |stage| signals.show(&lines.map(|line| format!("sync_{stage}.{line}")).join(" "));
     assert_eq!([stage(0), stage(1)], ["10 100 100 0 10 0 1000", "0 0 0 0 0 0 0"]);
-    assert_eq!(bus.synchroniser().flops()[0].count_ones(), 5);
-}
-
-#[test]
-fn a_tick_is_a_clock_edge_and_its_outputs_and_tells_whether_another_is_needed() {
-    for (stages, has_jitter) in [(1, false), (2, false), (2, true), (3, true)] {
-        check(steps((one_in(4), 0..16_u16), 100), |steps| {
-            let mut bus = Backplane::new(Decoder::new(0, 8, true), stages);
-            if has_jitter {
-                bus.set_jitter(Jitter::new(1, 0));
-            }
-            for (grants, module) in steps {
-                if grants {
-                    bus.drive_grant(1 << module);
-                }
-                let mut twin = bus.clone();
-                twin.clock();
-                let (stirred, is_moving) = bus.tick();
-                assert_eq!((stirred, is_moving), (twin.publish(), twin.clock()));
-                assert_eq!(stirred.any(), stirred.lines().next().is_some());
-            }
-        });
-    }
 }

@@ -3,6 +3,7 @@
 mod access;
 mod arbiter;
 mod backplane;
+mod lanes;
 mod machines;
 mod rig;
 mod search;

@@ -4,7 +4,7 @@ use std::sync::LazyLock;
 
 use multiplus_bus::*;
 use multiplus_message::Word;
-use multiplus_rtl::{Probe, Synchroniser, bit};
+use multiplus_rtl::{Probe, bit};
 
 use crate::rig::{Rig, read, timing, write};
 use multiplus_rigs::{Model, Rule, Searched, ensure, search};
@@ -72,7 +72,7 @@ impl System<'_> {
     }
 
     fn clocked(mut self, late: u128, status: Status) -> Result<Self, Rule> {
-        let (before, requests) = (*self.rig.bus.wires(), self.rig.bus.seen_requests());
+        let (before, requests) = (self.rig.bus.wires(), self.rig.bus.seen_requests());
         let mut answered = None;
         self.rig.tick(Some(late), |transfer| {
             answered = Some(transfer);
@@ -111,7 +111,7 @@ impl System<'_> {
     }
 
     fn check_wires(&self, before: &Wires) -> Result<(), Rule> {
-        let now = self.rig.bus.wires();
+        let now = &self.rig.bus.wires();
         let strobe = |wires: &Wires| wires.address_strobe | wires.data_strobe;
         ensure(now.master_drive.count_ones() + now.slave_drive.count_ones() <= 1, "ad has one driver")?;
         ensure(now.selected.count_ones() <= 1, "one slave is selected")?;
@@ -157,7 +157,7 @@ impl System<'_> {
 }
 
 impl Model for System<'_> {
-    type Key = (Vec<u64>, Vec<Ledger>, Synchroniser, Arbiter, Completions);
+    type Key = (Vec<u64>, Vec<Ledger>, u128, Arbiter, Completions);
 
     /// Deadlines count from now, and only while they run. Left out are the count of retries,
     /// which nothing reads, and registers that are written before they are next read.
@@ -182,7 +182,10 @@ impl Model for System<'_> {
                 key.extend(SLAVE_SIGNALS.iter().map(|&place| probe.values()[place]));
             }
         }
-        (key, self.ledgers.clone(), bus.synchroniser().clone(), *arbiter, *completions)
+        probe.clear();
+        bus.probe(&mut probe);
+        key.extend(probe.values());
+        (key, self.ledgers.clone(), bus.edges(), *arbiter, *completions)
     }
 
     fn successors(&self, next: &mut Vec<Self>) -> Result<(), Rule> {
@@ -213,7 +216,7 @@ impl Model for System<'_> {
 
     fn is_at_rest(&self) -> bool {
         self.rig.clients.iter().all(|client| client.access.is_none())
-            && *self.rig.bus.wires() == Wires::default()
+            && self.rig.bus.wires() == Wires::default()
     }
 }
 

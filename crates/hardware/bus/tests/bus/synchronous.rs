@@ -130,21 +130,16 @@ fn a_synchronous_master_has_an_alarm_while_it_waits_for_its_last_answer() {
 }
 
 #[test]
-fn a_synchronous_bus_stirs_the_receivers_of_the_lines_that_change_and_no_others() {
+fn a_synchronous_bus_shows_its_lines_at_once_and_done_in_place_of_done_ack() {
     let mut bus = Backplane::new(Decoder::new(0, 2, false), 0);
-    let stirred =
-        |bus: &mut Backplane| bus.publish_lines().lines().map(Receiver::of_line).collect::<Vec<_>>();
     let mut completions = Completions::default();
     for is_high in [true, false] {
         bus.drive_master(3, &MasterOutputs { request: is_high, ..MasterOutputs::default() });
-        assert_eq!(
-            (stirred(&mut bus), bus.seen_requests()),
-            (vec![Receiver::Arbiter], u16::from(is_high) << 3)
-        );
         completions.set(5, is_high.then_some(Status::Ok));
         bus.drive_completions(completions);
-        assert_eq!(stirred(&mut bus), [Receiver::Master(5), Receiver::DoneAck]);
-        assert_eq!(stirred(&mut bus), []);
+        bus.publish_lines();
+        let seen = (bus.seen_requests(), bus.master_inputs(5).done, bus.seen_done_acks());
+        assert_eq!(seen, (u16::from(is_high) << 3, is_high, u16::from(is_high) << 5));
     }
 }
 

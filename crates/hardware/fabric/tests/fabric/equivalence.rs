@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeSet, VecDeque};
 
-use multiplus_fabric::{Disturbance, Fabric, LinkState, RequestState, Seen, Switching, Vectors};
+use multiplus_fabric::{Disturbance, Fabric, LinkState, RequestState, Switching, Vectors};
 use multiplus_message::Packet;
 use multiplus_rigs::{Choices, Watcher, check, choices, values};
 use multiplus_route::{Cube, Link};
@@ -208,15 +208,8 @@ fn run_beside_plain(mut fabric: Fabric, busy_ports: usize, cycles: u64, choices:
         check_links(&fabric, &wires, now);
         check_reservations(&fabric, &reservations, now);
         check_switches(&fabric, &plain, &reservations, now);
-        let (seen, mut stirred) = (check_ports(&fabric, &wires), Vec::new());
-        fabric.take_stirred_ports(|port, seen| stirred.push((port, seen)));
-        for &(port, seen) in &stirred {
-            assert!(
-                [Seen::Ready(fabric.source_ready(port)), Seen::Offered(fabric.arriving(port))]
-                    .contains(&seen)
-            );
-        }
-        let stirred: BTreeSet<usize> = stirred.into_iter().map(|(port, _)| port).collect();
+        let (seen, mut stirred) = (check_ports(&fabric, &wires), BTreeSet::new());
+        fabric.visit_stirred_ports(|port| _ = stirred.insert(port));
         assert!((0..ports).all(|port| seen[port] == last_seen[port] || stirred.contains(&port)));
         last_seen = seen;
         stimulus.observe(&fabric);

@@ -38,7 +38,7 @@ fn a_fabric_sleeps_when_empty_until_it_is_woken() {
         fabric.wake_all();
         assert_eq!((fabric.is_asleep(), active(&fabric)), (false, (0..fabric.cube().switches()).collect()));
         let mut stirred = 0;
-        fabric.take_stirred_ports(|_, _| stirred += 1);
+        fabric.visit_stirred_ports(|_| stirred += 1);
         assert_eq!(stirred, 0);
     }
 }

@@ -51,7 +51,7 @@ fn absent_clusters_and_modules_above_10_are_refused_at_once() {
     for word in [Word::read(Address::new(6 * 8, 0), 8), remote_write(11, 16), remote_read(15, 1)] {
         assert_eq!((rig.attempt(word, &data(16)).0, rig.settle()), (Status::BusError, vec![]));
     }
-    assert!(rig.interface.slots().iter().all(|slot| slot.state() == SlotState::Free));
+    assert!(rig.interface.core.slots().iter().all(|slot| slot.state() == SlotState::Free));
 }
 
 #[test]
@@ -73,7 +73,7 @@ fn a_read_reaches_the_link_two_cycles_after_its_command() {
         "SENT TRANSACTION 1 0x144 2 0",
     ];
     assert_eq!(trace, expected);
-    assert_eq!(rig.interface.sending(), (SenderState::Transaction, 3));
+    assert_eq!(rig.interface.core.sending(), (SenderState::Transaction, 3));
     assert_eq!(rig.show("acceptor.word acceptor.command"), format!("{:#x} NONE", remote_read(3, 8).0));
 }
 

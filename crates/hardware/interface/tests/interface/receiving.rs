@@ -95,7 +95,7 @@ fn confirmations(modules: &[usize]) -> Vec<multiplus_message::Packet> {
 fn a_full_receive_memory_drops_transactions_and_lets_replies_through() {
     let mut rig = overfilled(WhenFull::Drop);
     assert_eq!(
-        (rig.complete(0), rig.counters(), rig.interface.progress()),
+        (rig.complete(0), rig.counters(), rig.interface.core.progress()),
         (Some(Status::Ok), [0, 0, 0, 1], [2, 0, 0])
     );
     rig.target.withholds_grant = false;
@@ -115,13 +115,13 @@ fn a_full_receive_memory_that_stalls_holds_up_the_link_and_loses_nothing() {
 
 #[test]
 fn an_interface_waits_on_its_link_only_when_stalled_behind_a_reply_that_cannot_leave() {
-    assert!(!overfilled(WhenFull::Stall).interface.waits_on_its_link(), "this one waits on its bus");
+    assert!(!overfilled(WhenFull::Stall).interface.core.waits_on_its_link(), "this one waits on its bus");
     let mut rig = Rig::with(|config| (config.receive_slots, config.when_full) = (1, WhenFull::Stall));
     rig.tx_ready = false;
     for (module, waits) in [(1, false), (2, false), (3, true)] {
         rig.receive(transaction(Kind::Write, local_write(module, 8)));
-        assert_eq!(rig.interface.waits_on_its_link(), waits);
+        assert_eq!(rig.interface.core.waits_on_its_link(), waits);
     }
     rig.tx_ready = true;
-    assert_eq!((rig.settle(), rig.interface.waits_on_its_link()), (confirmations(&[1, 2, 3]), false));
+    assert_eq!((rig.settle(), rig.interface.core.waits_on_its_link()), (confirmations(&[1, 2, 3]), false));
 }

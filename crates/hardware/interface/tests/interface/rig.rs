@@ -70,8 +70,8 @@ impl SlavePort for Rig {
         let master = self.interface.master_outputs();
         let (tx_ready, done_ack, rx) = (self.tx_ready, self.done_ack, self.incoming.front().copied());
         let inputs = Inputs { slave, master: self.target.lines(master), done_ack, tx_ready, rx };
-        self.sent.extend(self.interface.tx().filter(|_| tx_ready));
-        self.incoming.drain(..usize::from(rx.is_some() && self.interface.rx_ready()));
+        self.sent.extend(self.interface.core.tx().filter(|_| tx_ready));
+        self.incoming.drain(..usize::from(rx.is_some() && self.interface.core.rx_ready()));
         self.target.clock(self.now, master);
         let is_ringing = self.interface.alarm() <= self.now;
         if !self.is_asleep || inputs != self.inputs || is_ringing {
@@ -111,8 +111,8 @@ impl Rig {
     pub fn link_edge(&mut self) -> bool {
         let was_held = self.signals().get("held_reply.valid") == 1;
         let inputs = Inputs { tx_ready: self.tx_ready, rx: self.incoming.front().copied(), ..self.inputs };
-        self.sent.extend(self.interface.tx().filter(|_| inputs.tx_ready));
-        self.incoming.drain(..usize::from(inputs.rx.is_some() && self.interface.rx_ready()));
+        self.sent.extend(self.interface.core.tx().filter(|_| inputs.tx_ready));
+        self.incoming.drain(..usize::from(inputs.rx.is_some() && self.interface.core.rx_ready()));
         self.interface.tick(&inputs, Edge::within(self.now));
         self.is_asleep = false;
         !was_held && self.signals().get("held_reply.valid") == 1
@@ -146,17 +146,17 @@ impl Rig {
 
     /// Takes the outcome from a module's `done` lines, if they have one.
     pub fn complete(&mut self, module: usize) -> Option<Status> {
-        let lines = self.interface.completions();
+        let lines = self.interface.core.completions();
         let outcome = (lines.done() >> module & 1 == 1).then(|| lines.status(module))?;
         self.done_ack = 1 << module;
         self.run(1);
-        assert_eq!(self.interface.completions().done(), lines.done() - (1 << module));
+        assert_eq!(self.interface.core.completions().done(), lines.done() - (1 << module));
         self.done_ack = 0;
         Some(outcome)
     }
 
     pub fn state(&self, module: usize) -> SlotState {
-        self.interface.slots()[module].state()
+        self.interface.core.slots()[module].state()
     }
 
     pub fn signals(&self) -> Signals {
@@ -169,7 +169,7 @@ impl Rig {
 
     /// Outvoted, damaged, unmatched and overflowed.
     pub fn counters(&self) -> [u32; 4] {
-        let counters = self.interface.counters();
+        let counters = self.interface.core.counters();
         [counters.outvoted, counters.damaged, counters.unmatched, counters.overflowed]
     }
 }

@@ -30,7 +30,7 @@ fn a_read_is_performed_as_module_15_and_answered_with_its_data() {
         );
         assert_eq!(std::mem::take(&mut rig.target.accesses), [word.by(15)]);
     }
-    assert_eq!((rig.interface.progress(), &*rig.show("server.state server.served")), ([8; 3], "IDLE 8"));
+    assert_eq!((rig.interface.core.progress(), &*rig.show("server.state server.served")), ([8; 3], "IDLE 8"));
 }
 
 #[test]
@@ -75,7 +75,7 @@ fn a_transaction_whose_header_and_preamble_disagree_is_answered_damaged() {
 #[test]
 fn the_server_waits_for_the_whole_transaction() {
     let (mut rig, message) = (Rig::new(), transaction(Kind::Write, local_write(0, 8)));
-    assert_eq!((rig.receive(message[..19].to_vec()), rig.interface.progress()), (vec![], [0; 3]));
+    assert_eq!((rig.receive(message[..19].to_vec()), rig.interface.core.progress()), (vec![], [0; 3]));
     rig.incoming.push_back(message[19]);
     let trace = [(); 3]
         .map(|()| (rig.run(1), rig.show("deserialiser.received server.state server.master.request")).1);
@@ -92,7 +92,7 @@ fn transactions_are_served_in_order_when_there_is_room_and_the_link_takes_turns(
             .flat_map(|module| transaction(Kind::Read, local_read(module, 1 << module)))
             .collect(),
     );
-    assert_eq!((rig.interface.progress(), rig.target.accesses.len()), ([3, 1, 0], 1));
+    assert_eq!((rig.interface.core.progress(), rig.target.accesses.len()), ([3, 1, 0], 1));
     // These are long enough for the next reply to be waiting as each ends.
     let writes = [0, 1, 2, 3].map(|module| remote_write(module, 128));
     writes.iter().for_each(|&word| _ = rig.send(word));
@@ -112,7 +112,7 @@ fn with_more_reply_buffers_the_server_runs_that_far_ahead_of_the_link() {
         rig.tx_ready = false;
         let words = (0..20).map(|place| local_read(place % 11, 1 << (place % 6)));
         rig.receive(words.clone().flat_map(|word| transaction(Kind::Read, word)).collect());
-        assert_eq!(rig.interface.progress(), [20, buffers.into(), 0]);
+        assert_eq!(rig.interface.core.progress(), [20, buffers.into(), 0]);
         rig.tx_ready = true;
         let replies = words.flat_map(|word| {
             message(PEER, Kind::ReadReply, 1, word.module(), &initial(word.address().bits(), word.bytes()))

@@ -1,8 +1,10 @@
 //! An interface and its slots may sleep.
 
-use multiplus_bus::{Completions, MasterInputs, MasterOutputs, SlaveInputs, SlaveOutputs};
-use multiplus_interface::{Config, Inputs, Interface, InterfaceWiring, Interfaces, Outputs};
-use multiplus_message::{Kind, Packet};
+use multiplus_bus::{Completions, Master, MasterInputs, Slave, SlaveInputs, WaitStates};
+use multiplus_interface::{
+    Config, Core, CoreInputs, Inputs, Interface, InterfaceWiring, Interfaces, Outputs,
+};
+use multiplus_message::{Kind, Packet, Word};
 use multiplus_rigs::{Choices, check, choices, values};
 use multiplus_rtl::Block;
 
@@ -23,32 +25,53 @@ fn random_inputs(choices: &mut Choices) -> Inputs {
     }
 }
 
-/// The pins of one interface.
-struct Pins(Inputs, Outputs);
+/// The pins of one interface, and the master and slave that a machine keeps in its buses.
+#[derive(Default)]
+struct Pins {
+    inputs: Inputs,
+    outputs: Outputs,
+    access: Option<Word>,
+    master: Master,
+    slave: Slave,
+}
 
 impl InterfaceWiring for Pins {
-    fn inputs(&self, _: usize) -> Inputs {
-        self.0
+    fn inputs(&self, _: usize) -> CoreInputs {
+        CoreInputs { response: self.master.response(), done_ack: self.inputs.done_ack }
     }
 
-    fn drive_slave(&mut self, _: usize, lines: &SlaveOutputs) {
-        self.1.slave = *lines;
+    fn pins(&self, _: usize) -> Inputs {
+        self.inputs
     }
 
-    fn drive_master(&mut self, _: usize, lines: &MasterOutputs) {
-        self.1.master = *lines;
+    fn send(&mut self, mut next: impl FnMut(usize) -> Option<Packet>) {
+        if self.inputs.tx_ready && self.outputs.tx.is_some() {
+            self.outputs.tx = next(0).or(self.outputs.tx);
+        }
+    }
+
+    fn receive(&self, mut take: impl FnMut(usize, Packet)) {
+        self.inputs.rx.into_iter().filter(|_| self.outputs.rx_ready).for_each(|packet| take(0, packet));
+    }
+
+    fn drive_access(&mut self, _: usize, access: Option<Word>) {
+        self.access = access;
+    }
+
+    fn drive_bus(&mut self, _: usize, _: &Outputs) {
+        unreachable!("none is replaced");
     }
 
     fn drive_completions(&mut self, _: usize, lines: Completions) {
-        self.1.completions = lines;
+        self.outputs.completions = lines;
     }
 
     fn drive_tx(&mut self, _: usize, packet: Option<Packet>) {
-        self.1.tx = packet;
+        self.outputs.tx = packet;
     }
 
     fn drive_rx_ready(&mut self, _: usize, ready: bool) {
-        self.1.rx_ready = ready;
+        self.outputs.rx_ready = ready;
     }
 }
 
@@ -70,7 +93,7 @@ fn check_against_awake(sync_stages: usize, mut choices: Choices) -> (usize, usiz
     (config.timeout, config.receive_slots, config.timing.sync_stages) = (60, 1, sync_stages);
     let (mut sleeper, mut awake) = (Interfaces::new(1, config), Interface::new(config));
     let registers = |interface: &Interface| values(|probe| interface.probe(&Inputs::default(), probe));
-    let mut pins = Pins(Inputs::default(), awake.outputs(&Inputs::default()));
+    let mut pins = Pins { outputs: awake.outputs(&Inputs::default()), ..Pins::default() };
     let (mut before, mut slept) = (registers(&awake), 0);
     for now in 0..5000 {
         if incoming.is_empty() {
@@ -81,28 +104,31 @@ fn check_against_awake(sync_stages: usize, mut choices: Choices) -> (usize, usiz
         }
         let inputs =
             Inputs { rx: choices.one_in(2).then(|| incoming.remove(0)), ..random_inputs(&mut choices) };
-        let events = |at: &Interface| (at.sending().0, at.progress(), at.accepted_reply(), at.rx_ready());
-        let old_events = events(&awake);
-        awake.wake_all();
+        let events = |at: &Core| (at.sending().0, at.progress(), at.accepted_reply(), at.rx_ready());
+        let old_events = events(&awake.core);
+        awake.core.wake_all();
         let has_changed = awake.clock(now, &inputs);
 
-        let last = std::mem::replace(&mut pins.0, inputs);
-        sleeper.readers().slave.wake_if(0, inputs.slave != SlaveInputs { ad: inputs.slave.ad, ..last.slave });
-        sleeper.readers().master.wake_if(0, inputs.master != last.master);
-        sleeper.readers().tx_ready.wake_if(0, inputs.tx_ready != last.tx_ready);
-        sleeper.readers().rx.wake_if(0, inputs.rx != last.rx);
+        let last = std::mem::replace(&mut pins.inputs, inputs);
+        sleeper.readers().response.wake_if(0, pins.master.response().done);
         sleeper.readers().done_ack.wake_if(0, inputs.done_ack != last.done_ack);
         slept += 5 - sleeper.active().count();
-        sleeper.tick(now, &pins);
+        sleeper.tick(now, &mut pins);
+        pins.master = pins.master.next(now, pins.access, &inputs.master, sleeper.burst(0), &config.timing);
+        pins.slave = pins
+            .slave
+            .next(now, &inputs.slave, WaitStates::None, &config.timing, |beat| sleeper.respond(0, beat));
+        (pins.outputs.master, pins.outputs.slave) = (pins.master.outputs(), pins.slave.outputs());
         sleeper.publish(now + 1, &mut pins);
         sleeper.ring(now + 1);
 
         let after = registers(&awake);
-        assert_eq!((&registers(&sleeper[0]), pins.1), (&after, awake.outputs(&inputs)), "cycle {now}");
+        let shown = values(|probe| sleeper.probe(0, &pins.slave, &pins.master, &Pins::default(), probe));
+        assert_eq!((&shown, pins.outputs), (&after, awake.outputs(&inputs)), "cycle {now}");
         assert_eq!(has_changed, after != before, "cycle {now}");
-        assert!(sleeper.eventful().count() == 1 || events(&awake) == old_events, "cycle {now}");
+        assert!(sleeper.eventful().count() == 1 || events(&awake.core) == old_events, "cycle {now}");
         before = after;
-        accepted += usize::from(awake.accepted_reply().is_some());
+        accepted += usize::from(awake.core.accepted_reply().is_some());
     }
     (accepted, slept)
 }

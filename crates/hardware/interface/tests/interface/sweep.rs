@@ -75,7 +75,7 @@ fn serving_goes_on_when_the_counts_of_transactions_wrap() {
     for _ in 0..21_846 {
         assert_eq!(rig.receive(three.clone()), replies);
     }
-    assert_eq!(rig.interface.progress(), [2; 3]);
+    assert_eq!(rig.interface.core.progress(), [2; 3]);
 }
 
 #[test]

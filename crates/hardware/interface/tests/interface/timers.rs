@@ -23,7 +23,7 @@ fn each_timer_runs_from_the_command_of_its_first_attempt() {
         rig.run(deadline - rig.now);
         assert_eq!((rig.state(module), rig.interface.alarm()), (SlotState::Sent, deadline));
         rig.run(1);
-        assert_eq!(rig.interface.slots()[module].outcome(), Some(Status::Timeout));
+        assert_eq!(rig.interface.core.slots()[module].outcome(), Some(Status::Timeout));
     }
     assert_eq!(
         (rig.complete(1), rig.attempt(remote_read(2, 8), &[]).0),
@@ -100,7 +100,7 @@ fn a_reply_that_ends_in_the_timers_own_cycle_wins_and_a_later_one_is_counted() {
         rig.incoming.extend(from(PEER, Kind::ReadReply, 0, 0, &data(8)));
         rig.run(12);
         assert_eq!(
-            rig.interface.accepted_reply().map(|reply| reply.status),
+            rig.interface.core.accepted_reply().map(|reply| reply.status),
             (unmatched == 0).then_some(status)
         );
         rig.settle();

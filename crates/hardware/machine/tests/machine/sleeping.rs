@@ -115,7 +115,7 @@ pub fn check_against_stock(
             for (index, last) in lines.iter_mut().enumerate() {
                 let (id, wires) = (BusId::from_index(index), sleeper.bus(BusId::from_index(index)).wires());
                 assert!(
-                    std::mem::replace(last, *wires) == *wires || sleeper.driven_buses().any(|bus| bus == id)
+                    std::mem::replace(last, wires) == wires || sleeper.driven_buses().any(|bus| bus == id)
                 );
             }
         } else {

@@ -14,7 +14,7 @@ fn an_edge_is_seen_after_the_stages_or_one_cycle_more_if_late() {
             for cycle in 1..stages + 4 {
                 let before = chain.clone();
                 // The top line is always late, which delays each edge only once.
-                assert_eq!(chain.clock(new, TOP), cycle <= stages + 1);
+                assert_eq!(chain.clock(new, TOP) != 0, cycle <= stages + 1);
                 assert_eq!(chain != before, cycle <= stages + 1);
                 let arrived = u128::from(cycle >= stages) | if cycle > stages { TOP } else { 0 };
                 assert_eq!(chain.seen(), new & arrived | old & !arrived, "{stages} stages, cycle {cycle}");
@@ -27,7 +27,7 @@ fn an_edge_is_seen_after_the_stages_or_one_cycle_more_if_late() {
 fn a_pulse_moves_down_the_chain() {
     let mut chain = Synchroniser::new(3);
     for (line, flops) in [(1, [1, 0, 0]), (0, [0, 1, 0]), (0, [0, 0, 1]), (0, [0, 0, 0])] {
-        assert!(chain.clock(line, 0));
+        assert_eq!(chain.clock(line, 0), 1);
         assert_eq!(chain.flops(), flops);
     }
 }
@@ -43,14 +43,14 @@ fn an_edge_is_new_for_one_cycle_only() {
 #[test]
 fn a_missed_edge_that_goes_away_still_counts_as_a_change() {
     let mut chain = Synchroniser::new(2);
-    assert_eq!([chain.clock(1, 1), chain.clock(0, 0), chain.clock(0, 0)], [true, true, false]);
+    assert_eq!([chain.clock(1, 1), chain.clock(0, 0), chain.clock(0, 0)], [1, 1, 0]);
 }
 
 #[test]
 fn a_chain_has_from_no_stages_to_the_most() {
     assert!(std::panic::catch_unwind(|| Synchroniser::new(MAX_SYNC_STAGES + 1)).is_err());
     let mut within_one_clock = Synchroniser::new(0);
-    assert!(!within_one_clock.clock(1, 0) && within_one_clock.flops().is_empty());
+    assert!(within_one_clock.clock(1, 0) == 0 && within_one_clock.flops().is_empty());
 }
 
 #[test]
@@ -88,14 +88,14 @@ fn jitter_delays_and_counts_about_half_of_the_edges_and_nothing_else() {
 }
 
 #[test]
-fn a_chain_is_moving_just_when_an_edge_would_change_it() {
+fn a_shift_is_an_edge_with_nothing_late() {
     for stages in 1..=MAX_SYNC_STAGES {
-        check(steps((one_in(4), select(&[1, TOP, TOP | 1]), select(&[0, 1, TOP])), 300), |steps| {
-            let (mut chain, mut lines) = (Synchroniser::new(stages), 0);
-            for (changes, edges, late) in steps {
+        check(steps((one_in(4), select(&[1, TOP, TOP | 1])), 300), |steps| {
+            let (mut chain, mut shifted, mut lines) =
+                (Synchroniser::new(stages), Synchroniser::new(stages), 0);
+            for (changes, edges) in steps {
                 lines ^= if changes { edges } else { 0 };
-                let is_moving = chain.is_moving(lines);
-                assert_eq!((chain.stages(), is_moving), (stages, chain.clock(lines, late)));
+                assert_eq!((shifted.shift(lines), &shifted), (chain.clock(lines, 0), &chain));
             }
         });
     }

@@ -1,8 +1,8 @@
 //! A word of lanes, in the registers of each instruction set.
 
-use multiplus_rtl::{Lanes, Wide};
+use crate::{Lanes, Wide};
 
-/// The widest instructions that a fabric may use. Results are the same with any.
+/// The widest instructions that hardware may use. Results are the same with any.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Vectors {
@@ -15,7 +15,7 @@ pub enum Vectors {
     Portable,
 }
 
-/// A word of lanes in one instruction set. [`Fabric::over_lanes`](crate::Fabric::over_lanes) says which a fabric has.
+/// A word of lanes in one instruction set.
 pub trait Vector: Lanes + Send + 'static {
     /// Its rows of 64 lanes, which divide those of a [`Wide`].
     const ROWS: usize;
@@ -38,8 +38,10 @@ pub trait Vector: Lanes + Send + 'static {
 }
 
 /// Something to do with whichever [`Vector`] is chosen.
-pub(crate) trait Build {
+pub trait Build {
+    /// What comes of it.
     type Built;
+    /// Does it.
     fn build<V: Vector>(self) -> Self::Built;
 }
 
@@ -66,7 +68,7 @@ impl Build for Rows {
 
 impl Vectors {
     /// The rows of a word.
-    pub(crate) fn rows(self) -> usize {
+    pub fn rows(self) -> usize {
         self.choose(Rows)
     }
 
@@ -76,8 +78,9 @@ impl Vectors {
         self.choose(Enabled(work))
     }
 
+    /// Gives `builder` the word of these instructions.
     #[inline(always)]
-    pub(crate) fn choose<B: Build>(self, builder: B) -> B::Built {
+    pub fn choose<B: Build>(self, builder: B) -> B::Built {
         #[cfg(target_arch = "x86_64")]
         return x86::choose(self, builder);
         #[cfg(not(target_arch = "x86_64"))]
@@ -127,8 +130,8 @@ mod x86 {
     use std::arch::x86_64::*;
     use std::ops::{BitAnd, BitOr, BitXor, Not};
 
-    use bytemuck::{cast, cast_ref};
-    use multiplus_rtl::{Lanes, Wide};
+    use crate::{Lanes, Wide};
+    use wide::bytemuck::{cast, cast_ref};
 
     use super::{Build, Vector, Vectors};
 
