@@ -112,7 +112,7 @@ fn check_against_awake(sync_stages: usize, mut choices: Choices) -> (usize, usiz
         let last = std::mem::replace(&mut pins.inputs, inputs);
         sleeper.readers().response.wake_if(0, pins.master.response().done);
         sleeper.readers().done_ack.wake_if(0, inputs.done_ack != last.done_ack);
-        slept += 5 - sleeper.active().count();
+        slept += 5_usize.saturating_sub(sleeper.active().count());
         sleeper.tick(now, &mut pins);
         pins.master = pins.master.next(now, pins.access, &inputs.master, sleeper.burst(0), &config.timing);
         pins.slave = pins
