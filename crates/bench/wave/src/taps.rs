@@ -31,6 +31,7 @@ pub(crate) struct Taps {
     traced: Vec<usize>,
     /// By word, then place in the probe.
     words: Vec<Vec<Option<Box<LaneTap>>>>,
+    detail: Detail,
     probe: Probe,
 }
 
@@ -42,8 +43,15 @@ fn entry<T: Default>(items: &mut Vec<T>, index: usize) -> &mut T {
 
 impl Taps {
     pub fn new(selection: &Selection) -> Self {
-        let mut taps =
-            Self { blocks: Vec::new(), traced: Vec::new(), words: Vec::new(), probe: Probe::default() };
+        let is_deep = selection.signals().iter().any(|signal| Detail::is_deep(&signal.name));
+        let detail = if is_deep { Detail::Full } else { Detail::Shallow };
+        let mut taps = Self {
+            blocks: Vec::new(),
+            traced: Vec::new(),
+            words: Vec::new(),
+            detail,
+            probe: Probe::default(),
+        };
         for &Traced { block, ref picked, first, lane } in &selection.blocks {
             let Some((word, lane)) = lane else {
                 let picks = picked.iter_ones().map(|pick| (pick as u32, 0)).collect();
@@ -79,7 +87,7 @@ impl Taps {
         for (word, taps) in self.words.iter_mut().enumerate() {
             if !taps.is_empty() && (all || gap || design.is_word_active(word)) {
                 let mut taps = taps.iter_mut();
-                design.probe_word(word, Detail::Full, &mut |wires| {
+                design.probe_word(word, self.detail, &mut |wires| {
                     if let Some(Some(tap)) = taps.next() {
                         tap.sample(wires, all, changes);
                     }

@@ -1,8 +1,8 @@
 //! One channel of the DMA controller: it moves a block at a time, under a module id of its own.
 
-use multiplus_bus::{Master, MasterInputs, MasterOutputs, Response, Status, Timing};
+use multiplus_bus::{Response, Status};
 use multiplus_message::{Address, MAX_BURST, Word};
-use multiplus_rtl::{Cycle, latch, named};
+use multiplus_rtl::{latch, named};
 
 named! {
     /// What a DMA channel is doing with its block.
@@ -54,33 +54,26 @@ impl Remainder {
     }
 }
 
-/// A bus master with staging RAM, which reads a block and then writes it.
+/// The client of a bus master, with staging RAM, which reads a block and then writes it.
 #[derive(Clone, Debug)]
 pub struct Channel {
     module: u8,
     pub(crate) state: DmaState,
     pub(crate) block: Remainder,
-    pub(crate) master: Master,
     /// The two aligned bursts that hold the block.
     staging: [u8; 2 * MAX_BURST],
 }
 
 impl Channel {
     pub(crate) fn new(module: usize) -> Self {
-        let (state, block, master) = Default::default();
-        Self { module: module as u8, state, block, master, staging: [0; 2 * MAX_BURST] }
+        let (state, block) = Default::default();
+        Self { module: module as u8, state, block, staging: [0; 2 * MAX_BURST] }
     }
 
     /// Its module id.
     #[inline]
     pub fn module(&self) -> usize {
         self.module.into()
-    }
-
-    /// Its lines on the instruction bus.
-    #[inline]
-    pub fn master_outputs(&self) -> MasterOutputs {
-        self.master.outputs()
     }
 
     /// The member that it works for.
@@ -108,10 +101,10 @@ impl Channel {
         &self.staging[self.staged_at()..]
     }
 
-    /// What its bus master answers.
     #[inline]
-    pub fn response(&self) -> Response {
-        self.master.response()
+    pub(crate) fn burst_mut(&mut self) -> &mut [u8] {
+        let first = self.staged_at();
+        &mut self.staging[first..]
     }
 
     #[inline]
@@ -123,36 +116,26 @@ impl Channel {
         }
     }
 
-    /// The outcome of its block, if that ends in this cycle.
+    /// The outcome of its block, if that ends with its master's response.
     #[inline]
-    pub(crate) fn outcome(&self) -> Option<Status> {
-        let Response { done, status, .. } = self.response();
+    pub(crate) fn outcome(&self, Response { done, status, .. }: Response) -> Option<Status> {
         (done && (status != Status::Ok || self.state == DmaState::Write)).then_some(status)
     }
 
-    /// The clock edge that ends cycle `now`, at which it takes any block that it is `given`.
-    /// Returns whether any register changed.
+    /// A clock edge, at which it takes any block that it is `given`. Returns whether its state changed.
     #[inline(always)]
-    pub(crate) fn step(
-        &mut self,
-        now: Cycle,
-        given: Option<Remainder>,
-        bus: &MasterInputs,
-        timing: &Timing,
-    ) -> bool {
+    pub(crate) fn step(&mut self, given: Option<Remainder>, response: Response) -> bool {
         use DmaState::*;
         let state = match self.state {
             _ if given.is_some() => ReadFirst,
-            state if !self.response().done => state,
-            _ if self.outcome().is_some() => Idle,
+            state if !response.done => state,
+            _ if self.outcome(response).is_some() => Idle,
             ReadFirst if self.block.skew() != 0 => ReadSecond,
             _ => Write,
         };
-        let (access, staged_at) = (self.access().map(|(_, word)| word), self.staged_at());
-        let master = self.master.next(now, access, bus, &mut self.staging[staged_at..], timing);
         if let Some(block) = given {
             self.block = block;
         }
-        latch(&mut self.master, master) | latch(&mut self.state, state)
+        latch(&mut self.state, state)
     }
 }

@@ -1,11 +1,8 @@
 //! The DMA controller: programmed over the data bus, it moves data over the instruction bus.
 
-use multiplus_bus::{
-    Answer, DMA_MODULE, MEMBERS, MasterInputs, MasterOutputs, Slave, SlaveInputs, SlaveOutputs, Status,
-    Timing, Transfer, WaitStates,
-};
-use multiplus_message::Address;
-use multiplus_rtl::{Block, Cycle, Edge, NEVER, Probe, bit, latch, set_bit, wires};
+use multiplus_bus::{Answer, DMA_MODULE, MEMBERS, Response, Status, Transfer};
+use multiplus_message::{Address, Word};
+use multiplus_rtl::{Block, Cycle, Edge, NEVER, Probe, bit, set_bit, wires};
 
 use crate::channel::Remainder;
 use crate::{Channel, Config, Descriptor, DmaState, DmaStatus, MAX_DMA_BLOCKS};
@@ -15,20 +12,16 @@ type Descriptors = [[u8; Descriptor::BYTES]; MEMBERS];
 wires! {
     /// The wires into a DMA controller.
     pub struct DmaInputs {
-        /// The data bus, as its slave sees it.
-        pub slave: SlaveInputs,
-        /// The instruction bus, as the master of each channel sees it.
-        pub master: [MasterInputs; MAX_DMA_BLOCKS as usize],
+        /// From the master of each channel, on the instruction bus.
+        pub response: [Response; MAX_DMA_BLOCKS as usize],
     }
 }
 
 wires! {
     /// The wires out of a DMA controller.
     pub struct DmaOutputs {
-        /// Its lines on the data bus.
-        pub slave: SlaveOutputs,
-        /// Each channel's lines on the instruction bus. Those of a channel that it lacks are low.
-        pub master: [MasterOutputs; MAX_DMA_BLOCKS as usize],
+        /// What each channel holds for its master. A channel that it lacks holds nothing.
+        pub access: [Option<Word>; MAX_DMA_BLOCKS as usize],
     }
 }
 
@@ -45,23 +38,23 @@ struct Control {
     statuses: [Status; MEMBERS],
 }
 
-/// A cluster's DMA controller. It deals the blocks of each descriptor to its channels in turn.
+/// A cluster's DMA controller, behind its slave and its masters. It deals the blocks of each descriptor to its channels in turn.
 #[derive(Clone, Debug)]
 pub struct Dma {
-    slave: Slave,
     control: Control,
+    /// The last cycle that it was ticked in, and `control` as it was then.
+    before: (Cycle, Control),
     channels: Box<[Channel]>,
     cluster: usize,
-    timing: Timing,
     descriptors: Box<Descriptors>,
 }
 
 impl Dma {
     /// The controller of `cluster`, at reset.
     pub fn new(cluster: usize, config: &Config) -> Self {
-        let (slave, control, descriptors) = Default::default();
+        let (control, descriptors) = Default::default();
         let channels = (DMA_MODULE..config.slots()).map(Channel::new).collect();
-        Self { slave, control, channels, cluster, timing: config.timing, descriptors }
+        Self { control, before: (NEVER, control), channels, cluster, descriptors }
     }
 
     /// Its channels, by module id: one for each block that it can have in flight.
@@ -69,41 +62,29 @@ impl Dma {
     pub fn channels(&self) -> &[Channel] {
         &self.channels
     }
-}
 
-impl Block for Dma {
-    type In = DmaInputs;
-    type Out = DmaOutputs;
-
-    #[inline(always)]
-    fn outputs(&self, _: &DmaInputs) -> DmaOutputs {
-        let lines = |number| self.channels.get(number).map(Channel::master_outputs).unwrap_or_default();
-        DmaOutputs { slave: self.slave.outputs(), master: std::array::from_fn(lines) }
-    }
-
-    #[inline(always)]
-    fn tick(&mut self, inputs: &DmaInputs, Edge { now, .. }: Edge) -> bool {
-        let Self { slave, control, channels, cluster, timing, descriptors } = self;
-        let (old, mut dealt, mut changed) = (*control, None, false);
-        // The control changes only when a channel or the slave does.
-        let can_take = channels[usize::from(old.turn)].state == DmaState::Idle && old.busy != 0;
-        if can_take || channels.iter().any(|channel| channel.response().done) {
-            (*control, dealt) = old.dealing(channels, descriptors);
-        }
-        for ((number, channel), bus) in (0..).zip(channels).zip(&inputs.master) {
-            changed |= channel.step(now, dealt.filter(|_| number == old.turn), bus, timing);
-        }
-        let respond = |transfer| old.respond(transfer, *cluster, control, descriptors);
-        changed | latch(slave, slave.next(now, &inputs.slave, WaitStates::None, timing, respond))
-    }
-
+    /// The RAM for the bytes of the access that the master of `module` makes.
     #[inline]
-    fn alarm(&self) -> Cycle {
-        self.channels.iter().map(|channel| channel.master.alarm()).fold(NEVER, Cycle::min)
+    pub fn burst(&mut self, module: usize) -> &mut [u8] {
+        self.channels[module - DMA_MODULE].burst_mut()
     }
 
-    /// The signals of channel 0 have no scope of their own.
-    fn probe(&self, inputs: &DmaInputs, probe: &mut Probe) {
+    /// The slave's logic at the edge that ends cycle `now`, after any [`tick`](Block::tick) of that edge.
+    /// It must be ticked at the next.
+    pub fn respond(&mut self, now: Cycle, transfer: Transfer) -> Answer {
+        let seen = if self.before.0 == now { self.before.1 } else { self.control };
+        seen.respond(transfer, self.cluster, &mut self.control, &mut self.descriptors)
+    }
+
+    /// Gives a waveform its registers, with the signals of its `slave` and of each module's `master`. Those of
+    /// channel 0 have no scope of their own.
+    #[inline(always)]
+    pub fn probe_with(
+        &self,
+        slave: impl Fn(&mut Probe),
+        master: impl Fn(usize, &mut Probe),
+        probe: &mut Probe,
+    ) {
         let Control { first, turn, more, busy, statuses } = self.control;
         let probe_channel = |channel: &Channel, with_control: bool, probe: &mut Probe| {
             let Remainder { member, source, destination, remaining } = channel.block;
@@ -124,11 +105,9 @@ impl Block for Dma {
                 for (member, status) in statuses.into_iter().enumerate() {
                     probe.named(format_args!("status_{member}"), status);
                 }
-                probe.scope("slave", |probe| self.slave.probe(&inputs.slave, probe));
+                probe.scope("slave", &slave);
             }
-            probe.scope("master", |probe| {
-                channel.master.probe(&inputs.master[channel.module() - DMA_MODULE], probe)
-            });
+            probe.scope("master", |probe| master(channel.module(), probe));
         };
         // With one channel, its own registers show these two.
         if self.channels.len() > 1 {
@@ -142,18 +121,49 @@ impl Block for Dma {
     }
 }
 
+impl Block for Dma {
+    type In = DmaInputs;
+    type Out = DmaOutputs;
+
+    #[inline(always)]
+    fn outputs(&self, _: &DmaInputs) -> DmaOutputs {
+        DmaOutputs { access: std::array::from_fn(|number| Some(self.channels.get(number)?.access()?.1)) }
+    }
+
+    #[inline(always)]
+    fn tick(&mut self, inputs: &DmaInputs, Edge { now, .. }: Edge) -> bool {
+        let Self { control, before, channels, descriptors, .. } = self;
+        let (old, mut dealt, mut changed) = (*control, None, false);
+        *before = (now, old);
+        // The control changes only when a channel does.
+        let can_take = channels[usize::from(old.turn)].state == DmaState::Idle && old.busy != 0;
+        if can_take || inputs.response.iter().any(|response| response.done) {
+            (*control, dealt) = old.dealing(channels, inputs, descriptors);
+        }
+        for ((number, channel), response) in (0..).zip(channels).zip(inputs.response) {
+            changed |= channel.step(dealt.filter(|_| number == old.turn), response);
+        }
+        changed
+    }
+}
+
 impl Control {
     /// The registers once the blocks that end are accounted for, and the block that the channel
     /// whose turn it is takes.
     #[inline(never)]
-    fn dealing(&self, channels: &[Channel], descriptors: &Descriptors) -> (Self, Option<Remainder>) {
+    fn dealing(
+        &self,
+        channels: &[Channel],
+        inputs: &DmaInputs,
+        descriptors: &Descriptors,
+    ) -> (Self, Option<Remainder>) {
         let (mut next, turn) = (*self, usize::from(self.turn));
         let (taker, newest) =
             (&channels[turn], channels[turn.checked_sub(1).unwrap_or(channels.len() - 1)].block);
         let (mut ending, mut going_on) = (0_u16, 0_u16);
-        for channel in channels {
+        for (channel, response) in channels.iter().zip(inputs.response) {
             let Some(member) = channel.member() else { continue };
-            let Some(status) = channel.outcome() else {
+            let Some(status) = channel.outcome(response) else {
                 going_on |= 1 << member;
                 continue;
             };
@@ -167,7 +177,7 @@ impl Control {
 
         let is_idle = taker.state == DmaState::Idle;
         let dealt = match next.more {
-            true if is_idle || taker.outcome() == Some(Status::Ok) => newest.following(),
+            true if is_idle || taker.outcome(inputs.response[turn]) == Some(Status::Ok) => newest.following(),
             false if is_idle => next.taking(next.busy & !going_on, descriptors),
             _ => None,
         };

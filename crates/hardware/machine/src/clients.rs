@@ -3,9 +3,9 @@
 use multiplus_bus::{
     Answer, Clients, DMA_SLAVE, INTERFACE_MODULE, INTERFACE_SLAVE, MEMBERS, Receiver, Transfer,
 };
-use multiplus_interface::Interfaces;
+use multiplus_interface::{Dma, Interfaces};
 use multiplus_message::{Burst, NODES_PER_CLUSTER};
-use multiplus_rtl::{Bank, Schedule};
+use multiplus_rtl::{Bank, Cycle, Schedule};
 
 use crate::memory_core::MemoryCore;
 use crate::{BusId, MasterId, Side};
@@ -25,28 +25,37 @@ pub(crate) struct BusClients<'a> {
     pub memories: &'a mut Bank<MemoryCore, Burst>,
     pub commits: &'a mut Vec<Commit>,
     pub interfaces: &'a mut Interfaces,
-    pub dmas: &'a mut Schedule,
+    pub dmas: &'a mut Bank<Dma>,
+    pub now: Cycle,
 }
 
 impl Clients for BusClients<'_> {
     #[inline(always)]
     fn burst(&mut self, bus: usize, module: usize) -> &mut [u8] {
+        let cluster = BusId::from_index(bus).cluster;
         match module {
+            ..MEMBERS => &mut self.bursts[MasterId::new(cluster, module).index()],
             INTERFACE_MODULE => self.interfaces.burst(bus),
-            _ => &mut self.bursts[MasterId::new(BusId::from_index(bus).cluster, module).index()],
+            _ => self.dmas[cluster].burst(module),
         }
     }
 
     #[inline(always)]
     fn respond(&mut self, bus: usize, slave: usize, transfer: Transfer) -> Answer {
-        if slave == INTERFACE_SLAVE {
-            return self.interfaces.respond(bus, transfer);
-        }
         let BusId { cluster, side } = BusId::from_index(bus);
-        let node = cluster * NODES_PER_CLUSTER + slave;
-        let transfer = self.memories[node].perform(transfer);
-        self.commits.push(Commit { node, side, transfer });
-        Answer::data(transfer.data)
+        match slave {
+            INTERFACE_SLAVE => self.interfaces.respond(bus, transfer),
+            DMA_SLAVE => {
+                self.dmas.schedule.wake(cluster);
+                self.dmas[cluster].respond(self.now, transfer)
+            }
+            position => {
+                let node = cluster * NODES_PER_CLUSTER + position;
+                let transfer = self.memories[node].perform(transfer);
+                self.commits.push(Commit { node, side, transfer });
+                Answer::data(transfer.data)
+            }
+        }
     }
 
     #[inline(always)]
@@ -58,9 +67,7 @@ impl Clients for BusClients<'_> {
             }
             Receiver::Master(INTERFACE_MODULE) => self.interfaces.readers().response.wake(bus),
             Receiver::DoneAck => self.interfaces.readers().done_ack.wake(bus),
-            Receiver::Master(_) | Receiver::Slave(DMA_SLAVE) => self.dmas.wake(cluster),
-            // Sockets look at their own pins.
-            Receiver::Slave(_) => {}
+            Receiver::Master(_) => self.dmas.schedule.wake(cluster),
         }
     }
 }

@@ -12,11 +12,11 @@
 //!
 //! Each bus has an arbiter and an interface of its own. Every cluster is wired alike, so a block's
 //! place among its kind tells its cluster. The paper's arbiters, masters and slaves are in [`Buses`], and
-//! `clients.rs` joins them to the blocks behind them. DMA and replaced blocks meet a bus at their pins.
+//! `clients.rs` joins them to the blocks behind them. Replaced blocks meet a bus at their pins.
 
 use multiplus_bus::{
-    Arbiter, ArbiterInputs, ArbiterOutputs, Buses, Completions, DMA_MODULE, DMA_SLAVE, Decoder,
-    INTERFACE_MODULE, INTERFACE_SLAVE, MEMBERS, Module, Response, WaitStates,
+    Arbiter, ArbiterInputs, ArbiterOutputs, Buses, Completions, DMA_MODULE, Decoder, INTERFACE_MODULE,
+    INTERFACE_SLAVE, MEMBERS, Response, WaitStates,
 };
 use multiplus_fabric::{Fabric, LONGEST_MESSAGE};
 use multiplus_interface::{CoreInputs, Dma, DmaInputs, DmaOutputs, Inputs, InterfaceWiring, Outputs};
@@ -54,15 +54,9 @@ impl Nets {
             let BusId { cluster, side } = BusId::from_index(index);
             Decoder::new(cluster, config.nodes_per_cluster, side == Side::Data)
         };
-        let mut buses = Buses::new(2 * clusters, decoder, config.timing, config.jitter);
-        for [data, instruction] in (0..clusters).map(buses_of) {
-            buses.vacate(data, Module::Slave(DMA_SLAVE));
-            (DMA_MODULE..INTERFACE_MODULE)
-                .for_each(|module| buses.vacate(instruction, Module::Master(module)));
-        }
         Self {
             now: 0,
-            buses,
+            buses: Buses::new(2 * clusters, decoder, config.timing, config.jitter),
             networks: Side::BOTH.map(network),
             local_accesses: Net::new(processors),
             local_responses: Net::new(processors),
@@ -171,12 +165,9 @@ impl Wiring<Arbiter> for Nets {
 impl Wiring<Dma> for Nets {
     #[inline(always)]
     fn inputs(&self, cluster: usize) -> DmaInputs {
-        let [data, instruction] = buses_of(cluster);
+        let [_, instruction] = buses_of(cluster);
         DmaInputs {
-            slave: self.buses.bus(data).slave_inputs(DMA_SLAVE),
-            master: std::array::from_fn(|channel| {
-                self.buses.bus(instruction).master_inputs(DMA_MODULE + channel)
-            }),
+            response: std::array::from_fn(|channel| self.buses.response(instruction, DMA_MODULE + channel)),
         }
     }
 
@@ -187,10 +178,9 @@ impl Wiring<Dma> for Nets {
 
     #[inline(always)]
     fn drive(&mut self, cluster: usize, outputs: &DmaOutputs) {
-        let [data, instruction] = buses_of(cluster);
-        self.buses.drive_slave(data, DMA_SLAVE, &outputs.slave);
-        for (module, lines) in (DMA_MODULE..).zip(&outputs.master) {
-            self.buses.drive_master(instruction, module, lines);
+        let [_, instruction] = buses_of(cluster);
+        for (module, access) in (DMA_MODULE..).zip(outputs.access) {
+            self.buses.hold(instruction, module, access);
         }
     }
 }

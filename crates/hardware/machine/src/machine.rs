@@ -83,10 +83,10 @@ impl Machine {
     #[inline(always)]
     pub(crate) fn buses_and_clients(&mut self) -> (&mut Buses, BusClients<'_>) {
         let Self { nets, processors, memories, commits, interfaces, dmas, .. } = self;
-        let (processors, dmas) = (&mut processors.schedule, &mut dmas.schedule);
+        let (processors, now) = (&mut processors.schedule, nets.now);
         (
             &mut nets.buses,
-            BusClients { processors, bursts: &mut nets.bursts, memories, commits, interfaces, dmas },
+            BusClients { processors, bursts: &mut nets.bursts, memories, commits, interfaces, dmas, now },
         )
     }
 

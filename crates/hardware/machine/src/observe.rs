@@ -2,9 +2,9 @@
 
 use multiplus_bus::{Bus, Buses, Response, Transfer};
 use multiplus_fabric::Fabric;
-use multiplus_interface::{Core, Dma};
+use multiplus_interface::{Core, Dma, DmaInputs};
 use multiplus_message::{Burst, Word};
-use multiplus_rtl::{Block, Cycle};
+use multiplus_rtl::{Block, Cycle, Wiring};
 
 use crate::cluster::buses_of;
 use crate::{BusId, Config, Machine, MasterId, MemoryPort, Side};
@@ -108,10 +108,12 @@ impl Machine {
         self.interfaces.eventful().map(BusId::from_index)
     }
 
-    /// The DMA controllers whose registers differ from the last cycle's, with their clusters.
+    /// At least the DMA controllers whose registers or inputs differ from the last cycle's, each with its cluster.
     #[inline]
-    pub fn changed_dmas(&self) -> impl Iterator<Item = (usize, &Dma)> {
-        self.dmas.changed()
+    pub fn active_dmas(&self) -> impl Iterator<Item = (usize, &Dma, DmaInputs)> {
+        self.dmas
+            .active()
+            .map(|cluster| (cluster, &self.dmas[cluster], Wiring::<Dma>::inputs(&self.nets, cluster)))
     }
 
     /// A cluster's DMA controller.

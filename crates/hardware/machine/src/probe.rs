@@ -1,9 +1,10 @@
 //! A machine's blocks, by name.
 
-use multiplus_bus::{Arbiter, DMA_MODULE, INTERFACE_MODULE, INTERFACE_SLAVE, MEMBERS, Module};
+use multiplus_bus::{Arbiter, DMA_MODULE, DMA_SLAVE, INTERFACE_MODULE, INTERFACE_SLAVE, MEMBERS, Module};
 use multiplus_message::NODES_PER_CLUSTER;
 use multiplus_rtl::{Block as _, Design, Detail, Probe, Socket, Wide, Wiring};
 
+use crate::cluster::buses_of;
 use crate::memory_core::SlavePort;
 use crate::{BusId, Machine, MasterId, Memory, Place, Side};
 
@@ -101,6 +102,17 @@ impl Machine {
         self.memories[node].probe_ports(&inputs.core(), port, probe);
     }
 
+    fn probe_dma(&self, cluster: usize, probe: &mut Probe) {
+        let (buses, [data, instruction]) = (self.buses(), buses_of(cluster));
+        self.dmas[cluster].probe_with(
+            |probe| buses.slave(data, DMA_SLAVE).probe(&buses.bus(data).slave_inputs(DMA_SLAVE), probe),
+            |module, probe| {
+                buses.master(instruction, module).probe(&buses.bus(instruction).master_inputs(module), probe)
+            },
+            probe,
+        );
+    }
+
     fn probe_arbiter(&self, bus: usize, probe: &mut Probe) {
         match self.arbiter_sockets.get(bus) {
             Some(socket) => socket.probe(probe),
@@ -148,7 +160,7 @@ impl Design for Machine {
             Block::Bus(id) => self.bus(id).probe(probe),
             Block::Arbiter(id) => self.probe_arbiter(id.index(), probe),
             Block::Interface(id) => self.probe_interface(id.index(), probe),
-            Block::Dma(cluster) => self.dmas.probe(cluster, nets, probe),
+            Block::Dma(cluster) => self.probe_dma(cluster, probe),
             Block::Switch(side, switch) => self.network(side).probe(switch, probe),
         }
     }
@@ -191,7 +203,7 @@ impl Design for Machine {
             .iter()
             .for_each(|socket| visit(Block::Arbiter(BusId::from_index(socket.place()))));
         self.interfaces.active().for_each(|place| visit(Block::Interface(BusId::from_index(place))));
-        for side in Side::BOTH.into_iter().filter(|_| detail == Detail::Full) {
+        for side in Side::BOTH.into_iter().filter(|_| detail != Detail::Brief) {
             self.network(side).visit_stirred_ports(|cluster| {
                 if cluster < self.config.clusters {
                     visit(Block::Interface(BusId { cluster, side }));

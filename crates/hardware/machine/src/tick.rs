@@ -159,11 +159,10 @@ impl Machine {
         }
     }
 
-    /// Processors set no alarms, and buses look at their own.
+    /// Processors and DMA controllers set no alarms, and buses look at their own.
     #[inline(always)]
     fn ring(&mut self) {
         self.memories.schedule.ring(self.nets.now);
-        self.dmas.schedule.ring(self.nets.now);
         self.interfaces.ring(self.nets.now);
     }
 }

@@ -75,6 +75,31 @@ impl<L: Lanes, const N: usize> Bits<L, N> {
         equal
     }
 
+    /// High in the lanes that hold more than `value`.
+    #[inline(always)]
+    pub fn exceeds(&self, value: u64) -> L {
+        let mut more = L::LOW;
+        for index in 0..N {
+            more = if value >> index & 1 == 1 { more & self.0[index] } else { more | self.0[index] };
+        }
+        more
+    }
+
+    /// The sum in each lane. It wraps round.
+    #[inline(always)]
+    pub fn plus(&self, other: &Self) -> Self {
+        let mut carry = L::LOW;
+        Self::from_fn(
+            #[inline(always)]
+            |index| {
+                let differs = self.0[index] ^ other.0[index];
+                let sum = differs ^ carry;
+                carry = differs.mux(carry, self.0[index]);
+                sum
+            },
+        )
+    }
+
     /// One less in the lanes where `enable` is high. Zero wraps round.
     #[inline(always)]
     pub fn decrement(&self, enable: L) -> Self {

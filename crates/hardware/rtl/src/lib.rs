@@ -21,12 +21,15 @@
 //! ```
 
 mod alarm;
+mod backlog;
 mod bank;
 mod bits;
 mod block;
 mod fifo;
 mod lanes;
+mod long_fifo;
 mod mask;
+mod packed;
 mod probe;
 mod schedule;
 mod socket;
@@ -41,7 +44,9 @@ pub use bits::Bits;
 pub use block::{Block, Edge, latch};
 pub use fifo::Fifo;
 pub use lanes::{Lanes, Wide};
+pub use long_fifo::{LongFifo, SHIFTING_SLOTS};
 pub use mask::{bit, ones, set_bit};
+pub use packed::{Packed, transposed};
 pub use probe::{Design, Detail, Format, LaneProbe, Named, Names, OneLane, Probe, Signal};
 pub use schedule::Schedule;
 pub use socket::{Replacement, Socket, Sockets};

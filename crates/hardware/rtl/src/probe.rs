@@ -2,7 +2,7 @@
 
 use std::fmt::Display;
 
-use crate::{Lanes, Wide};
+use crate::{Lanes, SHIFTING_SLOTS, Wide};
 
 /// The names of an enumeration's values, as a waveform shows them.
 #[derive(Debug, PartialEq, Eq)]
@@ -57,8 +57,18 @@ pub enum Detail {
     /// Every signal, for a waveform.
     #[default]
     Full,
+    /// The same, but a FIFO's slots beyond its [`SHIFTING_SLOTS`], which are slow to read, may show as empty.
+    Shallow,
     /// Its states, and little else: for coverage and usage, which look at every block.
     Brief,
+}
+
+impl Detail {
+    /// Whether a signal with this name needs more than [`Detail::Shallow`].
+    pub fn is_deep(name: &str) -> bool {
+        let slot = name.rsplit_once(".fifo_").and_then(|(_, slot)| slot.parse::<usize>().ok());
+        slot.is_some_and(|slot| slot >= SHIFTING_SLOTS)
+    }
 }
 
 /// Collects the values of a block's signals, and on request their descriptions.
@@ -86,7 +96,7 @@ impl Probe {
     /// The signals that `inner` gives, unless the probe is brief.
     #[inline(always)]
     pub fn details(&mut self, inner: impl FnOnce(&mut Self)) {
-        if self.detail == Detail::Full {
+        if self.detail != Detail::Brief {
             inner(self);
         }
     }
@@ -205,7 +215,7 @@ pub trait LaneProbe<L> {
     /// The signals that `inner` gives, unless the probe is brief.
     #[inline(always)]
     fn details(&mut self, inner: impl FnOnce(&mut Self)) {
-        if self.detail() == Detail::Full {
+        if self.detail() != Detail::Brief {
             inner(self);
         }
     }

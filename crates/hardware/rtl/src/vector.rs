@@ -1,6 +1,6 @@
 //! A word of lanes, in the registers of each instruction set.
 
-use crate::{Lanes, Wide};
+use crate::{Lanes, Packed, Wide};
 
 /// The widest instructions that hardware may use. Results are the same with any.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -16,7 +16,7 @@ pub enum Vectors {
 }
 
 /// A word of lanes in one instruction set.
-pub trait Vector: Lanes + Send + 'static {
+pub trait Vector: Packed + Send + 'static {
     /// Its rows of 64 lanes, which divide those of a [`Wide`].
     const ROWS: usize;
     /// The first of some `rows`.
@@ -130,8 +130,8 @@ mod x86 {
     use std::arch::x86_64::*;
     use std::ops::{BitAnd, BitOr, BitXor, Not};
 
-    use crate::{Lanes, Wide};
-    use wide::bytemuck::{cast, cast_ref};
+    use crate::{Lanes, Packed, Wide};
+    use wide::bytemuck::{cast, cast_mut, cast_ref};
 
     use super::{Build, Vector, Vectors};
 
@@ -207,6 +207,20 @@ mod x86 {
                 fn mux(self, when_high: Self, when_low: Self) -> Self {
                     // SAFETY: see the module.
                     unsafe { Self($mux(self.0, when_high.0, when_low.0)) }
+                }
+            }
+
+            impl Packed for $name {
+                const CHUNKS: usize = $rows / 2;
+
+                #[inline(always)]
+                fn chunk(&self, chunk: usize) -> u128 {
+                    cast_ref::<_, [u128; $rows / 2]>(&self.0)[chunk]
+                }
+
+                #[inline(always)]
+                fn set_chunk(&mut self, chunk: usize, lanes: u128) {
+                    cast_mut::<_, [u128; $rows / 2]>(&mut self.0)[chunk] = lanes;
                 }
             }
 

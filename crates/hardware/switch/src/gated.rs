@@ -2,7 +2,7 @@
 //! end of a FIFO.
 
 use multiplus_route::shift_route;
-use multiplus_rtl::{Bits, Fifo, LaneProbe, Lanes};
+use multiplus_rtl::{Bits, Fifo, LaneProbe, Lanes, Packed};
 
 use crate::reservation::Reservation;
 use crate::{Inputs, Switch, Switching};
@@ -39,7 +39,7 @@ struct Gates<L: Lanes, const N: usize> {
 /// assert!(switch.valid(0));
 /// ```
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub struct GatedSwitch<L: Lanes, const N: usize> {
+pub struct GatedSwitch<L: Packed, const N: usize> {
     core: Switch<L, N>,
     gates: [Gates<L, N>; 2],
     switching: Switching,
@@ -47,7 +47,7 @@ pub struct GatedSwitch<L: Lanes, const N: usize> {
     spare: usize,
 }
 
-impl<L: Lanes, const N: usize> GatedSwitch<L, N> {
+impl<L: Packed, const N: usize> GatedSwitch<L, N> {
     /// A switch at reset, for messages of up to `longest` packets. The rest is as in [`Switch::new`].
     ///
     /// # Panics
@@ -159,16 +159,13 @@ impl<L: Lanes, const N: usize> GatedSwitch<L, N> {
 
             written = written | grant | push | pop;
             control.clock(asks, push, &packet.slice(0));
-            fifo.clock(push, &stored, pop);
+            fifo.clock(push, stored, pop);
             ends.clock(push, &Bits([is_last]), pop);
             *whole = L::LOW;
             for (_, end) in ends.slots() {
                 *whole = *whole | end.0[0];
             }
-            *room = match fifo.slots().nth(self.spare) {
-                Some((filled, _)) => !filled,
-                None => L::HIGH,
-            };
+            *room = !fifo.holds_over(self.spare);
             if reserves {
                 let (winner, ack) = (control.owner(), requests.ready[output]);
                 let route =

@@ -2,11 +2,11 @@
 
 use std::fmt::Display;
 
-use multiplus_rtl::{Bits, Fifo, Format, LaneProbe, Lanes, OneLane, Probe};
+use multiplus_rtl::{Bits, Detail, Format, LaneProbe, LongFifo, OneLane, Packed, Probe};
 
 use crate::{Inputs, Switch};
 
-impl<L: Lanes, const N: usize> Switch<L, N> {
+impl<L: Packed, const N: usize> Switch<L, N> {
     /// Gives a waveform the registers and FIFOs of the switch in `lane`.
     pub fn probe(&self, lane: usize, probe: &mut Probe) {
         self.probe_lanes(&mut OneLane(lane, probe));
@@ -58,19 +58,15 @@ impl<L: Lanes, const N: usize> Switch<L, N> {
     }
 
     #[inline(always)]
-    pub(crate) fn probe_fifo(&self, fifo: &Fifo<L, N>, probe: &mut impl LaneProbe<L>) {
+    pub(crate) fn probe_fifo(&self, fifo: &LongFifo<L, N>, probe: &mut impl LaneProbe<L>) {
         probe.details(|probe| {
-            let mut packets = fifo.slots().map(|(_, packet)| packet);
-            (0..fifo.depth())
-                .for_each(|place| self.probe_packet(format_args!("fifo_{place}"), packets.next(), probe));
-        });
-        let mut count = [L::LOW; 16];
-        for (number, (filled, _)) in (1_usize..).zip(fifo.slots()) {
-            // Counting a filled slot toggles the bits up to the lowest that is set in the new count.
-            for bit in &mut count[..=number.trailing_zeros() as usize] {
-                *bit = *bit ^ filled;
+            let back = (probe.detail() == Detail::Full).then(|| fifo.back());
+            let mut packets = fifo.front().copied().chain(back.into_iter().flatten());
+            for place in 0..fifo.depth() {
+                self.probe_packet(format_args!("fifo_{place}"), packets.next().as_ref(), probe);
             }
-        }
+        });
+        let Bits(count) = fifo.count();
         let width = fifo.depth().ilog2() + 1;
         probe.signal("fifo_count", width, Format::Decimal, &count[..count.len().min(width as usize)]);
         probe.bit("fifo_full", fifo.full());

@@ -1,7 +1,7 @@
 //! The paper's switch, in each lane.
 
 use multiplus_route::shift_route;
-use multiplus_rtl::{Bits, Fifo, Lanes};
+use multiplus_rtl::{Bits, Lanes, LongFifo, Packed};
 
 use crate::control::Control;
 
@@ -23,20 +23,20 @@ impl<L: Lanes, const N: usize> Inputs<L, N> {
 
 /// The registers and FIFOs of one switch in each lane.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub struct Switch<L: Lanes, const N: usize> {
+pub struct Switch<L: Packed, const N: usize> {
     pub(crate) controls: [Control<L>; 2],
-    pub(crate) fifos: [Fifo<L, N>; 2],
+    pub(crate) fifos: [LongFifo<L, N>; 2],
     pub(crate) width: usize,
 }
 
-impl<L: Lanes, const N: usize> Switch<L, N> {
+impl<L: Packed, const N: usize> Switch<L, N> {
     /// A switch at reset, with FIFOs of `depth` packets of `width` data bits.
     ///
     /// # Panics
     /// If `depth` is zero, or `width` is not from 8 to `N - 1`.
     pub fn new(depth: usize, width: usize) -> Self {
         assert!((8..N).contains(&width), "{N} wires cannot carry {width} bits and parity");
-        Self { controls: [Control::RESET; 2], fifos: [Fifo::new(depth), Fifo::new(depth)], width }
+        Self { controls: [Control::RESET; 2], fifos: [depth; 2].map(LongFifo::new), width }
     }
 
     /// `out_N_valid`: the output's FIFO is not empty.
@@ -98,7 +98,7 @@ impl<L: Lanes, const N: usize> Switch<L, N> {
             written = written | control.grants(asks) | push | pop;
             control.clock(asks, push, &packet.slice(0));
             let stored = Bits::mux(at_route, &shift_route(&packet, owner, width), &packet);
-            fifo.clock(push, &stored, pop);
+            fifo.clock(push, stored, pop);
         }
         written
     }

@@ -349,7 +349,7 @@ impl Monitors {
 
     #[inline]
     fn observe_dmas(&mut self, machine: &Machine) -> Checked {
-        for (cluster, dma) in machine.changed_dmas() {
+        for (cluster, dma, inputs) in machine.active_dmas() {
             // A block that begins in the cycle of a failure was dealt before it, so starts come first.
             for channel in dma.channels() {
                 if !self.dmas[cluster].is_pending(channel.module())
@@ -360,8 +360,8 @@ impl Monitors {
                     self.dmas[cluster].start(member, &access)?;
                 }
             }
-            for channel in dma.channels().iter().filter(|channel| channel.response().done) {
-                let (master, status) = (MasterId::new(cluster, channel.module()), channel.response().status);
+            for (channel, response) in dma.channels().iter().zip(inputs.response).filter(|(_, it)| it.done) {
+                let (master, status) = (MasterId::new(cluster, channel.module()), response.status);
                 let access = self.scoreboard.end(master, status, channel.burst())?;
                 self.dmas[cluster].end(&access, status);
             }

@@ -35,8 +35,8 @@ pub(super) struct Agenda {
     pub slaves: [BusSet; slave::datapath::Action::ALL.len()],
     /// Those on which a master has an outcome for its client.
     pub done: BusSet,
-    /// Those on which a block outside the lanes sees a line change.
-    pub stirred: BusSet,
+    /// Those on which the interface sees a `done_ack` change.
+    pub done_acks: BusSet,
 }
 
 /// The group of a bus, and the lane of one of its modules.
@@ -96,7 +96,8 @@ impl Buses {
     #[inline(always)]
     pub fn hold(&mut self, bus: usize, module: usize, access: Option<Word>) {
         let (group, lane) = lane_of(bus, module);
-        if self.groups[group].access.lane(lane) != access.is_some() {
+        let Group { access: held, datapaths, .. } = &self.groups[group];
+        if held.lane(lane).then(|| datapaths.masters[lane].word) != access {
             let (group, word) = (self.wake(group), access.unwrap_or_default());
             group.access.set(lane, access.is_some());
             group.writes.set(lane, !word.is_read());

@@ -23,10 +23,8 @@ pub trait Clients {
 /// A block that reads a bus.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Receiver {
-    /// The client of the master with this module id, or the block that has its place.
+    /// The client of the master with this module id, for its response.
     Master(usize),
-    /// The block that has the place of the slave with this number.
-    Slave(usize),
     /// The network interface, for a `done_ack`.
     DoneAck,
 }
@@ -56,7 +54,8 @@ impl Buses {
         }
     }
 
-    /// Wakes the blocks that see a line change. On synchronous buses that is as soon as it is driven.
+    /// Wakes the interfaces that see a `done_ack` change. On synchronous buses, it first shows the receivers
+    /// the lines that have been driven.
     #[inline(always)]
     pub fn settle(&mut self, clients: &mut impl Clients) {
         if self.is_asleep() {
@@ -65,12 +64,8 @@ impl Buses {
         if self.timing.is_synchronous() {
             self.show_lines();
         }
-        for (index, bus) in self.agenda.stirred.drain() {
-            let receivers: [fn(usize) -> Receiver; 3] =
-                [Receiver::Master, Receiver::Slave, |_| Receiver::DoneAck];
-            for (lanes, receiver) in self.groups[index].stirred_outside(bus).into_iter().zip(receivers) {
-                ones(lanes).for_each(|module| clients.wake(index * Masks::BUSES + bus, receiver(module)));
-            }
+        for (index, bus) in self.agenda.done_acks.drain() {
+            clients.wake(index * Masks::BUSES + bus, Receiver::DoneAck);
         }
     }
 
@@ -87,9 +82,7 @@ impl Buses {
                     group.stirred.masters |= masters;
                     group.stirred.slaves |= slaves;
                     group.done_acks |= lines.done_ack;
-                    let outside =
-                        |bus| group.stirred_outside(bus).into_iter().fold(0, |any, lanes| any | lanes);
-                    self.agenda.stirred.set(index, &Masks::from_fn(outside));
+                    self.agenda.done_acks.set(index, &group.done_acks);
                 }
             },
         );
@@ -225,7 +218,7 @@ impl Buses {
                             |bus| group.drive(bus),
                         ),
                     );
-                    self.agenda.stirred.set(index, &group.outside);
+                    self.agenda.done_acks.set(index, &group.done_acks);
                     awake |= u16::from(group.is_active()) << index;
                 }
                 self.awake = awake;

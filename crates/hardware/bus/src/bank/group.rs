@@ -5,7 +5,7 @@ use multiplus_rtl::{Cycle, Lanes, NEVER};
 use crate::backplanes::Backplanes;
 use crate::levels::Levels;
 use crate::protocol::Decoded;
-use crate::{Arbiter, Arbiters, MODULES, Masks, MasterState, SlaveState, WaitStates, master, slave};
+use crate::{Arbiter, Arbiters, MODULES, Masks, MasterState, Modules, SlaveState, WaitStates, master, slave};
 
 /// Some of the arbiters, masters and slaves of eight buses. Any lane of its bus stands for an arbiter.
 #[derive(Clone, Copy, Debug, Default)]
@@ -60,8 +60,6 @@ pub(super) struct Group {
     pub crossing: Masks,
     /// The lanes whose `done_ack` has changed, as the interface sees it.
     pub done_acks: Masks,
-    /// All those that [`stirred_outside`](Self::stirred_outside) gives.
-    pub outside: Masks,
     /// What the rows of the last edge command.
     pub master_actions: master::datapath::Actions<Masks>,
     pub slave_actions: slave::datapath::Actions<Masks>,
@@ -73,7 +71,7 @@ impl Group {
     pub fn new(backplanes: Backplanes) -> Self {
         let (arbiters, masters, master_flags, access, writes) = Default::default();
         let (slaves, slave_flags, is_slow, is_dead, foreign, moved, stirred, crossing) = Default::default();
-        let (done_acks, outside, master_actions, slave_actions) = Default::default();
+        let (done_acks, master_actions, slave_actions) = Default::default();
         let datapaths = Box::new(Datapaths {
             masters: [Default::default(); Masks::LANES],
             slaves: [Default::default(); Masks::LANES],
@@ -94,7 +92,6 @@ impl Group {
             stirred,
             crossing,
             done_acks,
-            outside,
             master_actions,
             slave_actions,
             datapaths,
@@ -184,8 +181,11 @@ impl Group {
     pub fn drive(&mut self, bus: usize) -> u16 {
         let (masters, slaves) = (self.master_control(bus), self.slave_control(bus));
         let (foreign, wires) = (&self.foreign, &mut self.backplanes.wires);
-        let (drove, answered, answering) =
-            (wires.master_drive[bus], wires.ack[bus], slaves.state[SlaveState::DataAck]);
+        let (drove, answered, answering) = (
+            wires.master_drive[bus],
+            wires.slave_drive[bus] | wires.status[bus].anywhere(),
+            slaves.state[SlaveState::DataAck],
+        );
         let join = |wire: &mut Masks, own: u16, foreign: &Masks| wire[bus] = own | wire[bus] & foreign[bus];
         join(&mut wires.grant, self.arbiters.grant[bus], &foreign.arbiters);
         join(&mut wires.request, masters.request(), &foreign.masters);
@@ -196,8 +196,6 @@ impl Group {
         join(&mut wires.selected, !slaves.state[SlaveState::Idle], &foreign.slaves);
         join(&mut wires.ack, slaves.ack(), &foreign.slaves);
         join(&mut wires.slave_drive, answering & self.slave_flags.has_data[bus], &foreign.slaves);
-        self.outside[bus] = self.stirred_outside(bus).into_iter().fold(0, |any, lanes| any | lanes);
-        let wires = &self.backplanes.wires;
         self.moved.masters[bus] & (drove | wires.master_drive[bus])
             | self.moved.slaves[bus] & (answered | answering)
     }
@@ -208,17 +206,6 @@ impl Group {
         self.crossing = self.backplanes.clock();
         let lines = self.backplanes.publish();
         (self.stirred, self.done_acks) = (Chosen::receivers(&lines), lines.done_ack);
-    }
-
-    /// The blocks outside the lanes that see a line change: masters, slaves, and interfaces for a `done_ack`.
-    #[inline(always)]
-    pub fn stirred_outside(&self, bus: usize) -> [u16; 3] {
-        let Self { stirred, foreign, done_acks, .. } = self;
-        [
-            stirred.masters[bus] & foreign.masters[bus],
-            stirred.slaves[bus] & foreign.slaves[bus],
-            done_acks[bus],
-        ]
     }
 
     #[inline(always)]

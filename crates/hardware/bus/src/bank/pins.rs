@@ -78,7 +78,7 @@ impl Buses {
     #[inline(always)]
     pub fn visit_active(&self, detail: Detail, mut visit: impl FnMut(usize, Option<Module>)) {
         // A brief probe has no inputs and no synchronisers.
-        let details = Masks::splat(detail == Detail::Full);
+        let details = Masks::splat(detail != Detail::Brief);
         for (index, group) in self.awake_groups() {
             let (moved, stirred, first) = (&group.moved, &group.stirred, index * Masks::BUSES);
             (moved.merged() | group.crossing & details).buses().for_each(|bus| visit(first + bus, None));

@@ -3,34 +3,35 @@
 use std::collections::BTreeMap;
 
 use multiplus_bus::{MasterInputs, SlaveInputs, SlaveOutputs, Status, WaitStates};
-use multiplus_interface::{Config, Descriptor, Dma, DmaInputs, DmaStatus};
+use multiplus_interface::{Config, Descriptor, DmaStatus};
 use multiplus_rigs::{Signals, check, one_in, steps, values};
-use multiplus_rtl::{Block, Cycle, Edge, NEVER};
+use multiplus_rtl::{Cycle, NEVER};
 use proptest::array::uniform5;
 use proptest::sample::select;
 
 use crate::dma::{HERE, THERE};
+use crate::pinned::Pinned;
 use crate::pins::{SlavePort, Target, initial};
 
 struct Rig {
-    dma: Dma,
+    dma: Pinned,
     now: Cycle,
     targets: Vec<Target>,
 }
 
-fn registers(dma: &Dma) -> Vec<u64> {
-    values(|probe| dma.probe(&DmaInputs::default(), probe))
+fn registers(dma: &Pinned) -> Vec<u64> {
+    values(|probe| dma.probe(probe))
 }
 
 impl SlavePort for Rig {
     fn cycle(&mut self, slave: SlaveInputs) -> SlaveOutputs {
         let mut lines = Vec::new();
-        for (target, channel) in self.targets.iter_mut().zip(self.dma.channels()) {
-            lines.push(target.lines(channel.master_outputs()));
-            target.clock(self.now, channel.master_outputs());
+        for (target, master) in self.targets.iter_mut().zip(&self.dma.masters) {
+            lines.push(target.lines(master.outputs()));
+            target.clock(self.now, master.outputs());
         }
         self.clock(slave, &lines);
-        self.dma.outputs(&DmaInputs::default()).slave
+        self.dma.slave.outputs()
     }
 }
 
@@ -39,16 +40,13 @@ impl Rig {
         let mut config = Config::new(128);
         (config.dma_blocks, config.timing.watchdog, config.timing.retry_wait) = (channels, 20, 5);
         let targets = (0..channels).map(|_| Target::default()).collect();
-        Self { dma: Dma::new(1, &config), now: 0, targets }
+        Self { dma: Pinned::new(1, &config), now: 0, targets }
     }
 
     fn clock(&mut self, slave: SlaveInputs, lines: &[MasterInputs]) {
-        let (before, mut inputs) = (registers(&self.dma), DmaInputs { slave, ..DmaInputs::default() });
-        inputs.master[..lines.len()].copy_from_slice(lines);
-        let has_changed = self.dma.tick(&inputs, Edge::at(self.now));
+        let before = registers(&self.dma);
+        let has_changed = self.dma.tick(self.now, &slave, lines);
         assert_eq!(has_changed, registers(&self.dma) != before, "cycle {}", self.now);
-        let masters = self.dma.channels().iter().map(|channel| channel.master_outputs());
-        assert!(masters.chain([Default::default(); 5]).take(5).eq(self.dma.outputs(&inputs).master));
         self.now += 1;
     }
 
@@ -62,7 +60,7 @@ impl Rig {
         while quiet < 3 {
             assert!(self.now < 2000, "the controller never rests");
             self.run(1);
-            let mut channels = self.dma.channels().iter().zip(&self.targets);
+            let mut channels = self.dma.dma.channels().iter().zip(&self.targets);
             let rests =
                 channels.all(|(channel, target)| channel.access().is_none() || target.withholds_grant);
             quiet = if rests { quiet + 1 } else { 0 };
@@ -94,7 +92,7 @@ impl Rig {
     }
 
     fn signals(&self) -> Signals {
-        Signals::of(|probe| self.dma.probe(&DmaInputs::default(), probe))
+        Signals::of(|probe| self.dma.probe(probe))
     }
 }
 

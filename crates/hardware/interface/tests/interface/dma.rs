@@ -1,10 +1,10 @@
 //! The DMA controller of cluster 1.
 
 use multiplus_bus::{MasterInputs, SlaveInputs, SlaveOutputs, Status, WaitStates};
-use multiplus_interface::{Channel, Config, Descriptor, Dma, DmaInputs, DmaStatus};
+use multiplus_interface::{Channel, Config, Descriptor, DmaStatus};
 use multiplus_message::Word;
-use multiplus_rtl::{Block, Edge};
 
+use crate::pinned::Pinned;
 use crate::pins::{SlavePort, Target, initial};
 use multiplus_rigs::Signals;
 
@@ -14,38 +14,34 @@ pub const HERE: u64 = 8 * NODE;
 pub const THERE: u64 = 1000 * NODE;
 
 struct Rig {
-    dma: Dma,
+    dma: Pinned,
     now: u64,
     target: Target,
     is_asleep: bool,
     inputs: (SlaveInputs, MasterInputs),
 }
 
-fn pins((slave, master): (SlaveInputs, MasterInputs)) -> DmaInputs {
-    DmaInputs { slave, master: [master; 5] }
-}
-
 impl SlavePort for Rig {
     fn cycle(&mut self, slave: SlaveInputs) -> SlaveOutputs {
-        let master = self.channel().master_outputs();
+        let master = self.dma.masters[0].outputs();
         let inputs = (slave, self.target.lines(master));
         self.target.clock(self.now, master);
         if !self.is_asleep || inputs != self.inputs || self.dma.alarm() == self.now {
-            self.is_asleep = !self.dma.tick(&pins(inputs), Edge::at(self.now));
+            self.is_asleep = !self.dma.tick(self.now, &inputs.0, &[inputs.1]);
         }
         (self.now, self.inputs) = (self.now + 1, inputs);
-        self.dma.outputs(&pins(inputs)).slave
+        self.dma.slave.outputs()
     }
 }
 
 impl Rig {
     fn new() -> Self {
         let (target, inputs) = Default::default();
-        Self { dma: Dma::new(1, &Config::new(128)), now: 0, target, is_asleep: false, inputs }
+        Self { dma: Pinned::new(1, &Config::new(128)), now: 0, target, is_asleep: false, inputs }
     }
 
     fn channel(&self) -> &Channel {
-        &self.dma.channels()[0]
+        &self.dma.dma.channels()[0]
     }
 
     fn program(&mut self, member: usize, source: u64, destination: u64, length: u64) -> Status {
@@ -160,7 +156,7 @@ fn descriptors_are_taken_whole_and_round_robin_and_a_busy_one_cannot_be_overwrit
         assert_eq!(rig.program(member, HERE, THERE + 16 * member as u64, 3), Status::Ok);
     }
     assert_eq!([6, 2].map(|member| rig.program(member, HERE, THERE, 64)), [Status::BusError; 2]);
-    let signals = Signals::of(|probe| rig.dma.probe(&pins(rig.inputs), probe));
+    let signals = Signals::of(|probe| rig.dma.probe(probe));
     assert_eq!(
         signals.show("state busy member first source remaining"),
         "READ_1 1011000101 6 7 0x20000000 3"
@@ -170,7 +166,7 @@ fn descriptors_are_taken_whole_and_round_robin_and_a_busy_one_cannot_be_overwrit
     let expected =
         [6, 7, 9, 0, 2].map(|member| format!("r0+2 w{}+2 r2+1 w{}+1", 16 * member, 16 * member + 2));
     assert_eq!(rig.accesses(), expected.join(" "));
-    assert_eq!(Signals::of(|probe| rig.dma.probe(&pins(rig.inputs), probe)).show("state first"), "IDLE 3");
+    assert_eq!(Signals::of(|probe| rig.dma.probe(probe)).show("state first"), "IDLE 3");
 }
 
 #[test]
@@ -200,7 +196,7 @@ fn a_monitor_sees_each_access_with_its_member_and_bytes() {
     let (mut rig, mut seen) = (Rig::new(), Vec::new());
     rig.program(8, HERE + 3, THERE, 4);
     for _ in 0..60 {
-        if let (Some((member, word)), true) = (rig.channel().access(), rig.channel().response().done) {
+        if let (Some((member, word)), true) = (rig.channel().access(), rig.dma.masters[0].response().done) {
             seen.push((member, word.is_read(), rig.channel().burst()[..4].to_vec()));
         }
         rig.cycle(SlaveInputs::default());

@@ -5,6 +5,7 @@ mod channels;
 mod clocks;
 mod config;
 mod dma;
+mod pinned;
 mod pins;
 mod receiving;
 mod rig;

@@ -178,9 +178,9 @@ fn an_idle_machine_has_no_event_until_it_is_woken() {
     assert_eq!(machine.now(), now, "time never goes back");
     machine.skip_idle(1 << 40);
     machine.wake_all();
-    machine.visit_active(&mut |block| _ = active.insert(block));
-    // An I/O processor has no memory.
-    assert_eq!((machine.next_event(NEVER), active.len()), (1 << 40, machine.blocks() - 2 * 2));
+    assert_eq!(machine.next_event(NEVER), 1 << 40);
+    machine.tick();
+    assert_eq!(machine.next_event(NEVER), NEVER);
 }
 
 #[test]
@@ -206,9 +206,8 @@ fn only_the_interfaces_and_controllers_at_work_are_listed_as_changed() {
     for _ in 0..250 {
         machine.tick();
         interfaces.extend(machine.eventful_interfaces().map(BusId::index));
-        controllers.extend(
-            machine.changed_dmas().map(|(cluster, dma)| (cluster, dma.channels()[0].response().done)),
-        );
+        controllers
+            .extend(machine.active_dmas().map(|(cluster, _, inputs)| (cluster, inputs.response[0].done)));
     }
     assert_eq!((interfaces, controllers), ([5, 7].into(), [(2, false), (2, true)].into()));
 }

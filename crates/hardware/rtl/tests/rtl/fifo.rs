@@ -4,7 +4,7 @@ use std::collections::VecDeque;
 use std::hash::{BuildHasher, RandomState};
 
 use multiplus_rigs::{Model, Rule, Searched, check, ensure, search, steps, wide};
-use multiplus_rtl::{Bits, Fifo, Lanes, Wide};
+use multiplus_rtl::{Bits, Fifo, Lanes, LongFifo, Wide};
 use proptest::array::{uniform3, uniform4};
 
 #[derive(Clone, PartialEq, Eq, Hash)]
@@ -126,4 +126,33 @@ fn the_slots_in_use_show_each_lanes_entries_from_the_oldest() {
     let slots: Vec<_> =
         fifo.slots().map(|(filled, data)| (filled, [0, 1].map(|lane| data.lane(lane)))).collect();
     assert_eq!(slots, [(0b11, [2, 2]), (0b10, [0, 1])]);
+}
+
+#[test]
+fn a_long_fifo_is_a_shift_register_of_its_depth_however_it_is_read() {
+    for depth in [3, 16, 17, 40] {
+        check(steps((uniform4(wide()), uniform3(wide())), 8 * depth), |steps| {
+            let (mut long, mut plain) = (LongFifo::<Wide, 3>::new(depth), Fifo::<Wide, 3>::new(depth));
+            let mut was_full = false;
+            for (cycle, ([a, b, c, d], data)) in steps.into_iter().enumerate() {
+                let (push, pop) = if cycle < 4 * depth { (a | b, c & d) } else { (c & d, a | b) };
+                long.clock(push, Bits(data), pop);
+                plain.clock(push, &Bits(data), pop);
+                assert_eq!(
+                    (long.valid(), long.full(), long.head()),
+                    (plain.valid(), plain.full(), plain.head())
+                );
+                assert!(long.front().copied().chain(long.back()).eq(plain.slots().map(|(_, entry)| *entry)));
+                let filled = plain.slots().map(|(filled, _)| filled).chain(std::iter::repeat(Wide::LOW));
+                assert!(filled.take(depth + 1).eq((0..=depth).map(|count| long.holds_over(count))));
+                assert!(
+                    (0..512)
+                        .step_by(7)
+                        .all(|lane| long.count().lane(lane) == plain.entries(lane).count() as u64)
+                );
+                was_full |= long.full().any();
+            }
+            assert!(was_full);
+        });
+    }
 }
