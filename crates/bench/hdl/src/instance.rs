@@ -171,7 +171,7 @@ impl Instance {
     pub fn start(blueprint: &Arc<Blueprint>, Start { kind, power_up, echoes }: Start) -> Checked<Self> {
         let unmade =
             || blueprint.violation(Trouble { message: "its model cannot be made".into(), is_fatal: true });
-        let mut model = Model::new(blueprint.library, power_up).ok_or_else(unmade)?;
+        let mut model = Model::new(blueprint.library, &blueprint.name, power_up).ok_or_else(unmade)?;
         blueprint.grounded.iter().for_each(|&field| model.write(field, 0));
         let low =
             blueprint.inputs.iter().map(|(_, tap)| tap).chain([&blueprint.clock]).chain(&blueprint.reset);

@@ -49,7 +49,7 @@ impl Built {
     pub fn new(design: &Design) -> Result<Self, Error> {
         let translation = Translation::of(design)?;
         let library = Library::load(&compile(design, &translation)?)?;
-        let mut model = Model::new(library, 0).ok_or_else(|| design.error("its model cannot be made"))?;
+        let mut model = Model::new(library, "", 0).ok_or_else(|| design.error("its model cannot be made"))?;
         let variables = Variables::of(&mut model, &translation);
         let port = |port: &Variable| ModulePort {
             reference: port.reference(),

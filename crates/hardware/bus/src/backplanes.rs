@@ -1,4 +1,4 @@
-//! The wires of eight buses, and the synchronisers at their receivers.
+//! The wires of 16 buses, and the synchronisers at their receivers.
 
 use multiplus_message::Word;
 use multiplus_rtl::{Jitter, Lanes, Probe, Synchroniser, bit, ones};

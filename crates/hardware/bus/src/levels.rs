@@ -1,4 +1,4 @@
-//! A level for each synchroniser of eight buses.
+//! A level for each synchroniser of 16 buses.
 
 use std::ops::{BitAnd, BitOr, BitXor, Not};
 

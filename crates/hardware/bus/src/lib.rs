@@ -46,7 +46,7 @@
 //! ```
 //!
 //! Each state machine is one table over lanes. Those three take it with one lane, and a machine's
-//! [`Buses`] with a lane for every module of eight buses.
+//! [`Buses`] with a lane for every module of 16 buses.
 
 mod arbiter;
 mod backplane;
@@ -62,7 +62,7 @@ mod wires;
 pub use arbiter::{Arbiter, ArbiterInputs, ArbiterOutputs, Arbiters};
 pub use backplane::Backplane;
 pub use backplanes::Bus;
-pub use bank::{BusSet, Buses, Clients, Module, Receiver};
+pub use bank::{Buses, Clients, Module, Receiver};
 pub use masks::{Masks, Modules};
 pub use master::{Master, MasterInputs, MasterOutputs, MasterState, Response};
 pub use protocol::{

@@ -43,6 +43,9 @@ impl Modules for u16 {
 }
 
 /// A mask of 16 wires on each of 16 buses.
+///
+/// Its operators suit a few gates. Write more for one bus, over `u16`, in a loop over the buses, which the
+/// compiler turns into vector instructions. Such a loop must have no `if`, and touch nothing but masks.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[repr(align(32))]
 pub struct Masks([u16; Self::BUSES]);

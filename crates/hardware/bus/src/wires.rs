@@ -1,4 +1,4 @@
-//! The lines of one bus, and of eight.
+//! The lines of one bus, and of 16.
 
 use multiplus_rtl::{Named, Probe};
 
@@ -58,7 +58,7 @@ impl Wires {
     }
 }
 
-/// The [`Wires`] of eight buses, under the same names.
+/// The [`Wires`] of 16 buses, under the same names.
 #[derive(Clone, Copy, Debug, Default)]
 #[expect(missing_docs)]
 #[non_exhaustive]

@@ -127,3 +127,11 @@ fn builds_follow_included_files_and_are_safe_in_parallel_and_with_spaces() {
     ]);
     Ran::of(&mut shell).gives(1, &[failure.lines().find(|line| line.starts_with("FAIL")).unwrap()]);
 }
+
+#[test]
+fn a_loop_that_never_ends_is_named_and_ends_the_command() {
+    let endless = "reg [15:0] left;\n always @(posedge clock) begin\n left = request;\n\
+                   while (left != 0) left = left | $urandom;\n end\nendmodule";
+    verify_with("endmodule", endless)
+        .gives(2, &["error: token_arbiter: it has been at ", "loop that never ends"]);
+}

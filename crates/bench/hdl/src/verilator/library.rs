@@ -5,8 +5,11 @@
 use std::ffi::{CStr, c_char, c_int, c_void};
 use std::path::Path;
 use std::ptr::NonNull;
+use std::sync::Arc;
 
 use multiplus_input::Error;
+
+use super::watchdog::Pulse;
 
 type Handle = NonNull<c_void>;
 
@@ -95,6 +98,7 @@ pub(crate) struct Model {
     handle: Handle,
     state: *mut u8,
     size: usize,
+    pulse: Arc<Pulse>,
 }
 
 // SAFETY: an instance has a context of its own, which each call makes the thread's.
@@ -102,13 +106,13 @@ unsafe impl Send for Model {}
 
 impl Model {
     /// Registers start as zeros if `power_up` is 0, as ones if it is 1, and else at random from that seed.
-    pub fn new(library: Library, power_up: u32) -> Option<Self> {
+    pub fn new(library: Library, name: &str, power_up: u32) -> Option<Self> {
         let mut size = 0;
         // SAFETY: `create` takes any number that is not negative, and `state` the handle that it returns.
         unsafe {
             let handle = (library.create)((power_up & c_int::MAX as u32) as c_int)?;
             let state = (library.state)(handle, &mut size);
-            Some(Self { library, handle, state, size })
+            Some(Self { library, handle, state, size, pulse: Pulse::new(name) })
         }
     }
 
@@ -149,7 +153,10 @@ impl Model {
         let (flags, mut is_fatal) = (c_int::from(mode.asserts) | c_int::from(mode.echoes) << 1, false);
         // SAFETY: the handle is live, no exception leaves the call, and any text is the instance's until the next.
         unsafe {
-            match (self.library.eval)(self.handle, nanoseconds, flags, &mut is_fatal) {
+            match self
+                .pulse
+                .during(nanoseconds, || (self.library.eval)(self.handle, nanoseconds, flags, &mut is_fatal))
+            {
                 text if text.is_null() => Ok(()),
                 text => {
                     Err(Trouble { message: CStr::from_ptr(text).to_string_lossy().into_owned(), is_fatal })

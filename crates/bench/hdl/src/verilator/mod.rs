@@ -6,6 +6,7 @@ mod ranges;
 mod tool;
 mod translate;
 mod variables;
+mod watchdog;
 
 pub(crate) use compile::compile;
 pub(crate) use library::{Field, Library, Mode, Model, Trouble};

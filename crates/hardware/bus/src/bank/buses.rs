@@ -189,7 +189,7 @@ impl Buses {
         )
     }
 
-    /// At least the groups of eight buses whose lines differ from the last cycle's, each with its number.
+    /// At least the groups of 16 buses whose lines differ from the last cycle's, each with its number.
     #[inline(always)]
     pub fn driven_groups(&self) -> impl Iterator<Item = (usize, &LaneWires)> {
         self.awake_groups().map(

@@ -2,41 +2,11 @@
 
 use multiplus_rtl::{Cycle, NEVER, ones};
 
-use super::buses::{Buses, module_at};
-use super::group::{Chosen, Group};
+use super::buses::Buses;
+use super::command::{Clients, Receiver};
+use super::group::Chosen;
 use super::set::BusSet;
-use crate::backplanes::Bus;
-use crate::{Answer, MODULES, Masks, MasterState, Transfer, master, slave};
-
-/// The blocks behind the masters and slaves of [`Buses`].
-pub trait Clients {
-    /// The RAM for the bytes of a master's access.
-    fn burst(&mut self, bus: usize, module: usize) -> &mut [u8];
-
-    /// A slave's logic. The transfers of one edge come in the order of their buses.
-    fn respond(&mut self, bus: usize, slave: usize, transfer: Transfer) -> Answer;
-
-    /// One of its inputs has changed.
-    fn wake(&mut self, bus: usize, receiver: Receiver);
-}
-
-/// A block that reads a bus.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Receiver {
-    /// The client of the master with this module id, for its response.
-    Master(usize),
-    /// The network interface, for a `done_ack`.
-    DoneAck,
-}
-
-/// Runs `$work` with each listed value as a constant, so that each gets a loop with only its own code in it.
-macro_rules! for_each_constant {
-    ($name:ident in $kind:path { $($value:ident),* } => $work:expr) => {$({
-        use $kind as Kind;
-        let $name = Kind::$value;
-        $work
-    })*};
-}
+use crate::{Masks, MasterState, master, slave};
 
 impl Buses {
     /// The clock edge that ends cycle `now`. It drives the new states at once, so it must follow every
@@ -147,63 +117,6 @@ impl Buses {
     }
 
     #[inline(never)]
-    fn command_masters(&mut self, now: Cycle, clients: &mut impl Clients) {
-        use master::datapath::Action;
-        let Self { groups, timing, alarms, alarm, agenda, .. } = self;
-        for_each_constant!(action in Action {
-            Begin, PutWord, TakeAnswer, TakeEarlierAnswer, FirstBeat, NextBeat, AwaitLast, Pause, GiveUp, TakeOutcome
-        } => visit(&mut agenda.masters[action as usize], groups, |group| &group.master_actions[action], #[inline(always)] |index, group, lane| {
-            let (bus, module) = module_at(index, lane);
-            let inputs = Bus { backplanes: &group.backplanes, index: lane / MODULES }.master_inputs(module);
-            let (datapath, flags) = (&mut group.datapaths.masters[lane], &mut group.master_flags);
-            datapath.perform(action, now, &inputs, timing, || clients.burst(bus, module));
-            let new = datapath.flags(now);
-            if action.sets_deadline() {
-                flags.is_due.set(lane, false);
-                flags.is_last.set(lane, new.is_last);
-                alarms[index] = alarms[index].min(datapath.deadline);
-                *alarm = datapath.deadline.min(*alarm);
-            } else if action == Action::TakeAnswer {
-                flags.status.ok.set(lane, new.status.ok);
-                flags.status.retry.set(lane, new.status.retry);
-                flags.status.via_network.set(lane, new.status.via_network);
-            }
-        }));
-        visit(
-            &mut agenda.done,
-            groups,
-            |group| &group.masters.state[MasterState::Done],
-            |index, _, lane| {
-                let (bus, module) = module_at(index, lane);
-                clients.wake(bus, Receiver::Master(module));
-            },
-        );
-    }
-
-    #[inline(never)]
-    fn command_slaves(&mut self, now: Cycle, clients: &mut impl Clients) {
-        use slave::datapath::Action;
-        let Self { groups, alarms, alarm, agenda, .. } = self;
-        for_each_constant!(action in Action { NextBeat, TakeWord, Wait, Keep, Respond } =>
-            visit(&mut agenda.slaves[action as usize], groups, |group| &group.slave_actions[action], #[inline(always)] |index, group, lane| {
-                let (bus, slave) = module_at(index, lane);
-                let (ad, flags) = (group.backplanes.wires.ad[lane / MODULES], &mut group.slave_flags);
-                let (datapath, wait) = (&mut group.datapaths.slaves[lane], &group.datapaths.waits[lane]);
-                datapath.perform(action, now, ad, || *wait, |transfer| clients.respond(bus, slave, transfer));
-                let new = datapath.flags(now);
-                if action == Action::Wait {
-                    flags.is_due.set(lane, false);
-                    alarms[index] = alarms[index].min(datapath.deadline);
-                    *alarm = datapath.deadline.min(*alarm);
-                } else if action == Action::Respond {
-                    flags.goes_on.set(lane, new.goes_on);
-                    flags.has_data.set(lane, new.has_data);
-                }
-            })
-        );
-    }
-
-    #[inline(never)]
     fn drive(&mut self) {
         self.vectors.run(
             #[inline(always)]
@@ -227,20 +140,5 @@ impl Buses {
                 }
             },
         );
-    }
-}
-
-/// Empties `buses`, and gives `work` each of their `lanes` with its group and that group's number.
-#[inline(always)]
-fn visit(
-    buses: &mut BusSet,
-    groups: &mut [Group],
-    lanes: impl Fn(&Group) -> &Masks,
-    mut work: impl FnMut(usize, &mut Group, usize),
-) {
-    for (index, bus) in buses.drain() {
-        for module in ones(lanes(&groups[index])[bus]) {
-            work(index, &mut groups[index], bus * MODULES + module % MODULES);
-        }
     }
 }

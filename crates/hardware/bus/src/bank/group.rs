@@ -1,4 +1,4 @@
-//! Eight buses with their arbiters, masters and slaves, a module to a lane.
+//! 16 buses with their arbiters, masters and slaves, a module to a lane.
 
 use multiplus_rtl::{Cycle, Lanes, NEVER};
 
@@ -7,7 +7,7 @@ use crate::levels::Levels;
 use crate::protocol::Decoded;
 use crate::{Arbiter, Arbiters, MODULES, Masks, MasterState, Modules, SlaveState, WaitStates, master, slave};
 
-/// Some of the arbiters, masters and slaves of eight buses. Any lane of its bus stands for an arbiter.
+/// Some of the arbiters, masters and slaves of 16 buses. Any lane of its bus stands for an arbiter.
 #[derive(Clone, Copy, Debug, Default)]
 pub(super) struct Chosen {
     pub arbiters: Masks,

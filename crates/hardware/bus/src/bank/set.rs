@@ -8,7 +8,7 @@ pub(super) const MOST_GROUPS: usize = Masks::BUSES;
 /// Some buses of a machine: by group, a bit for each. Which they are follows no pattern, so a test of each
 /// group would be mispredicted.
 #[derive(Clone, Copy, Debug, Default)]
-pub struct BusSet(Masks);
+pub(super) struct BusSet(Masks);
 
 impl BusSet {
     /// Of one group, takes the buses that have any of the `lanes`.
