@@ -24,9 +24,10 @@
 //! | watch it | [`observe`]: waveforms, logs, coverage, usage, and observers of your own |
 //! | read what came of it | [`Report`], [`results`] and [`Explanation`] |
 //! | put in a block of your own | [`hardware`] |
-//! | test a property | [`strategies`] |
+//! | test a property | [`ScenarioBuilder::assert`] or a file of [`Properties`], on one scenario or on those of [`strategies`] |
 //! | program the nodes | [`Node`], with [`sync`], [`pvm`] and [`deck`] above it |
 
+mod counterexample;
 pub mod hardware;
 pub mod strategies;
 
@@ -37,6 +38,7 @@ pub use multiplus_message::Address;
 pub use multiplus_messaging::{deck, pvm, sync};
 pub use multiplus_program::{AccessError, Failure, Node, Watch};
 pub use multiplus_rtl::{CYCLE_NS, Cycle};
+pub use multiplus_scenario::Properties;
 /// Sweeps, reports and ready experiments.
 #[cfg(feature = "study")]
 pub use multiplus_study as study;
@@ -68,6 +70,6 @@ pub mod results {
     pub use multiplus_explain::{Delay, Part};
     pub use multiplus_testbench::{
         AccessStats, BusUsage, Class, Ending, Evidence, Fate, FaultAccount, Latency, LinkUsage, Measurement,
-        MessageCounts, NetworkUsage, Saturation, Slice, Usage, Waiver,
+        MessageCounts, NetworkUsage, PropertyKind, PropertyTally, Saturation, Slice, Usage, Waiver,
     };
 }

@@ -2,9 +2,12 @@
 //!
 //! A generated scenario is TOML, so a failure shrinks to a file that `multiplus run` replays.
 
+use std::cell::Cell;
 use std::fmt::{self, Write};
+use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 use std::path::Path;
 
+use multiplus_input::shell_word;
 use multiplus_interface::{CLOCK_RATIOS, MAX_DMA_BLOCKS, MAX_REPLY_BUFFERS};
 use multiplus_message::{LENGTHS, NODES_PER_CLUSTER};
 use proptest::collection::vec;
@@ -12,7 +15,8 @@ use proptest::prelude::*;
 use proptest::sample::select;
 use proptest::test_runner::{Config, RngSeed, TestError, TestRunner};
 
-use crate::{Op, Options, Scenario, ScenarioBuilder, Testbench};
+use crate::counterexample::{test_command, write_waveform};
+use crate::{Cycle, Error, Op, Options, Scenario, ScenarioBuilder, Testbench};
 
 /// Programs keep to this many bytes of each node, so that they meet and race.
 const WINDOW: u32 = 256;
@@ -278,7 +282,8 @@ impl fmt::Debug for Counterexample {
 impl std::error::Error for Counterexample {}
 
 /// Tries `property` on `cases` scenarios, each in a new testbench with every monitor on. It runs
-/// to its end after `property` returns, and must pass. A failure is shrunk, and saved to `file`.
+/// to its end after `property` returns, and must pass. A failure is shrunk, and saved to `file`,
+/// with a waveform of its last cycles beside it.
 ///
 /// The cases are the same every time. `PROPTEST_CASES` and `PROPTEST_RNG_SEED` override them.
 pub fn check(
@@ -294,28 +299,53 @@ pub fn check(
         max_shrink_iters: 4096,
         ..Config::default()
     };
+    // The cycle in which the latest failure came to light, and whether the closure found it.
+    let found = Cell::new((0, false));
     let outcome =
         TestRunner::new(proptest::test_runner::contextualize_config(config)).run(&scenarios, |builder| {
-            let mut bench = Testbench::with_options(&builder.build()?, Options::full());
-            property(&mut bench)?;
+            let mut bench = Testbench::with_blocks(&builder.build()?, Options::full(), &[])?;
+            let judged = catch_unwind(AssertUnwindSafe(|| property(&mut bench)));
+            if !matches!(judged, Ok(Ok(()) | Err(TestCaseError::Reject(_)))) {
+                found.set((bench.cycle(), true));
+            }
+            judged.unwrap_or_else(|panic| resume_unwind(panic))?;
             let report = bench.run();
+            if !report.passed() {
+                found.set((bench.cycle(), false));
+            }
             prop_assert!(report.passed(), "{report}");
             Ok(())
         });
-    let file = file.as_ref();
     outcome.map_err(|failure| match failure {
         TestError::Abort(reason) => Counterexample { reason: reason.to_string(), scenario: String::new() },
         TestError::Fail(reason, builder) => {
-            let scenario = builder.to_string();
-            let saved = file
-                .parent()
-                .map_or(Ok(()), std::fs::create_dir_all)
-                .and_then(|()| std::fs::write(file, &scenario));
-            let reason = match saved {
-                Ok(()) => format!("{reason}\nreplay: multiplus run {} --check full", file.display()),
-                Err(error) => format!("{reason}\n{} cannot be written: {error}", file.display()),
-            };
-            Counterexample { reason, scenario }
+            let lines = save(&builder, file.as_ref(), found.get()).unwrap_or_else(|error| error.to_string());
+            Counterexample { reason: format!("{reason}\n{lines}"), scenario: builder.to_string() }
         }
     })
+}
+
+/// Writes a failure's files, and returns the lines that say how to use them.
+fn save(
+    builder: &ScenarioBuilder,
+    file: &Path,
+    (last, is_of_closure): (Cycle, bool),
+) -> Result<String, Error> {
+    let saved = file
+        .parent()
+        .map_or(Ok(()), std::fs::create_dir_all)
+        .and_then(|()| std::fs::write(file, builder.to_string()));
+    saved.map_err(|error| Error::unwritable(file.display(), &error))?;
+    // No file can hold a closure, its tampering, or an async program.
+    let fails_alone =
+        |scenario: Scenario| !Testbench::with_options(&scenario, Options::full()).run().passed();
+    let replay = match !is_of_closure && Scenario::open(file, &[]).is_ok_and(fails_alone) {
+        true => format!("replay: multiplus run {} --check full", shell_word(&file.to_string_lossy())),
+        false => format!("replay: {}\nscenario: {}", test_command(), file.display()),
+    };
+    let waveform = builder.build().and_then(|scenario| write_waveform(&scenario, last, file));
+    Ok(format!(
+        "{replay}\nwaveform: {}",
+        waveform.map_or_else(|error| error.to_string(), |vcd| vcd.display().to_string())
+    ))
 }

@@ -11,25 +11,35 @@ macro_rules! rules {
         #[non_exhaustive]
         pub enum Rule {
             $($(#[doc = $statement] #[serde(rename = $name)] $rule,)+)+
+            /// A scenario's own assertion, which [`Violation::name`](crate::Violation::name) names.
+            #[serde(rename = "assertion")]
+            Assertion,
+            /// A scenario's properties fit its hardware, and stay within their limits. Otherwise there is no verdict.
+            #[serde(rename = "property-usable")]
+            PropertyUsable,
         }
 
         impl Rule {
-            /// Every rule, group by group.
+            /// Every rule of the monitors, group by group.
             pub const ALL: [Self; [$($($name),+),+].len()] = [$($(Self::$rule),+),+];
 
             /// Its name in reports and scenarios.
             pub fn name(self) -> &'static str {
-                match self { $($(Self::$rule => $name,)+)+ }
+                match self { $($(Self::$rule => $name,)+)+ Self::Assertion => "assertion", Self::PropertyUsable => "property-usable" }
             }
 
             /// The part of the machine that it is about.
             pub fn group(self) -> &'static str {
-                match self { $($(Self::$rule => $group,)+)+ }
+                match self { $($(Self::$rule => $group,)+)+ Self::Assertion | Self::PropertyUsable => "property" }
             }
 
             /// What it says.
             pub fn statement(self) -> &'static str {
-                match self { $($(Self::$rule => $statement,)+)+ }
+                match self {
+                    $($(Self::$rule => $statement,)+)+
+                    Self::Assertion => "Each of the scenario's assertions holds.",
+                    Self::PropertyUsable => "Each of the scenario's properties can be checked.",
+                }
             }
         }
     };

@@ -37,7 +37,11 @@ macro_rules! require {
 #[non_exhaustive]
 pub struct Violation {
     /// The rule.
+    #[serde(skip)]
     pub rule: Rule,
+    /// The rule's name, or that of the assertion.
+    #[serde(rename = "rule")]
+    pub name: Box<str>,
     /// The cycle whose wires show it.
     pub cycle: Cycle,
     /// The block at fault, by its place in a waveform's hierarchy.
@@ -73,6 +77,8 @@ pub struct WrongPin {
 pub enum Concern {
     /// Another block.
     Block(String),
+    /// A signal of a property.
+    Signal(String),
     /// That of a message, between two ports.
     Way {
         /// Its network.
@@ -89,7 +95,16 @@ impl Violation {
     #[cold]
     pub fn boxed(rule: Rule, block: &dyn fmt::Display, detail: fmt::Arguments<'_>) -> Box<Self> {
         let (block, detail) = (block.to_string(), detail.to_string());
-        Box::new(Self { rule, cycle: 0, block, detail, pin: None, concerns: Vec::new(), since: NEVER })
+        Box::new(Self {
+            rule,
+            name: rule.name().into(),
+            cycle: 0,
+            block,
+            detail,
+            pin: None,
+            concerns: Vec::new(),
+            since: NEVER,
+        })
     }
 
     /// The first cycle worth tracing: before its message or access began, if it concerns one.
@@ -101,6 +116,12 @@ impl Violation {
     #[cold]
     pub fn at(self, cycle: Cycle) -> Self {
         Self { cycle, ..self }
+    }
+
+    /// The same, under an assertion's name.
+    pub fn named(mut self: Box<Self>, name: String) -> Box<Self> {
+        self.name = name.into();
+        self
     }
 
     /// Notes the pin that shows it.
@@ -138,7 +159,7 @@ impl Violation {
 
 impl fmt::Display for Violation {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(formatter, "{} at cycle {} in {}: {}", self.rule, self.cycle, self.block, self.detail)
+        write!(formatter, "{} at cycle {} in {}: {}", self.name, self.cycle, self.block, self.detail)
     }
 }
 

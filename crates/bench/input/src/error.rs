@@ -98,3 +98,25 @@ pub fn suggest<'a>(word: &str, choices: impl IntoIterator<Item = &'a str>) -> St
         None => format!("the choices are: {all}"),
     }
 }
+
+/// A word as a shell reads it back unchanged.
+pub fn shell_word(word: &str) -> String {
+    let is_plain = !word.is_empty()
+        && word.chars().all(|letter| letter.is_ascii_alphanumeric() || "_-+=.,/:".contains(letter));
+    if is_plain {
+        word.into()
+    } else {
+        let quoted = |letter: char| match letter {
+            '\'' => r"'\''".into(),
+            // Not as itself, which a terminal would obey.
+            _ if letter.is_control() => {
+                format!(
+                    "'$'{}''",
+                    letter.to_string().bytes().map(|byte| format!("\\{byte:03o}")).collect::<String>()
+                )
+            }
+            _ => letter.to_string(),
+        };
+        format!("'{}'", word.chars().map(quoted).collect::<String>())
+    }
+}

@@ -6,7 +6,7 @@ mod header;
 mod number;
 mod rows;
 
-pub use error::{Error, printable, quoted, suggest};
+pub use error::{Error, printable, quoted, shell_word, suggest};
 pub use files::{Files, read_text, tidy};
 pub use header::Column;
 pub use number::whole_number;

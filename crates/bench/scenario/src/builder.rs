@@ -7,9 +7,10 @@ use std::sync::Arc;
 use multiplus_input::Error;
 use multiplus_program::driver::Program;
 use multiplus_program::{Failure, Node};
+use multiplus_property::{Kind, Wording};
 use multiplus_rtl::Cycle;
 
-use crate::description::{Description, Fabric, Machine, Master, Message, Messages, Op, Whole};
+use crate::description::{Description, Fabric, Machine, Master, Message, Messages, Op, Property, Whole};
 use crate::plan::{Catalogue, Software, Team};
 use crate::reading::print;
 use crate::reading::source::{Built, Source};
@@ -105,10 +106,43 @@ impl<C: Catalogue + Default> ScenarioBuilder<C> {
         self.edit(|built| built.faults.push(keys.to_string()))
     }
 
+    /// Adds an assertion, whose signals have their full names. `docs/properties.md` has the language.
+    pub fn assert(self, name: &str, property: &str) -> Self {
+        self.state(Kind::Assert, name, None, property)
+    }
+
+    /// Adds an assertion with an instance in each of the `scopes` that a glob matches.
+    pub fn assert_each(self, name: &str, scopes: &str, property: &str) -> Self {
+        self.state(Kind::Assert, name, Some(scopes), property)
+    }
+
+    /// Adds a cover, whose signals have their full names.
+    pub fn cover(self, name: &str, property: &str) -> Self {
+        self.state(Kind::Cover, name, None, property)
+    }
+
+    /// Adds a cover with an instance in each of the `scopes` that a glob matches.
+    pub fn cover_each(self, name: &str, scopes: &str, property: &str) -> Self {
+        self.state(Kind::Cover, name, Some(scopes), property)
+    }
+
+    fn state(self, kind: Kind, name: &str, each: Option<&str>, property: &str) -> Self {
+        let (name, each, property) = (name.into(), each.map(String::from), property.into());
+        self.property(Wording { kind, name, each, only_with: None, property })
+    }
+
+    /// Adds a property of a [file](crate::Properties), so that the scenario's own text has it.
+    pub fn property(self, Wording { kind, name, each, only_with, property }: Wording) -> Self {
+        self.edit(|Built { description, .. }| {
+            let tables = if kind == Kind::Assert { &mut description.assert } else { &mut description.cover };
+            tables.get_or_insert_default().push(Property { name, each, only_with, property });
+        })
+    }
+
     /// Checks the scenario. Its errors count ops, messages and faults from 0.
     pub fn build(&self) -> Result<Scenario<C>, Error> {
         let source = Source { name: "scenario".into(), built: Some(self.built.clone()), ..Source::default() };
-        Scenario::check(source, Arc::new(self.software.clone()))
+        Scenario::check(source, Arc::new(self.software.clone()), Default::default())
     }
 }
 

@@ -10,6 +10,7 @@ use multiplus_input::{Error, Files, read_text, tidy};
 use crate::builtin::Builtin;
 use crate::description;
 use crate::plan::{Catalogue, Plan, Software};
+use crate::properties::Properties;
 use crate::reading::place::{Displaced, Place, Problem};
 use crate::reading::print;
 use crate::reading::source::Source;
@@ -25,6 +26,7 @@ pub struct Scenario<C> {
     source: Arc<Source>,
     /// The programs that were given in Rust, which no text can hold.
     software: Arc<Software>,
+    added: Properties,
     printed: OnceLock<Arc<str>>,
     displaced: Vec<Displaced>,
     plan: Arc<Plan>,
@@ -37,6 +39,7 @@ impl<C: Catalogue + Default> Scenario<C> {
         Self::check(
             Source { name: "scenario".into(), text: tidy(text).into(), ..Source::default() },
             Arc::default(),
+            Properties::default(),
         )
     }
 
@@ -47,16 +50,39 @@ impl<C: Catalogue + Default> Scenario<C> {
 
     /// The built-in scenario of this name, or else the file, with `KEY=VALUE` settings laid over it.
     pub fn open(name_or_file: impl AsRef<Path>, settings: &[String]) -> Result<Self, Error> {
-        Self::open_through(name_or_file.as_ref(), settings, Files::default())
+        Self::open_with(name_or_file, settings, &Properties::default())
+    }
+
+    /// The same with more properties, which its `expect.violation` may name.
+    pub fn open_with(
+        name_or_file: impl AsRef<Path>,
+        settings: &[String],
+        properties: &Properties,
+    ) -> Result<Self, Error> {
+        Self::open_through(name_or_file.as_ref(), settings, properties, Files::default())
     }
 
     /// The same, but each file is read only once. All that [`with`](Self::with) makes from it
     /// gets the same bytes, even if the files are edited meanwhile.
     pub fn snapshot(name_or_file: impl AsRef<Path>, settings: &[String]) -> Result<Self, Error> {
-        Self::open_through(name_or_file.as_ref(), settings, Files::keeping())
+        Self::snapshot_with(name_or_file, settings, &Properties::default())
     }
 
-    fn open_through(path: &Path, settings: &[String], files: Files) -> Result<Self, Error> {
+    /// The same with more properties.
+    pub fn snapshot_with(
+        name_or_file: impl AsRef<Path>,
+        settings: &[String],
+        properties: &Properties,
+    ) -> Result<Self, Error> {
+        Self::open_through(name_or_file.as_ref(), settings, properties, Files::keeping())
+    }
+
+    fn open_through(
+        path: &Path,
+        settings: &[String],
+        added: &Properties,
+        files: Files,
+    ) -> Result<Self, Error> {
         let looks_like_a_name =
             path.extension().is_none() && path.components().count() <= 1 && !path.is_file();
         let with_suffix = path.with_extension("toml");
@@ -76,6 +102,7 @@ impl<C: Catalogue + Default> Scenario<C> {
         Self::check(
             Source { name, file, text, built: None, settings: settings.into(), files },
             Arc::default(),
+            added.clone(),
         )
     }
 
@@ -83,13 +110,18 @@ impl<C: Catalogue + Default> Scenario<C> {
     pub fn with(&self, settings: impl IntoIterator<Item = impl Into<String>>) -> Result<Self, Error> {
         let mut source = Source::clone(&self.source);
         source.settings.extend(settings.into_iter().map(Into::into));
-        Self::check(source, self.software.clone())
+        Self::check(source, self.software.clone(), self.added.clone())
     }
 
-    pub(crate) fn check(source: Source, software: Arc<Software>) -> Result<Self, Error> {
+    /// The same scenario with these properties beside its own, in place of any that were added before.
+    pub fn with_properties(&self, properties: &Properties) -> Result<Self, Error> {
+        Self::check(Source::clone(&self.source), self.software.clone(), properties.clone())
+    }
+
+    pub(crate) fn check(source: Source, software: Arc<Software>, added: Properties) -> Result<Self, Error> {
         let (mut tree, mut displaced) = (source.tree()?, Vec::new());
         let plan = loop {
-            match Plan::new(Place::root(&source, &tree), &software, &C::default()) {
+            match Plan::new(Place::root(&source, &tree), &software, added.statements(), &C::default()) {
                 Ok(plan) => break plan,
                 Err(Problem::Error(error)) => {
                     return Err(displaced.iter().fold(error, |error, one| error.within(one)));
@@ -103,6 +135,7 @@ impl<C: Catalogue + Default> Scenario<C> {
         Ok(Self {
             source: Arc::new(source),
             software,
+            added,
             printed: OnceLock::new(),
             displaced,
             plan: Arc::new(plan),
@@ -155,7 +188,13 @@ impl<C> Scenario<C> {
 
     /// The files that it was read from.
     pub fn inputs(&self) -> Vec<&Path> {
-        self.source.file.as_deref().into_iter().chain(self.plan.file()).collect()
+        let added = self.added.files().iter().map(|file| file.as_path());
+        self.source.file.as_deref().into_iter().chain(self.plan.file()).chain(added).collect()
+    }
+
+    /// The properties that were added to it, and are not in its [`text`](Self::text).
+    pub fn added_properties(&self) -> &Properties {
+        &self.added
     }
 
     /// The message or replay file of a [`snapshot`](Self::snapshot), and the bytes that it had.

@@ -4,9 +4,9 @@
 
 mod events;
 mod faults;
-mod measure;
 mod observers;
 mod options;
+mod properties;
 mod report;
 mod rigs;
 mod signals;
@@ -15,11 +15,12 @@ mod testbench;
 
 pub use events::{Completion, Delivery};
 pub use faults::FaultAccount;
-pub use measure::{Evidence, Latency, Measurement, Saturation, Slice};
 pub use multiplus_check::pins::Terms;
 pub use multiplus_check::{Fate, Rule, Violation};
 pub use multiplus_fabric::{Switching, Vectors};
 pub use multiplus_input::Error;
+pub use multiplus_measure::{Evidence, Latency, Measurement, Saturation, Slice};
+pub use multiplus_property::{Kind as PropertyKind, PropertyTally};
 pub use multiplus_scenario::{Op, OpKind, Outcome};
 pub use observers::{Log, Next, Observer, Until, UsageWatch, Waveform};
 pub use options::{Checks, Options};

@@ -2,6 +2,7 @@
 
 use std::fmt;
 
+use multiplus_property::Checker;
 use multiplus_rtl::{Design, Detail, Format, Names, Probe, Wide};
 
 use crate::rigs::{MachineRig, Programs};
@@ -92,7 +93,8 @@ impl Testbench {
         Value { bits: probe.values()[signal.index], names }
     }
 
-    /// The hardware's blocks, then one for the testbench itself, and one for each async program.
+    /// The hardware's blocks, then one for the testbench itself, one for each async program, and one for each
+    /// instance of a property.
     pub fn design(&self) -> &dyn Design {
         self
     }
@@ -100,6 +102,15 @@ impl Testbench {
     #[inline]
     fn programs(&self) -> Option<&Programs> {
         self.rig::<MachineRig>()?.sequencers.programs.as_deref()
+    }
+
+    fn first_property(&self) -> usize {
+        self.rig.hardware().blocks() + 1 + self.programs().map_or(0, Programs::len)
+    }
+
+    /// The properties, and the block's number among them, if it is one.
+    fn as_property(&self, block: usize) -> Option<(&Checker, usize)> {
+        self.checker().zip(block.checked_sub(self.first_property()))
     }
 
     /// The programs, and the block's number among them, if it is one.
@@ -110,10 +121,13 @@ impl Testbench {
 
 impl Design for Testbench {
     fn blocks(&self) -> usize {
-        self.rig.hardware().blocks() + 1 + self.programs().map_or(0, Programs::len)
+        self.first_property() + self.checker().map_or(0, Checker::blocks)
     }
 
     fn path(&self, block: usize) -> String {
+        if let Some((checker, block)) = self.as_property(block) {
+            return checker.path(block);
+        }
         if let Some((programs, block)) = self.as_program(block) {
             return programs.path(block);
         }
@@ -127,6 +141,9 @@ impl Design for Testbench {
     fn probe(&self, block: usize, probe: &mut Probe) {
         if block < self.rig.hardware().blocks() {
             return self.rig.hardware().probe(block, probe);
+        }
+        if let Some((checker, block)) = self.as_property(block) {
+            return checker.probe(block, probe);
         }
         if let Some((programs, block)) = self.as_program(block) {
             return programs.probe(block, probe);
@@ -167,5 +184,8 @@ impl Testbench {
         let own = self.rig.hardware().blocks();
         visit(own);
         self.programs().into_iter().flat_map(Programs::active).for_each(|block| visit(own + 1 + block));
+        if let Some(checker) = self.checker() {
+            checker.visit_active(&mut |block| visit(self.first_property() + block));
+        }
     }
 }

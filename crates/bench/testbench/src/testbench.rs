@@ -6,6 +6,7 @@ use std::sync::Arc;
 use multiplus_check::network::NetworkWatch;
 use multiplus_fabric::Fabric;
 use multiplus_machine::{Machine, Side};
+use multiplus_property::Checker;
 use multiplus_rtl::{Cycle, NEVER};
 use multiplus_scenario::Scenario;
 use multiplus_scenario::plan::{Carrier, Hardware, Plan};
@@ -14,7 +15,7 @@ use multiplus_scenario::traffic::Message;
 use crate::faults::Injector;
 use crate::rigs::{CarriedRig, FabricRig, MachineRig, Monitors, Rig};
 use crate::sockets::Hearing;
-use crate::{Completion, Delivery, Ending, Error, Options, Replace, Report};
+use crate::{Completion, Delivery, Ending, Error, Options, Replace, Report, Rule, Violation};
 
 /// A running scenario.
 ///
@@ -30,18 +31,27 @@ pub struct Testbench {
     has_faster_clock: bool,
     /// Only if there are replaced blocks.
     hearing: Option<Hearing>,
+    /// Only if there are properties.
+    pub(crate) checker: Option<Box<Checker>>,
     pub(crate) ending: Option<Ending>,
 }
 
 impl Testbench {
-    /// Builds a scenario's hardware, in cycle 0.
+    /// Builds a scenario's hardware, in cycle 0. If a property names a signal that this lacks, the run has
+    /// failed already; [`with_blocks`](Self::with_blocks) returns that as an error.
     pub fn new<C>(scenario: &Scenario<C>) -> Self {
         Self::with_options(scenario, Options::default())
     }
 
     /// The same, with options.
     pub fn with_options<C>(scenario: &Scenario<C>, options: Options) -> Self {
-        Self::with_blocks(scenario, options, &[]).expect("only a block can be refused")
+        let mut bench =
+            Self::build(Arc::clone(scenario.plan()), options, &[]).expect("only a block can be refused");
+        if let Err(error) = bench.start() {
+            let violation = Violation::boxed(Rule::PropertyUsable, &"testbench", format_args!("{error}"));
+            bench.ending = Some(Ending::Violation(*violation));
+        }
+        bench
     }
 
     /// The same, with blocks of your own in some places.
@@ -50,7 +60,8 @@ impl Testbench {
         options: Options,
         blocks: &[Replace],
     ) -> Result<Self, Error> {
-        Self::build(Arc::clone(scenario.plan()), options, blocks)
+        let mut bench = Self::build(Arc::clone(scenario.plan()), options, blocks)?;
+        bench.start().map(|()| bench)
     }
 
     fn build(plan: Arc<Plan>, options: Options, blocks: &[Replace]) -> Result<Self, Error> {
@@ -72,10 +83,26 @@ impl Testbench {
             },
         };
         let has_faster_clock = rig.hardware().clock_phase().1 > 1;
-        let mut bench =
-            Self { plan, options, rig, injector, now: 0, has_faster_clock, hearing, ending: None };
-        bench.step(None);
-        Ok(bench)
+        Ok(Self {
+            plan,
+            options,
+            rig,
+            injector,
+            now: 0,
+            has_faster_clock,
+            hearing,
+            checker: None,
+            ending: None,
+        })
+    }
+
+    /// Shows the properties the wires at reset, and begins cycle 0.
+    fn start(&mut self) -> Result<(), Error> {
+        if !self.plan.properties.is_empty() {
+            self.checker = Some(Checker::new(&self.plan.properties, self, self.machine())?.into());
+        }
+        self.step(None);
+        Ok(())
     }
 
     /// What it was built from.
@@ -155,7 +182,8 @@ impl Testbench {
 
     fn step(&mut self, limit: Option<Cycle>) {
         let (last, all_awake) = (self.plan.max_cycles - 1, self.options.all_awake);
-        let furthest = if all_awake { 0 } else { last.min(self.injector.next_turn()) };
+        let alarm = self.checker.as_ref().map_or(NEVER, |checker| checker.alarm());
+        let furthest = if all_awake { 0 } else { last.min(self.injector.next_turn()).min(alarm) };
         let before = self.now;
         let is_complete;
         (self.now, is_complete) =
@@ -169,11 +197,17 @@ impl Testbench {
         self.hear(before);
     }
 
-    /// Takes what replaced blocks have said since cycle `before`.
+    /// Takes what replaced blocks have said since cycle `before`, and then judges the properties.
     #[inline]
     fn hear(&mut self, before: Cycle) {
         if let Some(hearing) = &self.hearing {
             hearing.amend(&mut self.ending, [before, self.now]);
+        }
+        if let Some(mut checker) = self.checker.take() {
+            let ending =
+                crate::properties::judge(&mut checker, self, self.machine(), self.now, self.ending.as_ref());
+            self.checker = Some(checker);
+            ending.into_iter().for_each(|ending| self.ending = Some(ending));
         }
     }
 
@@ -191,7 +225,13 @@ impl Testbench {
         let mut report =
             Report::new(&self.plan, self.now + 1, ending, self.rig.results(), self.rig.meter(), faults);
         self.rig.judges().into_iter().for_each(|judge| report.note(judge));
+        report.properties = self.checker.as_ref().map_or(Vec::new(), |checker| checker.tallies());
         report
+    }
+
+    /// The scenario's properties, if it has any.
+    pub fn checker(&self) -> Option<&Checker> {
+        self.checker.as_deref()
     }
 
     /// The ops that end in this cycle, by master.

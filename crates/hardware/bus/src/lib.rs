@@ -62,7 +62,7 @@ mod wires;
 pub use arbiter::{Arbiter, ArbiterInputs, ArbiterOutputs, Arbiters};
 pub use backplane::Backplane;
 pub use backplanes::Bus;
-pub use bank::{Buses, Clients, Module, Receiver};
+pub use bank::{Buses, Clients, MasterWire, Module, Receiver};
 pub use masks::{Masks, Modules};
 pub use master::{Master, MasterInputs, MasterOutputs, MasterState, Response};
 pub use protocol::{

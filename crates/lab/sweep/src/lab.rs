@@ -93,7 +93,7 @@ impl<'a> Lab<'a> {
 
     /// Does `work` for each item, on all cores, and gives each result to `take` as it comes.
     /// Items are begun in order, so the longest should be first.
-    pub(crate) fn each<T: Sync, R: Send>(
+    pub fn each<T: Sync, R: Send>(
         &self,
         items: &[T],
         work: impl Fn(&T) -> Result<R, Stop> + Sync,
@@ -146,12 +146,13 @@ impl<'a> Lab<'a> {
         Ok(results.into_iter().flatten().collect())
     }
 
-    pub(crate) fn bench(&self, scenario: &Scenario, blocks: &[Replace]) -> Result<Testbench, Error> {
+    /// A testbench with the workers' options.
+    pub fn bench(&self, scenario: &Scenario, blocks: &[Replace]) -> Result<Testbench, Error> {
         Testbench::with_blocks(scenario, self.workers.options, blocks)
     }
 
     /// Runs a testbench to its end, pass or fail. `look` sees each cycle in which anything happens.
-    pub(crate) fn finish(
+    pub fn finish(
         &self,
         mut bench: Testbench,
         usage: Option<&mut UsageWatch>,
@@ -194,7 +195,7 @@ impl<'a> Lab<'a> {
 }
 
 /// The scenario with a seed that is `later` after its own.
-pub(crate) fn reseeded(scenario: &Scenario, later: usize) -> Result<Scenario, Error> {
+pub fn reseeded(scenario: &Scenario, later: usize) -> Result<Scenario, Error> {
     match later {
         0 => Ok(scenario.clone()),
         _ => scenario.with([format!("seed={}", scenario.seed().wrapping_add(later as u64))]),

@@ -17,7 +17,7 @@ mod store;
 mod sweep;
 mod table;
 
-pub use lab::{Lab, Stop, Workers};
+pub use lab::{Lab, Stop, Workers, reseeded};
 pub use page::{Document, Page, Verdict};
 pub use picture::{Bars, Chart, Mark, Series};
 pub use point::{Estimate, Point};

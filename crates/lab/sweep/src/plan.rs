@@ -53,7 +53,7 @@ pub(crate) struct Plan {
     pub name: String,
     pub scenario: String,
     pub settings: Vec<String>,
-    /// A hash of the files that the scenario names.
+    /// A hash of the files that the scenario names, and of the properties that were added to it.
     pub inputs: String,
     pub axes: Vec<Axis>,
     pub seeds: usize,
@@ -116,6 +116,9 @@ impl Plan {
                 hash.update(&bytes);
             }
             scenario.displaced().iter().for_each(|key| *displaced.entry(key.to_string()).or_insert(0) += 1);
+        }
+        for statement in base.added_properties().statements() {
+            hash.update(format!("{statement:?}").as_bytes());
         }
         plan.inputs = format!("{:032x}", hash.digest128());
         let all = plan.points();

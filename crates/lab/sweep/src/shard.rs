@@ -19,17 +19,18 @@ impl Default for Shard {
 }
 
 impl Shard {
-    pub(crate) fn is_whole(self) -> bool {
+    /// Whether it is the only one.
+    pub fn is_whole(self) -> bool {
         self.count == 1
     }
 
     /// The shard of this many that has `run`.
-    pub(crate) fn sibling_with(self, run: usize) -> Self {
+    pub fn sibling_with(self, run: usize) -> Self {
         Self { number: run % self.count + 1, ..self }
     }
 
     /// Its own, of so many runs.
-    pub(crate) fn runs_among(self, runs: usize) -> impl DoubleEndedIterator<Item = usize> {
+    pub fn runs_among(self, runs: usize) -> impl DoubleEndedIterator<Item = usize> {
         (self.number - 1..runs).step_by(self.count)
     }
 

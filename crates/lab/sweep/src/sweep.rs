@@ -3,6 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use multiplus_catalogue::Scenario;
+use multiplus_scenario::Properties;
 use multiplus_testbench::{Error, Options, Replace, Testbench, UsageWatch};
 
 use crate::axis::Axis;
@@ -60,11 +61,26 @@ impl Sweep {
         seeds: usize,
         usage: bool,
     ) -> Result<Self, Error> {
+        Self::open_with(name_or_file, settings, &Properties::default(), vary, seeds, usage)
+    }
+
+    /// The same with more properties.
+    pub fn open_with(
+        name_or_file: impl AsRef<Path>,
+        settings: &[String],
+        properties: &Properties,
+        vary: &[String],
+        seeds: usize,
+        usage: bool,
+    ) -> Result<Self, Error> {
         let axes: Vec<Axis> = vary.iter().map(|axis| Axis::parse(axis)).collect::<Result<_, _>>()?;
         // The scenario need not be whole without the keys that vary.
         let first = axes.iter().map(|axis| format!("{}={}", axis.key, axis.values[0]));
-        let base =
-            Scenario::snapshot(name_or_file, &settings.iter().cloned().chain(first).collect::<Vec<_>>())?;
+        let base = Scenario::snapshot_with(
+            name_or_file,
+            &settings.iter().cloned().chain(first).collect::<Vec<_>>(),
+            properties,
+        )?;
         Ok(Self { plan: Plan::new(&base, settings, axes, seeds, usage)?, base, blocks: Vec::new() })
     }
 
@@ -109,6 +125,13 @@ impl Sweep {
             return Ok(reopen(folder, shard, plan, &earlier)?);
         }
         let (lab, stamp, mut runs) = (Lab::new(workers, false), plan.stamp(), Runs::default());
+        // `replace` has tried the points that it was given. The others' signals are looked up before any run is made.
+        for point in
+            (0..plan.points()).filter(|_| self.blocks.is_empty() && !self.base.plan().properties.is_empty())
+        {
+            lab.bench(&self.base.with(plan.keys_of(point))?, &[])
+                .map_err(|error| plan.at_point(point, &error))?;
+        }
         store::claim(folder, plan)?;
         let mut journal = Journal::open(folder, shard, plan)?;
         runs.read(folder, plan)?;

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use clap::{Args, ValueEnum};
 use multiplus::hardware::Replace;
-use multiplus::{Checks, Cycle, Error, Options, Scenario, Vectors};
+use multiplus::{Checks, Cycle, Error, Options, Properties, Scenario, Vectors};
 use multiplus_compare::Setup;
 use multiplus_hdl::{Parameter, Replacements};
 
@@ -19,6 +19,12 @@ pub struct ScenarioArgs {
     /// Override the scenario's seed
     #[arg(long, value_name = "N")]
     pub seed: Option<u64>,
+    /// Add the `[[assert]]` and `[[cover]]` tables of a file that has only these
+    #[arg(long, value_name = "FILE.toml")]
+    pub properties: Vec<PathBuf>,
+    /// Leave out those of them whose scopes this hardware lacks, as `multiplus test` does
+    #[arg(long, requires = "properties")]
+    pub skip_absent: bool,
 }
 
 impl ScenarioArgs {
@@ -26,8 +32,19 @@ impl ScenarioArgs {
         self.set.iter().cloned().chain(self.seed.map(|seed| format!("seed={seed}"))).collect()
     }
 
+    pub fn properties(&self) -> Result<Properties, Error> {
+        Properties::open(&self.properties).map(|all| if self.skip_absent { all.optional() } else { all })
+    }
+
+    /// The flags that add those, as they were given.
+    pub fn property_words(&self) -> Vec<String> {
+        let files =
+            self.properties.iter().flat_map(|file| ["--properties".into(), crate::console::operand(file)]);
+        files.chain(self.skip_absent.then(|| "--skip-absent".into())).collect()
+    }
+
     pub fn open(&self) -> Result<Scenario, Error> {
-        let scenario = Scenario::open(&self.scenario, &self.settings())?;
+        let scenario = Scenario::open_with(&self.scenario, &self.settings(), &self.properties()?)?;
         if self.scenario.is_file() && !scenario.inputs().contains(&self.scenario.as_path()) {
             let name = self.scenario.display();
             crate::console::note(format_args!(
@@ -173,7 +190,7 @@ impl RunArgs {
     }
 }
 
-#[derive(Debug, Args)]
+#[derive(Debug, Default, Args)]
 #[command(next_help_heading = "Waveforms")]
 pub struct WaveformArgs {
     /// Write a VCD waveform, with views beside it for GTKWave (.gtkw) and Surfer (.sucl); with gzip if FILE ends in .gz

@@ -4,6 +4,7 @@ use std::num::NonZero;
 use std::path::Path;
 
 use clap::Args;
+use multiplus::Checks;
 use multiplus_study::{Document, Stop, Workers};
 
 use crate::args::CheckLevel;
@@ -45,19 +46,28 @@ impl BatchArgs {
         &self,
         work: impl FnOnce(Workers<'_>) -> Result<Verdict, Halt>,
     ) -> Result<Verdict, Failure> {
-        console::catch_interrupts();
-        let tally = Tally::new();
-        let (mut workers, progress) = (Workers::default(), |done, all| tally.show(done, all));
-        workers.jobs = self.jobs.and_then(|jobs| NonZero::new(jobs.into())).unwrap_or(workers.jobs);
-        workers.options.checks = self.check.into();
-        (workers.progress, workers.is_interrupted) = (&progress, &console::is_interrupted);
-        match work(workers) {
-            Ok(verdict) => Ok(verdict),
-            Err(Halt::Failure(failure)) => Err(failure),
-            Err(Halt::Stop(Stop::Input(error))) => Err(error.into()),
-            Err(Halt::Stop(Stop::Interrupted)) => Ok(Verdict::Interrupted),
-            Err(Halt::Stop(failed)) => console::print(failed).map(|()| Verdict::Failed),
-        }
+        with_workers(self.jobs, self.check.into(), work)
+    }
+}
+
+/// The same, for so many `jobs` and these `checks`.
+pub fn with_workers(
+    jobs: Option<u16>,
+    checks: Checks,
+    work: impl FnOnce(Workers<'_>) -> Result<Verdict, Halt>,
+) -> Result<Verdict, Failure> {
+    console::catch_interrupts();
+    let tally = Tally::new();
+    let (mut workers, progress) = (Workers::default(), |done, all| tally.show(done, all));
+    workers.jobs = jobs.and_then(|jobs| NonZero::new(jobs.into())).unwrap_or(workers.jobs);
+    workers.options.checks = checks;
+    (workers.progress, workers.is_interrupted) = (&progress, &console::is_interrupted);
+    match work(workers) {
+        Ok(verdict) => Ok(verdict),
+        Err(Halt::Failure(failure)) => Err(failure),
+        Err(Halt::Stop(Stop::Input(error))) => Err(error.into()),
+        Err(Halt::Stop(Stop::Interrupted)) => Ok(Verdict::Interrupted),
+        Err(Halt::Stop(failed)) => console::print(failed).map(|()| Verdict::Failed),
     }
 }
 

@@ -2,12 +2,14 @@
 
 use std::fmt::Display;
 use std::io::{self, Write};
+use std::path::Path;
 use std::sync::Mutex;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Duration, Instant};
 
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 use multiplus::Error;
+pub use multiplus_input::shell_word;
 
 /// The exit status that shells give to Ctrl-C.
 pub const INTERRUPTED: u8 = 130;
@@ -72,26 +74,10 @@ pub fn note(text: impl Display) {
     let _ = writeln!(io::stderr(), "{text}");
 }
 
-/// A word as a shell reads it back unchanged.
-pub fn shell_word(word: &str) -> String {
-    let is_plain = !word.is_empty()
-        && word.chars().all(|letter| letter.is_ascii_alphanumeric() || "_-+=.,/:".contains(letter));
-    if is_plain {
-        word.into()
-    } else {
-        let quoted = |letter: char| match letter {
-            '\'' => r"'\''".into(),
-            // Not as itself, which a terminal would obey.
-            _ if letter.is_control() => {
-                format!(
-                    "'$'{}''",
-                    letter.to_string().bytes().map(|byte| format!("\\{byte:03o}")).collect::<String>()
-                )
-            }
-            _ => letter.to_string(),
-        };
-        format!("'{}'", word.chars().map(quoted).collect::<String>())
-    }
+/// A path as a word that no command could take for a flag.
+pub fn operand(path: &Path) -> String {
+    let name = path.to_string_lossy();
+    if name.starts_with('-') { format!("./{name}") } else { name.into() }
 }
 
 static INTERRUPT: AtomicBool = AtomicBool::new(false);

@@ -71,7 +71,7 @@ pub fn explain(mut args: ExplainArgs) -> Result<Verdict, Failure> {
     if let Some(mut waveforms) = Waveforms::start(|| explanation.story(), waveform, &bench, &mut outputs)? {
         let report =
             bench.watch(&mut [&mut waveforms, &mut escort, &mut Until(waveform.to.unwrap_or(cycles.end))]);
-        traced = Some(waveforms.end(&bench, report.violation().is_some(), &mut outputs)?);
+        traced = Some(waveforms.end(&bench, report.violation(), &mut outputs)?);
     }
     outputs.commit()?;
     drop(escort);

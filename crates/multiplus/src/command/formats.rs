@@ -6,7 +6,7 @@ use multiplus::Error;
 
 /// Endings that promise a format, though none that an option writes.
 const FOREIGN: &str = "gtkw sucl ghw lxt lxt2 lx2 vzt evcd fsdb vpd wlf saif tsv xls xlsx ods parquet json jsonl toml \
-                       yaml yml xml md pdf svg svgz png jpg jpeg";
+                       yaml yml md pdf svg svgz png jpg jpeg";
 /// Endings that promise another packing than gzip.
 const PACKED: &str = "7z br bz2 lz lz4 lzma rar tar tgz xz zip zst zstd";
 
@@ -18,10 +18,11 @@ pub enum Format {
     Csv,
     Html,
     Coverage,
+    Xml,
 }
 
 impl Format {
-    const ALL: [Self; 5] = [Self::Vcd, Self::Fst, Self::Csv, Self::Html, Self::Coverage];
+    const ALL: [Self; 6] = [Self::Vcd, Self::Fst, Self::Csv, Self::Html, Self::Coverage, Self::Xml];
 
     /// The usual one first.
     fn endings(self) -> &'static [&'static str] {
@@ -31,6 +32,7 @@ impl Format {
             Self::Csv => &["csv"],
             Self::Html => &["html", "htm"],
             Self::Coverage => &["cov"],
+            Self::Xml => &["xml"],
         }
     }
 

@@ -2,12 +2,13 @@
 
 use std::io::{self, BufWriter, Write};
 use std::ops::ControlFlow;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use multiplus::observe::Coverage;
 use multiplus::scenario::Builtin;
 use multiplus::wave::{Selection, visit_signals};
 use multiplus::{Error, Rule, Testbench};
+use multiplus_regress::Exclusions;
 use multiplus_rtl::{Format, Signal};
 
 use crate::args::{ReplaceArgs, ScenarioArgs};
@@ -50,11 +51,17 @@ pub fn signals(scenario: &ScenarioArgs, globs: &[String], designs: &ReplaceArgs)
     printed(written.and_then(|()| out.flush()))
 }
 
-pub fn coverage(files: &[PathBuf], require_all: bool, hits: bool) -> Result<Verdict, Failure> {
+pub fn coverage(
+    files: &[PathBuf],
+    exclude: Option<&Path>,
+    require_all: bool,
+    hits: bool,
+) -> Result<Verdict, Failure> {
     let mut merged = Coverage::default();
     for file in files {
         merged.merge(Coverage::load(file)?);
     }
+    exclude.into_iter().try_for_each(|file| Exclusions::open(file)?.apply(&mut merged))?;
     print(if hits { format!("{merged:#}") } else { merged.to_string() })?;
     Ok(Verdict::of(!require_all || merged.missed().is_empty() && merged.unplanned().is_empty()))
 }

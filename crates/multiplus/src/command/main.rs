@@ -12,9 +12,13 @@ mod lists;
 mod outputs;
 mod partial;
 mod pictures;
+mod random;
+mod replay;
 mod run;
 mod study;
 mod sweep;
+mod test;
+mod verdicts;
 mod verify;
 mod viewer;
 mod waveforms;
@@ -23,8 +27,8 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 
 use clap::{CommandFactory, Parser, Subcommand};
-use multiplus::Scenario;
 use multiplus::scenario::Builtin;
+use multiplus::{Properties, Scenario};
 
 use args::{ReplaceArgs, RunArgs, ScenarioArgs};
 use console::{Failure, Verdict, print};
@@ -47,18 +51,20 @@ enum Command {
     List,
     /// Print a built-in scenario, as a start for your own
     Show {
-        /// A name from `multiplus list`
+        /// A name from `multiplus list`; or `handshakes`, for a file of properties
         name: String,
     },
     /// Run a scenario, and print a summary
     Run(RunArgs),
     /// Run a scenario, then open GTKWave on a ready view
     View(RunArgs),
+    /// Run many scenarios over seeds, or random ones, with every rule on; for CI
+    Test(test::TestArgs),
     /// Follow one access or message, and say where each of its cycles went
     Explain(explain::ExplainArgs),
     /// Run a scenario at every combination of some keys' values, and plot the results
     Sweep(sweep::SweepArgs),
-    /// Join the shards of a sweep
+    /// Join the shards of a sweep, or of a suite of tests
     Merge(sweep::MergeArgs),
     /// List the ready experiments, or run one
     Study(study::StudyArgs),
@@ -80,7 +86,7 @@ enum Command {
     },
     /// List the rules that monitors check
     Invariants,
-    /// Merge the files of `run --coverage`, and print what is missed
+    /// Merge the files of `run --coverage` and `test --coverage`, and print what is missed
     Coverage {
         /// The files to merge
         #[arg(required = true, value_name = "FILE")]
@@ -91,6 +97,9 @@ enum Command {
         /// List every point, with how often it was hit
         #[arg(long)]
         hits: bool,
+        /// A file of `[[exclude]]` tables: points that do not count as missed, each with a reason
+        #[arg(long, value_name = "FILE.toml")]
+        exclude: Option<PathBuf>,
     },
     /// Print a shell's completion script
     Completions {
@@ -116,14 +125,18 @@ fn execute(command: Command) -> Result<Verdict, Failure> {
     match command {
         Command::Run(args) => return run::run(&args),
         Command::View(args) => return viewer::view(args),
+        Command::Test(args) => return test::test(&args),
         Command::Explain(args) => return explain::explain(args),
         Command::Sweep(args) => return sweep::sweep(&args),
         Command::Merge(args) => return sweep::merge(&args),
         Command::Study(args) => return study::study(&args),
         Command::Verify(args) => return verify::verify(&args),
         Command::Compare(args) => return compare::compare(&args),
-        Command::Coverage { files, require_all, hits } => return lists::coverage(&files, require_all, hits),
+        Command::Coverage { files, require_all, hits, exclude } => {
+            return lists::coverage(&files, exclude.as_deref(), require_all, hits);
+        }
         Command::List => lists::scenarios()?,
+        Command::Show { name } if name == "handshakes" => print(Properties::HANDSHAKES.trim_end())?,
         Command::Show { name } => print(Builtin::named(&name)?.text().trim_end())?,
         Command::Schema => print(Scenario::schema())?,
         Command::Signals { scenario, globs, designs } => lists::signals(&scenario, &globs, &designs)?,

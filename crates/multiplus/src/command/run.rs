@@ -4,15 +4,15 @@ use std::path::PathBuf;
 use std::time::Instant;
 
 use multiplus::observe::{CoverageWatch, Observer};
-use multiplus::wave::Selection;
-use multiplus::{Log, Report, Scenario, Story, Testbench, Violation};
+use multiplus::{Error, Log, Report, Rule, Story, Testbench};
 
-use crate::args::{CheckLevel, RunArgs};
-use crate::console::{self, Failure, Verdict, note, print, shell_word};
+use crate::args::RunArgs;
+use crate::console::{self, Failure, Verdict, note, print};
 use crate::escort::Escort;
 use crate::formats::Format;
 use crate::outputs::{Outputs, TextOutput};
 use crate::pictures::Pictures;
+use crate::replay::Replay;
 use crate::waveforms::Waveforms;
 
 pub fn run(args: &RunArgs) -> Result<Verdict, Failure> {
@@ -51,18 +51,20 @@ pub fn run(args: &RunArgs) -> Result<Verdict, Failure> {
     let report = bench.watch(&mut Vec::from_iter(observers.into_iter().flatten()));
     drop(escort);
 
-    let traced = waveforms
-        .map(|waveforms| waveforms.end(&bench, report.violation().is_some(), &mut outputs))
-        .transpose()?;
+    let traced =
+        waveforms.map(|waveforms| waveforms.end(&bench, report.violation(), &mut outputs)).transpose()?;
     log.into_iter().try_for_each(|log| log.finish(&bench)).map_err(log_failure)?;
-    let coverage = coverage.map(CoverageWatch::finish);
+    let mut coverage = coverage.map(CoverageWatch::finish);
+    coverage.iter_mut().for_each(|coverage| multiplus_regress::add_covers(coverage, &report));
     coverage.iter().zip(coverage_file).try_for_each(|(coverage, file)| file.write(&coverage.to_text()))?;
     let usage = pictures.finish(&scenario, &bench, &mut outputs)?;
     outputs.commit()?;
 
-    let replay = report
-        .violation()
-        .map(|violation| format!("replay: {}", replay_command(&scenario, &bench, args, violation)));
+    let replay = report.violation().map(|violation| {
+        let (designs, checks, last_cycle) = (&args.designs, args.check.into(), violation.cycle);
+        let replay = Replay { scenario: &scenario, designs, checks, violation: Some(violation), last_cycle };
+        format!("replay: {}", replay.command(&bench))
+    });
     print_results(
         &report,
         args.json,
@@ -74,7 +76,10 @@ pub fn run(args: &RunArgs) -> Result<Verdict, Failure> {
     traced.into_iter().for_each(note);
     let seconds = started.elapsed().as_secs_f64();
     note(format_args!("{seconds:.2} s of wall time, {:.0} cycles/s", report.cycles() as f64 / seconds));
-    Ok(Verdict::of(report.passed()))
+    match report.violation().filter(|violation| violation.rule == Rule::PropertyUsable) {
+        Some(violation) => Err(Error::new(scenario.name(), &violation.detail).into()),
+        None => Ok(Verdict::of(report.passed())),
+    }
 }
 
 /// With `json`, standard output has the object alone, and the `remarks` go to standard error.
@@ -90,29 +95,4 @@ fn print_results(
     }
     print(report)?;
     remarks.try_for_each(print)
-}
-
-/// The command that shows a violation again, with a waveform of all that it concerns.
-fn replay_command(scenario: &Scenario, bench: &Testbench, args: &RunArgs, violation: &Violation) -> String {
-    let name = if scenario.name().starts_with('-') {
-        format!("./{}", scenario.name())
-    } else {
-        scenario.name().into()
-    };
-    let mut words = vec!["multiplus".into(), "run".into(), name];
-    words.extend(scenario.settings().iter().flat_map(|setting| ["--set".into(), setting.clone()]));
-    words.extend(args.designs.words());
-    if args.check == CheckLevel::Full {
-        words.extend(["--check".into(), "full".into()]);
-    }
-    // A monitor may blame what has no signals, and a glob that matches nothing would be refused.
-    let is_traceable = |scope: &String| Selection::matching(bench, std::slice::from_ref(scope)).is_ok();
-    for scope in Story::scopes_around(violation, bench.plan()).into_iter().filter(is_traceable) {
-        words.extend(["--trace".into(), scope]);
-    }
-    let (from, to) = (violation.lead_up(), violation.cycle);
-    words.extend(
-        ["--vcd", "replay.vcd", "--from", &from.to_string(), "--to", &to.to_string()].map(String::from),
-    );
-    words.iter().map(|word| shell_word(word)).collect::<Vec<_>>().join(" ")
 }

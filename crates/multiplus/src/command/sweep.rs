@@ -4,11 +4,13 @@ use std::path::{Path, PathBuf};
 
 use clap::Args;
 use multiplus::Error;
+use multiplus_regress::{has_shards, join_shards};
 use multiplus_study::{Results, Shard, Sweep};
 
 use crate::args::{ReplaceArgs, ScenarioArgs};
 use crate::batch::{BatchArgs, publish};
-use crate::console::{Failure, Verdict, note, print, shell_word};
+use crate::console::{Failure, Verdict, note, operand, print, shell_word};
+use crate::verdicts::VerdictArgs;
 
 #[derive(Debug, Args)]
 pub struct SweepArgs {
@@ -46,11 +48,14 @@ pub struct MergeArgs {
     /// The folder for results.csv and report.html [default: the shards' own, if they share one]
     #[arg(long, value_name = "DIR")]
     out: Option<PathBuf>,
+    #[command(flatten)]
+    suite: VerdictArgs,
 }
 
 pub fn sweep(args: &SweepArgs) -> Result<Verdict, Failure> {
     let ScenarioArgs { scenario, .. } = &args.scenario;
-    let mut sweep = Sweep::open(scenario, &args.scenario.settings(), &args.vary, args.seeds, args.usage)?;
+    let (settings, properties) = (args.scenario.settings(), args.scenario.properties()?);
+    let mut sweep = Sweep::open_with(scenario, &settings, &properties, &args.vary, args.seeds, args.usage)?;
     if !args.designs.replace.is_empty() {
         let mut designs = args.designs.open()?;
         sweep.replace(args.beside_stock, |point| designs.blocks(point.plan()))?;
@@ -58,8 +63,8 @@ pub fn sweep(args: &SweepArgs) -> Result<Verdict, Failure> {
     }
     let (shard, folder) = (args.shard.unwrap_or_default(), shell_word(&args.out.to_string_lossy()));
     sweep.displaced().iter().for_each(|displaced| note(format_args!("note: {displaced}")));
-    // A name that begins with a dash would be replayed as a flag.
-    let name = Path::new(if scenario.to_string_lossy().starts_with('-') { "." } else { "" }).join(scenario);
+    let words = [operand(scenario)].into_iter().chain(args.scenario.property_words());
+    let words = Vec::from_iter(words.map(|word| shell_word(&word))).join(" ");
     let verdict = args.batch.with_workers(|workers| {
         let share = sweep.run(&args.out, shard, workers)?;
         if share.resumed > 0 {
@@ -69,7 +74,7 @@ pub fn sweep(args: &SweepArgs) -> Result<Verdict, Failure> {
             ));
         }
         if let Some(results) = &share.results {
-            return Ok(conclude(results, &args.out, &shell_word(&name.to_string_lossy()))?);
+            return Ok(conclude(results, &args.out, &words)?);
         }
         print(format_args!("shard {shard}: {} runs, {} failed", share.resumed + share.made, share.failed))?;
         note(format_args!("once every shard is done: multiplus merge {folder}"));
@@ -82,6 +87,19 @@ pub fn sweep(args: &SweepArgs) -> Result<Verdict, Failure> {
 }
 
 pub fn merge(args: &MergeArgs) -> Result<Verdict, Failure> {
+    if let Some(first) = args.folders.first().filter(|_| args.folders.iter().any(|folder| has_shards(folder)))
+    {
+        let ledger = join_shards(&args.folders)?;
+        let exclusions = args.suite.prepare(&[], args.out.as_ref().unwrap_or(first))?;
+        return args.suite.conclude(ledger, exclusions, &[]);
+    }
+    if args.suite.is_given() {
+        return Err(Error::new(
+            "merge",
+            "--junit, --coverage and --json are for the shards of `multiplus test`, and there are none",
+        )
+        .into());
+    }
     let out = match (&args.out, &args.folders[..]) {
         (Some(out), _) | (None, [out]) => out,
         _ => return Err(Error::new("merge", "several folders need --out DIR, for the results").into()),

@@ -9,7 +9,7 @@ use multiplus_hdl::{Design, Module, Parameter, Stimulus, Verification};
 
 use crate::args::TermArgs;
 use crate::companions::{self, Seal};
-use crate::console::{self, Failure, Verdict, note, print, shell_word};
+use crate::console::{self, Failure, Verdict, note, operand, print, shell_word};
 use crate::formats::Format;
 use crate::outputs::Outputs;
 
@@ -46,12 +46,6 @@ pub struct VerifyArgs {
     fifo_depth: Option<String>,
     #[command(flatten)]
     terms: TermArgs,
-}
-
-/// A path as a word that no command could take for a flag.
-fn operand(path: &Path) -> String {
-    let name = path.to_string_lossy();
-    if name.starts_with('-') { format!("./{name}") } else { name.into() }
 }
 
 impl VerifyArgs {

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 
 use multiplus::observe::{Next, Observer, Waveform};
 use multiplus::wave::{Output, Selection, View, WriteFailure};
-use multiplus::{Cycle, Error, Story, Testbench};
+use multiplus::{Cycle, Error, Story, Testbench, Violation};
 use multiplus_rtl::{NEVER, Names};
 
 use crate::args::WaveformArgs;
@@ -35,6 +35,8 @@ pub struct Waveforms {
     /// The first traced cycles in which what the story follows took place.
     lead: Option<Range<Cycle>>,
     view: View,
+    /// Kept if there are properties, since the view is made again around one that fails.
+    selection: Option<Selection>,
     dumps: Vec<Dump>,
     relative: bool,
     choice: String,
@@ -127,7 +129,7 @@ impl Waveforms {
                 None => Ok(None),
             };
         }
-        let story = story();
+        let story = story().with_properties(bench);
         let selection = if args.trace.is_empty() {
             story.selection(bench)
         } else {
@@ -155,14 +157,20 @@ impl Waveforms {
             filters.as_deref().map(companions::check_folder).transpose()?;
             dumps.push(Dump { path: path.clone(), gtkw, surfer, filters });
         }
+        let kept = bench.checker().map(|_| selection.clone());
         let waveform = Waveform::new(selection, files, cycles);
         let relative = args.relative_view;
-        Ok(Some(Self { waveform, story, lead: None, view, dumps, relative, choice }))
+        Ok(Some(Self { waveform, story, lead: None, view, selection: kept, dumps, relative, choice }))
     }
 
     /// Ends the files, writes their views, and says what is in them. A view opens on the end of a run
-    /// that `failed`.
-    pub fn end(mut self, bench: &Testbench, failed: bool, outputs: &mut Outputs) -> Result<String, Failure> {
+    /// that has a `violation`.
+    pub fn end(
+        mut self,
+        bench: &Testbench,
+        violation: Option<&Violation>,
+        outputs: &mut Outputs,
+    ) -> Result<String, Failure> {
         let from = *self.waveform.cycles().start();
         let unwritten = |failure: WriteFailure| {
             Failure::writing(self.dumps[failure.output].path.display(), &failure.error)
@@ -173,7 +181,10 @@ impl Waveforms {
                 "warning: the run ended before --from, so the waveform has only its last cycle, {last}"
             ));
         }
-        let marker = (failed && last == bench.cycle()).then_some(last);
+        if let Some((violation, selection)) = violation.zip(self.selection) {
+            self.view = View::new(self.story.clone().led_by(violation).groups(), &selection);
+        }
+        let marker = (violation.is_some() && last == bench.cycle()).then_some(last);
         let widths = if bench.machine().is_none() { FABRIC_ZOOM } else { MACHINE_ZOOM };
         let widths = if self.story.spans_the_run() { 0..=NEVER } else { widths };
         let subject = marker.map(|last| last..last + 1).or(self.lead);

@@ -56,6 +56,20 @@ impl Story {
         Some(start..bench.cycle() + 1)
     }
 
+    /// The same story, and below it the first instance of each of a testbench's properties. All but a few are folded.
+    pub fn with_properties(mut self, bench: &Testbench) -> Self {
+        let all = bench.checker().into_iter().flat_map(|checker| checker.first_signals());
+        for (place, (name, signals)) in all.enumerate() {
+            let scopes = signals
+                .iter()
+                .flat_map(|name| name.match_indices('.').map(|(dot, _)| name[..dot].to_owned()));
+            self.blocks.extend(scopes);
+            let fold = (place >= THREADS).then(|| "More properties".into());
+            self.groups.push(Group { title: format!("Property: {name}"), signals, fold });
+        }
+        self
+    }
+
     /// Every signal of the blocks in the story, but the deep slots of FIFOs.
     pub fn selection(&self, bench: &Testbench) -> Result<Selection, SelectionError> {
         let is_deep = |name: &str| {
@@ -64,7 +78,11 @@ impl Story {
         };
         Selection::choose(
             bench,
-            |path| path == "testbench" || self.blocks.contains(path),
+            |path| {
+                path == "testbench"
+                    || self.blocks.contains(path.strip_prefix("properties.").unwrap_or(path))
+                    || self.blocks.contains(path)
+            },
             |name| !is_deep(name),
         )
     }

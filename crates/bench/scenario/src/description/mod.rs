@@ -5,6 +5,7 @@ mod application;
 mod fault;
 mod hardware;
 mod op;
+mod property;
 mod traffic;
 pub(crate) mod values;
 
@@ -14,7 +15,7 @@ use schemars::{JsonSchema, Schema};
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
-pub use self::{application::*, fault::*, hardware::*, op::*, traffic::*, values::*};
+pub use self::{application::*, fault::*, hardware::*, op::*, property::*, traffic::*, values::*};
 
 /// A Multiplus scenario: a machine if it has a `[machine]` table, and otherwise a bare fabric.
 #[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
@@ -40,6 +41,10 @@ pub struct Description {
     pub traffic: Option<Traffic>,
     /// Up to 1,024 faults.
     pub fault: Option<Vec<Fault>>,
+    /// Properties that must hold from every cycle.
+    pub assert: Option<Vec<Property>>,
+    /// Properties whose matches are counted.
+    pub cover: Option<Vec<Property>>,
     /// How the run must end.
     pub expect: Option<Expect>,
 }
@@ -48,7 +53,7 @@ pub struct Description {
 #[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Expect {
-    /// The run passes only if it ends by breaking this rule.
+    /// The run passes only if it ends by breaking this rule or assertion.
     pub violation: Option<String>,
     /// The run passes only if it deadlocks.
     pub deadlock: Option<bool>,
@@ -56,12 +61,15 @@ pub struct Expect {
     pub forbid: Option<Vec<BTreeMap<String, Hex>>>,
 }
 
-/// The JSON schema of a scenario whose `expect.violation` may be one of `rules`.
+/// The JSON schema of a scenario whose `expect.violation` is one of `rules`, unless it has assertions.
 pub(crate) fn schema(rules: &[&str]) -> String {
     let settings = schemars::generate::SchemaSettings::draft07().with_transform(as_in_toml);
     let mut schema = settings.into_generator().into_root_schema_for::<Description>().to_value();
     schema["title"] = "Multiplus scenario".into();
-    schema["definitions"]["Expect"]["properties"]["violation"]["enum"] = rules.into();
+    schema["if"] = json!({ "required": ["assert"] });
+    schema["else"] =
+        json!({ "properties": { "expect": { "properties": { "violation": { "enum": rules } } } } });
+    schema["definitions"]["Expect"]["properties"]["violation"]["examples"] = rules.into();
     format!("{schema:#}")
 }
 

@@ -5,6 +5,7 @@ mod fabric;
 mod fault;
 mod machine;
 mod op;
+pub(crate) mod property;
 mod software;
 mod topology;
 
@@ -13,6 +14,7 @@ use std::sync::Arc;
 
 use multiplus_check::Rule;
 use multiplus_input::Error;
+use multiplus_property::{Kind, Statement};
 use multiplus_route::Cube;
 use multiplus_rtl::Cycle;
 
@@ -24,7 +26,7 @@ pub use software::{Software, Team};
 pub use topology::{Carrier, Hindrance, Leg, Outline, Topology};
 
 use crate::description::{Description, MAX_CYCLE};
-use crate::reading::place::{Checked, Place};
+use crate::reading::place::{Checked, Place, Problem};
 use crate::traffic::{Period, Workload};
 
 /// The cycle limit of a scenario with a `poll`, which is the only op that can run for ever.
@@ -57,13 +59,29 @@ pub struct Plan {
     pub faults: Vec<Fault>,
     /// The rule that must be broken for a run to pass.
     pub expected: Option<Rule>,
+    /// If that is an assertion, its name.
+    expected_assertion: Option<String>,
+    /// Those that were added to the scenario, and then its own assertions and covers.
+    pub properties: Vec<Statement>,
 }
 
 impl Plan {
-    /// `software` is the programs that were given in Rust.
-    pub(crate) fn new(root: Place<'_>, software: &Software, catalogue: &dyn Catalogue) -> Checked<Self> {
+    /// `software` is the programs that were given in Rust, and `added` the properties of other files.
+    pub(crate) fn new(
+        root: Place<'_>,
+        software: &Software,
+        added: &[Statement],
+        catalogue: &dyn Catalogue,
+    ) -> Checked<Self> {
         let given: &Description = &root.decode()?;
-        let expected = expected(given, root.key("expect"))?;
+        let mut properties = added.to_vec();
+        property::add_statements(&mut properties, [&given.assert, &given.cover], root)?;
+        let expected = expected(given, &properties, root.key("expect"))?;
+        let expected_assertion = given
+            .expect
+            .as_ref()
+            .filter(|_| expected == Some(Rule::Assertion))
+            .and_then(|expect| expect.violation.clone());
         let seed = given.seed.map_or(1, |seed| seed.0);
         let (hardware, faults, limit) = if let Some(machine) = &given.machine {
             let plan = MachinePlan::new(given, machine, root, software, seed, catalogue)?;
@@ -83,7 +101,12 @@ impl Plan {
             return Err(Error::new(&root.source.name, "a bare fabric has no nodes to run a program").into());
         };
         let (name, max_cycles) = (root.source.name.clone(), given.max_cycles.map_or(limit, |most| most.0));
-        Ok(Self { name, seed, max_cycles, hardware, faults, expected })
+        Ok(Self { name, seed, max_cycles, hardware, faults, expected, expected_assertion, properties })
+    }
+
+    /// The name of the rule or assertion that must be broken.
+    pub fn expected_name(&self) -> Option<&str> {
+        self.expected_assertion.as_deref().or(self.expected.map(Rule::name))
     }
 
     /// The shape of its network, or of each of a machine's two.
@@ -122,11 +145,20 @@ impl Plan {
     }
 }
 
-fn expected(given: &Description, at: Place<'_>) -> Checked<Option<Rule>> {
+fn expected(given: &Description, properties: &[Statement], at: Place<'_>) -> Checked<Option<Rule>> {
     let expect = given.expect.clone().unwrap_or_default();
     if expect.deadlock == Some(true) {
         let because = "a run ends at its first violation, and `deadlock` expects one already";
         return at.not_both(&["violation"], &["deadlock"], because).map(|()| Some(Rule::NoDeadlock));
     }
-    expect.violation.map(|name| at.key("violation").choice(&name, Rule::all(), Rule::name)).transpose()
+    let Some(name) = expect.violation else { return Ok(None) };
+    let assertions = properties.iter().map(Statement::wording).filter(|own| own.kind == Kind::Assert);
+    let assertions = Vec::from_iter(assertions.map(|own| own.name.as_str()));
+    match at.key("violation").choice(&name, Rule::all(), Rule::name) {
+        _ if assertions.contains(&name.as_str()) => Ok(Some(Rule::Assertion)),
+        Err(Problem::Error(error)) if !assertions.is_empty() => {
+            Err(error.within(format_args!("or an assertion: {}", assertions.join(", "))).into())
+        }
+        chosen => chosen.map(Some),
+    }
 }

@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use multiplus_input::{Error, quoted, suggest};
 
 use super::source::Source;
-use super::tree::{Id, ROOT, SETTING, Tree, Value};
+use super::tree::{BUILT, Id, Origin, ROOT, SETTING, Tree, Value};
 
 /// A key of the scenario that was left out, because a setting rules it out.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -42,6 +42,21 @@ impl From<Error> for Problem {
 
 /// What comes of checking a part of a scenario.
 pub type Checked<T> = Result<T, Problem>;
+
+/// Where some text was given, for errors that only come to light once the hardware is built.
+pub(crate) struct Spot {
+    origin: Origin,
+    key: String,
+    /// Whether `origin` is that of the text's first byte, and no escape shifts the others.
+    is_verbatim: bool,
+}
+
+impl Spot {
+    /// An error at a `byte` of the text.
+    pub fn error(&self, source: &Source, byte: usize, cause: &str) -> Error {
+        source.error(self.origin + if self.is_verbatim { byte as Origin } else { 0 }, &self.key, cause)
+    }
+}
 
 /// A value; or a key that is not given, whose errors point at its table.
 #[derive(Clone, Copy)]
@@ -103,6 +118,19 @@ impl<'a> Place<'a> {
     /// An error that points here.
     pub fn error(self, cause: impl Display) -> Problem {
         self.source.error(self.tree.node(self.id).origin, &self.tree.dotted(self.id), cause).into()
+    }
+
+    pub(crate) fn spot(self) -> Spot {
+        let origin = self.tree.node(self.id).origin;
+        let text = if let Value::Text(text) = self.value() { self.tree.text(text) } else { "" };
+        let written = self.source.text.get(origin as usize..).unwrap_or_default();
+        let quotes = ["\"\"\"\n", "'''\n", "\"\"\"", "'''", "\"", "'"]
+            .into_iter()
+            .find(|quotes| written.starts_with(quotes));
+        let quotes = quotes.map(str::len).filter(|&quotes| written[quotes..].starts_with(text));
+        // Only a builder's errors name the key, and finding it takes a search of the whole tree.
+        let key = if origin == BUILT { self.tree.dotted(self.id) } else { String::new() };
+        Spot { origin: origin + quotes.unwrap_or(0) as Origin, key, is_verbatim: quotes.is_some() }
     }
 
     fn error_in_key(self, cause: impl Display) -> Problem {

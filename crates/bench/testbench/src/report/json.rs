@@ -6,7 +6,7 @@ use serde::Serialize;
 use serde_json::{Map, Value};
 
 use super::{AccessStats, Ending, FabricResults, MachineResults, MessageCounts, Report, Results, Waiver};
-use crate::{FaultAccount, Latency, Measurement, Outcome, Rule, Violation};
+use crate::{FaultAccount, Latency, Measurement, Outcome, PropertyTally, Rule, Violation};
 
 #[derive(Serialize)]
 struct Run<'a> {
@@ -19,6 +19,7 @@ struct Run<'a> {
     faults: &'a [FaultAccount],
     replaced: &'a [String],
     waived: &'a [Waiver],
+    properties: &'a [PropertyTally],
     not_checked: Vec<String>,
     saturated: Option<bool>,
     measurement: Option<Measured>,
@@ -216,6 +217,7 @@ impl Report {
             faults: self.faults(),
             replaced: self.replaced(),
             waived: self.waivers(),
+            properties: self.properties(),
             not_checked: self.not_checked(),
             saturated: self.saturation().decided(),
             measurement: self.measurement().map(measured),

@@ -4,14 +4,17 @@ use std::collections::BTreeMap;
 
 use multiplus_check::pins::Judge;
 use multiplus_machine::Config;
+use multiplus_measure::Meter;
 use multiplus_route::Cube;
 use multiplus_rtl::{CYCLE_NS, Cycle};
 use multiplus_scenario::plan::{FabricPlan, Outline, Plan};
 use serde::Serialize;
 
 use super::stats::{AccessStats, Class, MessageCounts};
-use crate::measure::Meter;
-use crate::{FaultAccount, Latency, Measurement, OpKind, Rule, Saturation, Switching, Violation};
+use crate::{
+    FaultAccount, Latency, Measurement, OpKind, PropertyKind, PropertyTally, Rule, Saturation, Switching,
+    Violation,
+};
 
 /// A time-out of so many cycles is worth a remark, since the run may be little else.
 pub(crate) const LONG_TIMEOUT: Cycle = 1_000_000;
@@ -104,7 +107,8 @@ pub struct Report {
     pub(super) seed: u64,
     pub(super) cycles: Cycle,
     pub(super) ending: Ending,
-    pub(super) expected: Option<Rule>,
+    pub(super) expected: Option<String>,
+    pub(crate) properties: Vec<PropertyTally>,
     pub(super) results: Results,
     is_open_loop: bool,
     measurement: Option<Measurement>,
@@ -129,7 +133,8 @@ impl Report {
             is_open_loop: meter.course.is_some(),
             measurement: (ending == Ending::Complete).then(|| meter.measurement(cycles)),
             ending,
-            expected: plan.expected,
+            expected: plan.expected_name().map(String::from),
+            properties: Vec::new(),
             results,
             faults,
             replaced: Vec::new(),
@@ -164,7 +169,9 @@ impl Report {
     pub fn passed(&self) -> bool {
         match &self.ending {
             Ending::Complete => self.expected.is_none(),
-            Ending::Violation(violation) => self.expected == Some(violation.rule),
+            Ending::Violation(violation) => {
+                violation.rule != Rule::PropertyUsable && self.expected.as_deref() == Some(&violation.name)
+            }
             Ending::Unfinished | Ending::CycleLimit => false,
         }
     }
@@ -200,12 +207,24 @@ impl Report {
         &self.faults
     }
 
-    /// Each expectation that was never compared, and each fault that never hit. A pass says
-    /// nothing about these.
+    /// What came of each assertion and cover.
+    pub fn properties(&self) -> &[PropertyTally] {
+        &self.properties
+    }
+
+    /// Each expectation that was never compared, each fault that never hit, and each assertion that never
+    /// triggered. A pass says nothing about these.
     pub fn not_checked(&self) -> Vec<String> {
         let expectations = self.machine().into_iter().flat_map(|machine| machine.unchecked.iter().cloned());
         let missed = self.faults.iter().filter(|account| account.hits == 0);
+        let failed = self.violation().map(|violation| &*violation.name);
+        let idle = self.properties.iter().filter(|own| {
+            own.kind == PropertyKind::Assert && own.triggered == 0 && failed != Some(&own.name)
+        });
+        let why =
+            |own: &PropertyTally| if own.instances == 0 { "has no instance" } else { "never triggered" };
         expectations
+            .chain(idle.map(|own| format!("the assertion `{}`, since it {}", own.name, why(own))))
             .chain(missed.map(|account| format!("the fault `{}`, since it never hit", account.fault)))
             .collect()
     }

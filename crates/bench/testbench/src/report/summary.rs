@@ -10,7 +10,7 @@ use multiplus_scenario::hex;
 use super::{
     AccessStats, Ending, FabricResults, LONG_TIMEOUT, MachineResults, MessageCounts, Report, Results,
 };
-use crate::{Latency, Measurement, Outcome, Rule, Saturation, Switching};
+use crate::{Latency, Measurement, Outcome, PropertyTally, Rule, Saturation, Switching};
 
 /// Cycles as time at 25 MHz.
 fn time(cycles: f64) -> String {
@@ -195,7 +195,7 @@ impl Report {
             counted(self.cycles, "cycle", "cycles"),
             time(self.cycles as f64)
         )?;
-        match (&self.ending, self.expected) {
+        match (&self.ending, &self.expected) {
             (Ending::Complete, None) => Ok(()),
             (Ending::Complete, Some(rule)) => {
                 write!(out, ": the scenario expects a violation of {rule}, and there was none")
@@ -249,6 +249,9 @@ impl Display for Report {
             let (blocks, times) =
                 (counted(waiver.blocks, "block", "blocks"), counted(waiver.breaches, "time", "times"));
             writeln!(out, "waived: {} in {blocks}, and broken {times}", waiver.rule)?;
+        }
+        if !self.properties.is_empty() {
+            write!(out, "\n{}", PropertyTally::table(&self.properties))?;
         }
         let not_checked = self.not_checked();
         if !not_checked.is_empty() {

@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use multiplus_check::{Checked, Fate};
+use multiplus_measure::Meter;
 use multiplus_rtl::{Cycle, Design, NEVER};
 use multiplus_scenario::plan::{Carrier, FabricPlan, Plan};
 use multiplus_scenario::traffic::Message;
@@ -11,7 +12,6 @@ use super::rig::Rig;
 use super::supply::Supplies;
 use crate::Delivery;
 use crate::faults::Injector;
-use crate::measure::Meter;
 use crate::report::{FabricResults, Results};
 
 #[derive(Debug)]

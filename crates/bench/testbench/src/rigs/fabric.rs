@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use multiplus_fabric::{Disturbance, Fabric};
 use multiplus_machine::{BusId, Side};
+use multiplus_measure::Meter;
 use multiplus_route::Link;
 use multiplus_rtl::{Cycle, Design, NEVER};
 
@@ -17,7 +18,6 @@ use super::rig::Rig;
 use super::sources::Sources;
 use super::supply::Supplies;
 use crate::faults::Injector;
-use crate::measure::Meter;
 use crate::report::{FabricResults, Results};
 use crate::sockets::Fitted;
 use crate::{Delivery, Error, Fate, Options, Replace};

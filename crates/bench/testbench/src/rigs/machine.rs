@@ -6,6 +6,7 @@ use std::sync::Arc;
 use multiplus_bus::MEMBERS;
 use multiplus_fabric::Disturbance;
 use multiplus_machine::{BusId, Machine, MasterId, Side};
+use multiplus_measure::{Course, Item, Meter};
 use multiplus_route::Link;
 use multiplus_rtl::{Cycle, Design, NEVER};
 
@@ -17,7 +18,6 @@ use super::monitors::Monitors;
 use super::rig::Rig;
 use super::sequencer::Sequencers;
 use crate::faults::{FaultAccount, Injector};
-use crate::measure::{Course, Item, Meter};
 use crate::report::{AccessStats, Class, LONG_TIMEOUT, MachineResults, MessageCounts, Results};
 use crate::sockets::Fitted;
 use crate::{Completion, Error, OpKind, Options, Replace};

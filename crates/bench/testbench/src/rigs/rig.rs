@@ -5,10 +5,10 @@ use std::fmt::Debug;
 
 use multiplus_check::Checked;
 use multiplus_check::pins::Judge;
+use multiplus_measure::Meter;
 use multiplus_rtl::{Cycle, Design, NEVER};
 
 use crate::faults::Injector;
-use crate::measure::Meter;
 use crate::report::Results;
 use crate::{Completion, Delivery};
 

@@ -6,6 +6,7 @@ use std::sync::Arc;
 use multiplus_bus::{MEMBERS, Response, Status};
 use multiplus_interface::{Descriptor, DmaStatus};
 use multiplus_machine::{Machine, MasterId, Side};
+use multiplus_measure::Meter;
 use multiplus_message::Word;
 use multiplus_rtl::{Alarms, Cycle, NEVER};
 
@@ -16,7 +17,6 @@ use multiplus_scenario::{Action, Step, hex};
 
 use super::programs::{Programs, Turn};
 use super::unchecked::Ended;
-use crate::measure::Meter;
 use crate::{Completion, Fate, OpKind, Outcome};
 
 /// For each master whose op has had a message go wrong: the first one's fate, and the ports that

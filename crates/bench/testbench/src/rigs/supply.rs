@@ -1,11 +1,11 @@
 //! The messages of a bare fabric: which each source has next, and what became of them.
 
+use multiplus_measure::{Course, Item, Meter};
 use multiplus_rtl::{Alarms, Cycle, NEVER};
 
 use multiplus_scenario::plan::{Load, Plan};
 use multiplus_scenario::traffic::{Cursor, Message, Random};
 
-use crate::measure::{Course, Item, Meter};
 use crate::{Delivery, Fate};
 
 /// Where one source's messages come from.

@@ -5,9 +5,11 @@ mod buses;
 mod clock;
 mod command;
 mod group;
+mod master_wires;
 mod pins;
 mod set;
 
 pub use buses::Buses;
 pub use command::{Clients, Receiver};
+pub use master_wires::MasterWire;
 pub use pins::Module;

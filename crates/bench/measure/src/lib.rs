@@ -6,8 +6,8 @@ mod measurement;
 mod meter;
 mod saturation;
 
-pub(crate) use course::Course;
+pub use course::Course;
 pub use latency::Latency;
 pub use measurement::{Measurement, Slice};
-pub(crate) use meter::{Item, Meter};
+pub use meter::{Item, Meter};
 pub use saturation::{Evidence, Saturation};

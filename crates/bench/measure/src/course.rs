@@ -49,8 +49,9 @@ impl Tally {
     }
 }
 
+/// The phases of a steady or bursty load, and the looks that decide how long it runs.
 #[derive(Debug)]
-pub(crate) struct Course {
+pub struct Course {
     period: Period,
     /// The measured cycles. Until the run's length is settled, they are the latest that they may be.
     pub window: Range<Cycle>,

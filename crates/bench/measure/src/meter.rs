@@ -8,12 +8,16 @@ use super::{Course, Latency, Measurement, Saturation};
 
 /// A message or an op.
 #[derive(Clone, Copy, Debug)]
-pub(crate) struct Item {
+pub struct Item {
+    /// Its port or master.
     pub source: usize,
     /// Its share of the load: packets, or one access.
     pub amount: u64,
+    /// When it joined its source's queue.
     pub offered: Cycle,
+    /// When it left that.
     pub begun: Cycle,
+    /// When it was over.
     pub ended: Cycle,
 }
 
@@ -35,8 +39,9 @@ struct Source {
     until: Cycle,
 }
 
+/// Counts the items of a run, and their latencies.
 #[derive(Debug)]
-pub(crate) struct Meter {
+pub struct Meter {
     /// That of a steady or bursty load. Without one, the window is the whole run.
     pub course: Option<Course>,
     /// Outside the window, and in it.
@@ -78,6 +83,7 @@ impl Meter {
         self.course.iter_mut().for_each(|course| course.begin(source, now));
     }
 
+    /// Counts an item that has ended.
     #[inline(always)]
     pub fn add(&mut self, Item { source, amount, offered, begun, ended }: Item) {
         let part = &mut self.offered[usize::from(self.is_measured(offered))];
@@ -99,6 +105,7 @@ impl Meter {
     }
 
     /// How many items have ended, and their amount.
+    #[inline]
     pub fn ended(&self) -> (u64, u64) {
         self.ended
     }

@@ -35,12 +35,13 @@ pub struct Latency {
 
 impl Latency {
     /// None, with room for more.
-    pub(crate) fn roomy() -> Self {
+    pub fn roomy() -> Self {
         Self { buckets: Vec::with_capacity(bucket(LONGEST_EXPECTED)), ..Self::default() }
     }
 
+    /// Counts one more.
     #[inline]
-    pub(crate) fn add(&mut self, cycles: Cycle) {
+    pub fn add(&mut self, cycles: Cycle) {
         let bucket = bucket(cycles);
         if cycles > self.max || cycles < self.min || bucket >= self.buckets.len() {
             self.widen(cycles, cycles);
