@@ -1,16 +1,18 @@
-# Merge the functional coverage of some short scenarios. Fails unless it is 100%
+# `multiplus test` on some short scenarios, whose coverage must be 100%, and on random ones
 coverage:
     #!/usr/bin/env bash
     set -euo pipefail
     cargo build --quiet --bin multiplus
     target=${CARGO_TARGET_DIR:-target}
     rm -rf "$target/coverage" && mkdir -p "$target/coverage"
-    for scenario in backpressure remote-fetch parity-error timeout dead-memory protocol-deadlock rendezvous crossbar tests/suite/coverage/*.toml; do
-        saved=$target/coverage/$(basename "$scenario" .toml)
-        "$target/debug/multiplus" run "$scenario" --check full --coverage "$saved.cov" > "$saved.txt" 2>&1 \
-            || { cat "$saved.txt"; exit 1; }
-    done
-    "$target/debug/multiplus" coverage --require-all "$target"/coverage/*.cov
+    multiplus=$target/debug/multiplus out=$target/coverage
+    "$multiplus" show handshakes > "$out/handshakes.toml"
+    "$multiplus" test backpressure remote-fetch parity-error timeout dead-memory protocol-deadlock rendezvous crossbar \
+        tests/suite/coverage --properties "$out/handshakes.toml" --out "$out" --junit "$out/results.xml" --coverage "$out/all.cov"
+    # The suite must have every kind of hardware, or its points would not count.
+    if grep '^absent' "$out/all.cov"; then exit 1; fi
+    "$multiplus" coverage --require-all "$out/all.cov" > /dev/null
+    "$multiplus" test --random 100 --properties "$out/handshakes.toml" --out "$out"
 
 # The slow tests, a long search of each property, and 10 million accesses under faults
 soak cases="2000" seed="2": && soak-accesses

@@ -7,3 +7,7 @@ mod blocks {}
 #[cfg(doctest)]
 #[doc = include_str!("../../../docs/architecture.md")]
 mod architecture {}
+
+#[cfg(doctest)]
+#[doc = include_str!("../../../docs/properties.md")]
+mod properties {}

@@ -65,21 +65,28 @@ pub(crate) fn bind<'a>(
         Some((scope, misfit)) => Err(binder.refusal(scope, misfit)),
         None if binder.taken.is_empty() => {
             let glob = statement.wording().each.as_deref().unwrap_or_default();
-            let cause = format!("{} matches no scope{}", quoted(glob), near(hierarchy, glob));
+            let cause = format!("{} matches no scope{}", quoted(glob), binder.near(glob));
             Err(Unbound::Absent(statement.error("each", 0, &cause)))
         }
         None => Ok(binder.bindings),
     }
 }
 
-fn near(hierarchy: &Hierarchy<'_>, name: &str) -> String {
-    match find_signal(hierarchy.design, name) {
-        Err(SelectionError::Unmatched { near, .. }) => format!("; near names are:\n  {}", near.join("\n  ")),
-        _ => "; it is a signal".into(),
-    }
-}
-
 impl<'a> Binder<'a> {
+    fn near(&self, name: &str) -> String {
+        /// The search would take longer than many a run, and an optional statement is expected to be absent.
+        const MANY_BLOCKS: usize = 1000;
+        if self.statement.is_optional && self.hierarchy.design.blocks() > MANY_BLOCKS {
+            return "; `multiplus signals` lists the names".into();
+        }
+        match find_signal(self.hierarchy.design, name) {
+            Err(SelectionError::Unmatched { near, .. }) => {
+                format!("; near names are:\n  {}", near.join("\n  "))
+            }
+            _ => "; it is a signal".into(),
+        }
+    }
+
     fn try_scope(&mut self, scope: String) {
         if around(&scope).any(|outer| self.taken.contains(outer)) {
             return;
@@ -135,8 +142,7 @@ impl<'a> Binder<'a> {
                 )
             }
             () if members.is_empty() => {
-                let error =
-                    error(at, &format!("{} is no signal{}", quoted(&whole), near(self.hierarchy, &whole)));
+                let error = error(at, &format!("{} is no signal{}", quoted(&whole), self.near(&whole)));
                 return if scope.is_empty() && !home.is_empty() {
                     Unbound::Absent(error)
                 } else {

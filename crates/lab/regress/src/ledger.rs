@@ -191,6 +191,7 @@ impl Ledger {
     /// Puts the cases in order. If they are a `whole` suite's, adds one that fails for each property that has
     /// checked nothing, and for the lack of any scenario.
     pub fn close(&mut self, is_whole: bool) {
+        self.cases.retain(|case| case.run.is_some());
         self.cases.sort_by_key(|case| case.run);
         let mut idle = Vec::new();
         for Account { tally, is_conditional } in self.properties.values() {

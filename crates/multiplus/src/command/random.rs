@@ -16,8 +16,8 @@ use multiplus_sweep::Lab;
 
 /// Cases are drawn so many at a time, whatever the number of cores, so that this cannot change a result.
 const BATCH: usize = 64;
-/// The search gives up when so many draws in a row have no place for the properties or the designs.
-const MOST_MISFITS: usize = 1000;
+/// The search gives up if none of so many first draws has a place for the properties and the designs.
+const MOST_MISFITS: usize = 400;
 const MOST_SHRINKS: usize = 4096;
 
 #[derive(Debug, Args)]
@@ -119,8 +119,8 @@ impl<'a> Search<'a> {
 
     /// The cases that have passed, and the text of a counterexample if one has not.
     pub fn run(&self, lab: &Lab<'_>, is_covered: bool) -> Result<(Ledger, Option<String>), Stop> {
-        let (wanted, mut ledger, mut drawn, mut misfits) =
-            (self.args.random.unwrap_or_default() as usize, Ledger::default(), 0, 0);
+        let (wanted, mut ledger, mut drawn) =
+            (self.args.random.unwrap_or_default() as usize, Ledger::default(), 0);
         while ledger.cases.len() < wanted {
             let numbers = Vec::from_iter(drawn..drawn + BATCH.min(wanted - ledger.cases.len()));
             drawn += numbers.len();
@@ -132,7 +132,6 @@ impl<'a> Search<'a> {
                     Err(unfit) => Ok(Err(unfit)),
                 })?;
             for (number, outcome) in numbers.into_iter().zip(outcomes) {
-                misfits = if outcome.is_ok() { 0 } else { misfits + 1 };
                 match outcome {
                     Ok(mut one) => {
                         let failure =
@@ -143,7 +142,7 @@ impl<'a> Search<'a> {
                             return Ok((ledger, Some(self.shrink(lab, number, &failure.rule)?)));
                         }
                     }
-                    Err(Unfit::Misfit(_)) if misfits < MOST_MISFITS => {}
+                    Err(Unfit::Misfit(_)) if number < MOST_MISFITS || !ledger.cases.is_empty() => {}
                     Err(Unfit::Misfit(error)) => {
                         let context = format_args!(
                             "none of {MOST_MISFITS} random scenarios fits; --clusters draws larger ones"

@@ -172,3 +172,18 @@ fn a_sweep_is_of_the_designs_content() {
     folder.edit("designs/lengths.vh", "// The packets", "// All the packets");
     sweep("both", both).gives(2, &["with another --replace, --param or content of a design"]);
 }
+
+#[test]
+fn a_property_of_a_replaced_block_is_tested_on_random_machines() {
+    let (folder, flags) = (Folder::new(), "--properties p.toml --replace *=rtl/multiplus_arbiter.v --out o");
+    let file = |text: &str| format!("[[assert]]\nname = 'own'\neach = '*.arbiter'\nproperty = '{text}'");
+    folder.write("p.toml", &file("$onehot0(grant)"));
+    folder.run(&format!("multiplus test --random 5 {flags}")).gives(0, &["5 passed, 0 failed"]);
+    folder.write("p.toml", &file("$onehot0(request)"));
+    let ran =
+        folder.run(&format!("multiplus test --random 20 {flags}")).gives(1, &["own: 1 failed", "--replace"]);
+    let again = folder.run("multiplus run o/counterexample.toml --replace *=rtl/multiplus_arbiter.v");
+    assert!(
+        ran.out.contains(again.gives(1, &[]).out.lines().find(|line| line.starts_with("own at")).unwrap())
+    );
+}

@@ -198,7 +198,11 @@ fn a_failure_shrinks_to_a_scenario_file_that_replays() {
     })
     .unwrap_err();
     assert!(failure.reason.contains("a master was told to retry"), "{failure}");
-    assert!(failure.reason.contains(&format!("multiplus run {}", file.display())), "{failure}");
+    // No file holds the closure, so `multiplus run` would pass.
+    let test = std::thread::current().name().unwrap().to_owned();
+    let command = format!("cargo test --package multiplus-tests -- --exact {test}\n");
+    assert!(failure.reason.ends_with(".vcd") && failure.reason.contains(&command), "{failure}");
+    assert!(std::fs::read_to_string(file.with_extension("vcd")).unwrap().contains("sRELINQUISH_RETRY"));
     assert_eq!(std::fs::read_to_string(&file).unwrap(), failure.scenario);
     let replay = run(&Scenario::open(&file, &[]).unwrap());
     assert!(replay.ops.len() == 1 && replay.ops[0].retries > 0 && replay.ops[0].size == 1, "{failure}");
@@ -209,7 +213,8 @@ fn a_violation_fails_a_property_that_looks_at_nothing() {
     let folder = tempfile::tempdir().unwrap();
     let file = folder.path().join("timer.toml");
     let hasty = machines(4).prop_map(|builder| builder.set("interface.timeout", 1));
-    assert!(check(hasty, 50, &file, |_| Ok(())).unwrap_err().reason.contains("expected-status"));
+    let reason = check(hasty, 50, &file, |_| Ok(())).unwrap_err().reason;
+    assert!(reason.contains("expected-status") && reason.contains("replay: multiplus run"), "{reason}");
     let replay = run(&Scenario::open(&file, &[]).unwrap()).report;
     assert_eq!(replay.violation().unwrap().rule, Rule::ExpectedStatus);
 }

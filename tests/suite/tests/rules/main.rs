@@ -2,6 +2,7 @@
 //! to a legal drawing that passes.
 
 mod accesses;
+mod assertions;
 mod bus;
 mod circuits;
 mod drawing;

@@ -30,7 +30,7 @@ impl Story {
 
     /// The same story, with the signals of a property that has failed at the top.
     pub fn led_by(mut self, violation: &Violation) -> Self {
-        let title = format!("{} fails in {}", violation.name, violation.block);
+        let title = format!("Fails: {}", violation.name);
         self.groups.insert(0, Group { title, signals: signals_of(violation), fold: None });
         self
     }

@@ -114,7 +114,9 @@ impl<'a> Hierarchy<'a> {
     /// The same of those within blocks.
     pub fn inner_scopes(&self, glob: &GlobMatcher) -> Vec<String> {
         let mut scopes = Vec::new();
-        for (block, path) in self.paths.iter().enumerate() {
+        let stem = glob.glob().glob().split(['*', '?', '[', '{', '\\']).next().unwrap_or_default();
+        let may_match = |path: &str| path.starts_with(stem) || stem.starts_with(path);
+        for (block, path) in self.paths.iter().enumerate().filter(|(_, path)| may_match(path)) {
             let mut seen = FxHashSet::default();
             let own = self
                 .signals(block)

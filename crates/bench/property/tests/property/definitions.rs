@@ -104,48 +104,63 @@ impl Word<'_> {
         for _ in least..most.unwrap_or(128) {
             latest = union(latest, &once) & !all;
             all |= latest;
+            if latest == 0 {
+                break;
+            }
         }
         all
     }
 
-    /// The places at which the matches end that begin at `from`.
-    pub fn ends(self, sequence: &Sequence, from: usize) -> Places {
+    /// For each place, those at which the matches end that begin there.
+    pub fn ends(self, sequence: &Sequence) -> Vec<Places> {
         let (length, is) = (self.0.len(), |condition| move |cycle| holds(condition, self.0, cycle));
-        if from > length {
-            return Places::from(self.ends(sequence, length) != 0) << from;
-        }
+        let each = |ends: &dyn Fn(usize) -> Places| {
+            let mut all = Vec::from_iter((0..=length).map(ends));
+            all.push(Places::from(all[length] != 0) << (length + 1));
+            all
+        };
         let waited = |places, range| Self::repeated(places, range, |place| self.letter(place, |_| true));
         match sequence {
-            Sequence::Is(condition) => self.letter(from, is(*condition)),
+            Sequence::Is(condition) => each(&|from| self.letter(from, is(*condition))),
             Sequence::Delay(None, range, after) => {
-                union(waited(1 << from, *range), |place| self.ends(after, place))
+                let after = self.ends(after);
+                each(&|from| union(waited(1 << from, *range), |place| after[place]))
             }
             Sequence::Delay(Some(before), Range(least, most), after) => {
-                let middles = self.ends(before, from);
-                let fused = |place: usize| self.ends(after, place - 1) & !(1 << (place - 1));
-                let overlapping = if *least == 0 { union(middles & !(1 << from), fused) } else { 0 };
+                let (before, after) = (self.ends(before), self.ends(after));
                 let gap = Range(least.saturating_sub(1), most.map(|most| most.saturating_sub(1)));
-                let apart = if *most == Some(0) { 0 } else { waited(middles, gap) };
-                overlapping | union(apart, |place| self.ends(after, place))
+                each(&|from| {
+                    let fused = |place: usize| after[place - 1] & !(1 << (place - 1));
+                    let overlapping = if *least == 0 { union(before[from] & !(1 << from), fused) } else { 0 };
+                    let apart = if *most == Some(0) { 0 } else { waited(before[from], gap) };
+                    overlapping | union(apart, |place| after[place])
+                })
             }
             Sequence::Repeat(body, range) => {
-                Self::repeated(1 << from, *range, |place| self.ends(body, place))
+                let body = self.ends(body);
+                each(&|from| Self::repeated(1 << from, *range, |place| body[place]))
             }
-            Sequence::Goto(condition, range) => Self::repeated(1 << from, *range, |place| {
+            Sequence::Goto(condition, range) => {
                 let low = |place| self.letter(place, |cycle| !is(*condition)(cycle));
-                union(Self::repeated(1 << place, Range(0, None), low), |place| {
-                    self.letter(place, is(*condition))
-                })
-            }),
+                let once = each(&|from| {
+                    union(Self::repeated(1 << from, Range(0, None), low), |place| {
+                        self.letter(place, is(*condition))
+                    })
+                });
+                each(&|from| Self::repeated(1 << from, *range, |place| once[place]))
+            }
             Sequence::Throughout(condition, inner) => {
-                self.ends(inner, from)
-                    & Self::repeated(1 << from, Range(0, None), |place| self.letter(place, is(*condition)))
+                let (inner, high) = (self.ends(inner), |place| self.letter(place, is(*condition)));
+                each(&|from| inner[from] & Self::repeated(1 << from, Range(0, None), high))
             }
             Sequence::And(one, other) => {
-                let others = self.ends(other, from);
-                union(self.ends(one, from), |end| union(others, |other| 1 << end.max(other)))
+                let (one, other) = (self.ends(one), self.ends(other));
+                each(&|from| union(one[from], |end| union(other[from], |other| 1 << end.max(other))))
             }
-            Sequence::Or(one, other) => self.ends(one, from) | self.ends(other, from),
+            Sequence::Or(one, other) => {
+                let (one, other) = (self.ends(one), self.ends(other));
+                each(&|from| one[from] | other[from])
+            }
         }
     }
 
@@ -159,13 +174,13 @@ impl Word<'_> {
         let has = |places: Places, cycle: usize| places >> cycle & 1 == 1;
         match property {
             Property::Sequence(sequence) => {
-                let hopeful = Word(trace, if tail == Tail::None { Tail::Top } else { tail });
-                each(&|from| hopeful.ends(sequence, from) != 0)
+                let hopeful = Word(trace, if tail == Tail::None { Tail::Top } else { tail }).ends(sequence);
+                each(&|from| hopeful[from] != 0)
             }
             Property::Implies(antecedent, is_delayed, then) => {
-                let then = self.satisfying(then);
+                let (antecedent, then) = (dual.ends(antecedent), self.satisfying(then));
                 each(&|from| {
-                    let mut ends = dual.ends(antecedent, from);
+                    let mut ends = antecedent[from];
                     ends = if *is_delayed {
                         union(ends, |place| dual.letter(place, |_| true))
                     } else {

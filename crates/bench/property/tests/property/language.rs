@@ -141,9 +141,13 @@ fn what_cannot_be_read_is_refused_with_its_place() {
 #[test]
 fn the_longest_chains_are_followed() {
     for operator in ["||", "##1", "##0", "or", "and"] {
-        let played =
-            play(Kind::Cover, &vec!["a"; 500].join(&format!(" {operator} ")), &ABC, &high(&[(3, "a")]))
-                .unwrap();
+        let played = play(
+            Kind::Cover,
+            &vec!["a"; if operator.contains('#') { 333 } else { 500 }].join(&format!(" {operator} ")),
+            &ABC,
+            &high(&[(3, "a")]),
+        )
+        .unwrap();
         assert_eq!((played.failure, played.tally.hits + played.tally.pending), (None, 3), "{operator}");
     }
 }

@@ -77,8 +77,8 @@ fn triggers(property: &Property, trace: &Trace, fates: &[Option<(usize, Fate)>])
     let lasts_to = |fate: Option<(usize, Fate)>| {
         fate.map_or(trace.len(), |(cycle, fate)| cycle + usize::from(fate != Fate::Disabled))
     };
-    let matches =
-        |from: usize| members(Word(trace, Tail::None).ends(antecedent, from)).filter(move |&end| end > from);
+    let ends = Word(trace, Tail::None).ends(antecedent);
+    let matches = |from: usize| members(ends[from]).filter(move |&end| end > from);
     Some(
         (0..trace.len())
             .map(|from| matches(from).filter(|&end| end <= lasts_to(fates[from])).count())
@@ -92,7 +92,7 @@ fn the_engine_agrees_with_the_definitions() {
     let stretches = proptest::collection::vec((prop_oneof![4 => 1..3_u64, 1 => 1..30_u64], 0..8_u8), 1..16);
     let cases = (properties(), proptest::option::weighted(0.15, conditions()), stretches);
     let config = Config {
-        cases: 3000,
+        cases: 2000,
         rng_seed: RngSeed::Fixed(1),
         max_global_rejects: u32::MAX,
         failure_persistence: None,

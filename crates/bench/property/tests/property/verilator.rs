@@ -20,7 +20,7 @@ const SIGNALS: [(&str, u32); 8] = [
     ("out_1_valid", 1),
 ];
 
-const PROPERTIES: [&str; 24] = [
+const PROPERTIES: [&str; 21] = [
     "out_0_valid && !out_0_ready |=> out_0_valid && $stable(out_0_data)",
     "in_0_valid && !in_0_ready |=> in_0_valid && !$changed(in_0_data)",
     "$fell(out_0_valid) |-> $past(out_0_ready)",
@@ -38,14 +38,33 @@ const PROPERTIES: [&str; 24] = [
     "out_0_valid ##1 !out_0_valid ##2 out_0_valid |=> out_0_valid",
     "(out_0_valid && !out_0_ready)[*4] |=> out_0_ready",
     "$rose(out_0_valid) |-> out_0_valid[*2]",
-    "$rose(out_0_valid) |-> out_0_valid[*1:3] ##1 out_0_ready",
-    "$rose(out_0_valid) |-> out_0_valid throughout out_0_ready[->1]",
     "$rose(out_0_valid) |-> out_0_valid throughout (out_0_valid ##2 1)",
     "not (out_0_valid && out_1_valid && !in_0_valid)",
-    "$rose(out_0_valid) |-> (out_0_valid ##1 out_0_valid) or (out_0_ready ##2 out_0_valid)",
     "out_0_valid |-> out_0_valid until out_0_ready",
     "disable iff (!in_0_valid) in_0_ready |=> in_0_ready",
 ];
+
+/// Verilator 5.052's verdicts on these differ from its own on the same written out, so it is given that form.
+const SPELT_OUT: [[&str; 2]; 3] = [
+    [
+        "$rose(out_0_valid) |-> out_0_valid[*1:3] ##1 out_0_ready",
+        "!out_0_ready |-> !(!out_0_valid && ($past(rose) || $past(rose, 2) && $past(waits)) \
+         || $past(rose, 3) && $past(waits, 2) && $past(waits))",
+    ],
+    [
+        "$rose(out_0_valid) |-> out_0_valid throughout out_0_ready[->1]",
+        "rose |-> out_0_valid until out_0_valid && out_0_ready",
+    ],
+    [
+        "$rose(out_0_valid) |-> (out_0_valid ##1 out_0_valid) or (out_0_ready ##2 out_0_valid)",
+        "!out_0_valid |-> !($past(rose && !out_0_ready) || $past(rose && out_0_ready, 2) && !$past(out_0_valid))",
+    ],
+];
+
+/// Each as the engine has it, and as Verilator does.
+fn properties() -> impl Iterator<Item = [&'static str; 2]> {
+    PROPERTIES.into_iter().map(|text| [text; 2]).chain(SPELT_OUT)
+}
 
 /// Random senders that keep to the link's rule. Each cycle prints its wires, and each assertion its failures.
 fn testbench() -> String {
@@ -55,6 +74,8 @@ fn testbench() -> String {
   logic [8:0] in_0_data = 0, in_1_data = 0, out_0_data, out_1_data;
   logic in_0_ready, in_1_ready, out_0_valid, out_1_valid;
   logic [63:0] dice;
+  logic was_valid = 0;
+  wire rose = out_0_valid && !was_valid, waits = out_0_valid && !out_0_ready;
   multiplus_switch #(.DEPTH(2)) switch (.*);
   initial begin
     if (!$value$plusargs(\"seed=%d\", dice)) $fatal;
@@ -62,7 +83,7 @@ fn testbench() -> String {
     $finish;
   end
   always @(posedge clk) begin
-    rst <= 0;
+    {rst, was_valid} <= {1'b0, out_0_valid};
     dice <= dice * 64'd6364136223846793005 + 64'd1442695040888963407;
     if (!rst && (!in_0_valid || in_0_ready)) {in_0_valid, in_0_data} <= {|dice[63:62], dice[61:53]};
     if (!rst && (!in_1_valid || in_1_ready)) {in_1_valid, in_1_data} <= {dice[52], dice[51:43]};
@@ -73,7 +94,7 @@ fn testbench() -> String {
     let names = SIGNALS.map(|(name, _)| name).join(", ");
     writeln!(text, "  always @(posedge clk) $display(\"wires{}\", {names});", " %0d".repeat(SIGNALS.len()))
         .unwrap();
-    for (place, property) in PROPERTIES.iter().enumerate() {
+    for (place, [_, property]) in properties().enumerate() {
         writeln!(
             text,
             "  assert property (@(posedge clk) {property}) else $display(\"fails {place} %0d\", $time / 10);"
@@ -124,7 +145,7 @@ fn each_assertion_first_fails_in_the_cycle_in_which_verilator_says() {
                 .map(|rest| Vec::from_iter(rest.split(' ').map(|word| word.parse::<u64>().unwrap())))
         };
         let trace = Vec::from_iter(numbers("wires ").map(|wires| (1, wires)));
-        for (place, property) in (0..).zip(PROPERTIES) {
+        for (place, [property, _]) in (0..).zip(properties()) {
             let theirs = numbers("fails ").find(|failure| failure[0] == place).map(|failure| failure[1]);
             let ours =
                 play(Kind::Assert, property, &SIGNALS, &trace).unwrap().failure.map(|(cycle, _)| cycle);
