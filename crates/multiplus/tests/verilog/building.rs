@@ -68,7 +68,7 @@ fn a_design_that_halts_fails_in_that_cycle_and_its_files_are_whole() {
         wellen::simple::read(folder.path("run.vcd")).unwrap();
     }
     let waves = wellen::simple::read(folder.path("out/failure.vcd")).unwrap();
-    assert!(waves.hierarchy().lookup_var(&["multiplus", "design"], &"token").is_some());
+    assert!(waves.hierarchy().lookup_var(&["multiplus", "design"], "token").is_some());
     assert!(folder.read("out/failure.gtkw").contains("multiplus.design.token[3:0]"));
 }
 

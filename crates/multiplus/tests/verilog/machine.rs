@@ -82,7 +82,7 @@ fn a_bug_is_laid_to_its_instance_whose_inner_signals_are_traced() {
     assert_eq!(folder.run(&format!("{replay} --json")).json()["violation"], ran.json()["violation"]);
     let waves = wellen::simple::read(folder.path("replay.vcd")).unwrap();
     let path = ["multiplus", "data_network", "stage_3", "switch_0", "output_1", "fifo"];
-    assert!(waves.hierarchy().lookup_var(&path, &"count").is_some());
+    assert!(waves.hierarchy().lookup_var(&path, "count").is_some());
 }
 
 #[test]
