@@ -91,8 +91,8 @@ proc check_values {rows text times} {
             incr index
             lassign $row name flags folded
             if {$row eq {} || $folded} continue
-            # In a VCD a state is a string, which has no range.
-            set is_state [expr {$flags in {20 2024}}]
+            # In a VCD a state or a row is a string, which has no range.
+            set is_state [expr {$flags in {20 2024 820}}]
             lassign [dict get $signals [expr {$is_state ? [lindex [split $name {[}] 0] : $name}]] code width
             set value [value_before $text [lindex $next 0] $code [expr {$width == 1 && !$is_state}]]
             demand "$name at $time ns" [gtkwave::getTraceValueAtMarkerFromIndex $index] [spelt $value $width $flags]

@@ -43,6 +43,8 @@ for rest in 5000 0; do
     run run late.toml --vcd story.vcd
     SUBJECT=$((905 * 40)) check . story.gtkw story.vcd
 done
+run run dma --from 50 --to 300 --vcd strict.vcd --strict-vcd
+check . strict.gtkw dma.vcd
 both fast -1 run fast-network --from 7
 both crossbar -1 run crossbar
 both explained -1 explain tree-saturation --set traffic.cycles=2000 --slowest
@@ -52,6 +54,7 @@ long=(run epoch-alias --set interface.timeout=3000 --set fault.0.until=8500)
 both long "$(marker "${long[@]}")" "${long[@]}" --from 1000
 violation=$(marker run epoch-alias)
 both violation $violation run epoch-alias
+both triggered $violation run epoch-alias --trigger violation --before 100
 both late $violation run epoch-alias --from 556
 grep -qx "#$((556 * 40))" <(grep -m1 '^#' late.vcd) || fail "late.vcd does not begin with cycle 556"
 run run epoch-alias --from 556 --vcd packed.vcd.gz --fst unnamed

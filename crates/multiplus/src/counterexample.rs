@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use multiplus_input::shell_word;
 
-use crate::observe::{Until, Waveform};
+use crate::observe::{Rows, Until, Waveform};
 use crate::wave::{Output, View};
 use crate::{Cycle, Error, Options, Scenario, Story, Testbench};
 
@@ -35,12 +35,14 @@ pub(crate) fn write_waveform(scenario: &Scenario, last: Cycle, file: &Path) -> R
         return Err(Error::new(file.display(), "has the name that its waveform needs; end it in .toml"));
     }
     let mut bench = Testbench::with_blocks(scenario, Options::full(), &[])?;
-    let story = Story::of(scenario).with_properties(&bench);
-    let selection = story.selection(&bench).map_err(|error| Error::new(vcd.display(), error))?;
+    let (story, rows) = (Story::of(scenario).with_properties(&bench), Rows::default());
+    let selection =
+        story.selection(&rows.beside(&bench)).map_err(|error| Error::new(vcd.display(), error))?;
     let unwritable = |error| Error::unwritable(vcd.display(), &error);
     let (mut view, output) =
-        (View::new(story.groups(), &selection), fs::File::create(&vcd).map_err(unwritable)?);
-    let mut waveform = Waveform::new(selection, vec![Output::Vcd(Box::new(output))], first..=last);
+        (View::new(&story.groups(), &selection), fs::File::create(&vcd).map_err(unwritable)?);
+    let mut waveform =
+        Waveform::new(&bench, rows, selection, vec![Output::Vcd(Box::new(output))], first..=last);
     bench.watch(&mut [&mut waveform, &mut Until(last)]);
     waveform.finish(&bench).map_err(|failure| unwritable(failure.error))?;
     view.zoom(last.saturating_sub(SHOWN)..last + 1, first..last + 1, Some(last));

@@ -22,7 +22,8 @@
 //! | describe a run | [`Scenario`], from a TOML file or a builder; [`scenario`] has its types |
 //! | run it, under the [`Rule`]s | [`Testbench`] |
 //! | watch it | [`observe`]: waveforms, logs, coverage, usage, and observers of your own |
-//! | read what came of it | [`Report`], [`results`] and [`Explanation`] |
+//! | hold a wire, or read memory | [`Testbench::force`] and [`Testbench::memory`] |
+//! | read what came of it | [`Report`], [`results`], [`Explanation`] and [`Diagnosis`] |
 //! | put in a block of your own | [`hardware`] |
 //! | test a property | [`ScenarioBuilder::assert`] or a file of [`Properties`], on one scenario or on those of [`strategies`] |
 //! | program the nodes | [`Node`], with [`sync`], [`pvm`] and [`deck`] above it |
@@ -32,7 +33,7 @@ pub mod hardware;
 pub mod strategies;
 
 pub use multiplus_catalogue::{Scenario, ScenarioBuilder};
-pub use multiplus_explain::{Explanation, Story, Subject};
+pub use multiplus_explain::{Diagnosis, Explanation, Story, Subject};
 pub use multiplus_machine::{MasterId, Side};
 pub use multiplus_message::Address;
 pub use multiplus_messaging::{deck, pvm, sync};
@@ -61,8 +62,9 @@ pub mod scenario {
 pub mod observe {
     pub use multiplus_check::{Coverage, CoverageWatch};
     pub use multiplus_testbench::{
-        Delivery, Monitors, Next, Observer, SignalHandle, Until, UsageWatch, Value, Waveform,
+        Delivery, Monitors, Next, Observer, SignalHandle, Until, UsageWatch, Value,
     };
+    pub use multiplus_trace::{Rows, Trigger, Waveform};
 }
 
 /// The figures in a [`Report`] or an [`Explanation`].

@@ -42,7 +42,7 @@ impl Signals {
     pub fn show(&self, names: &str) -> String {
         let show = |(signal, value): (&Signal, u64)| match signal.format {
             Format::Binary => format!("{value:b}"),
-            Format::Hex => format!("{value:#x}"),
+            Format::Hex | Format::Text(_) => format!("{value:#x}"),
             Format::Decimal => value.to_string(),
             Format::Named(names) => names.values[value as usize].to_owned(),
         };

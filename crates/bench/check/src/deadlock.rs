@@ -26,7 +26,7 @@ pub fn search(machine: &Machine, start: BusId, names: Names) -> Checked {
         detail += &format!("\n  {}: {holds}; blocked on {link}", names.sender(link));
     }
     let mut violation = violation!(NoDeadlock, start.interface_path(), "{detail}");
-    violation.concerns.extend(walk().take(length + 1).map(|link| Concern::Block(names.sender(link))));
+    violation.concerns.extend(walk().take(length + 1).map(|link| Concern::Link(start.side, link)));
     Err(violation)
 }
 

@@ -68,11 +68,11 @@ impl<T> Flights<T> {
         Some(&self.nodes[place as usize].item)
     }
 
-    /// The oldest item of `key`.
-    pub fn front(&self, key: u64) -> Option<&T> {
+    /// The items of `key`, oldest first.
+    pub fn queue(&self, key: u64) -> impl Iterator<Item = &T> {
         let first = self.nodes.get(self.buckets[self.bucket(key)].0 as usize);
-        let mut chain = std::iter::successors(first, |node| self.nodes.get(node.next as usize));
-        chain.find(|node| node.key == key).map(|node| &node.item)
+        let chain = std::iter::successors(first, |node| self.nodes.get(node.next as usize));
+        chain.filter(move |node| node.key == key).map(|node| &node.item)
     }
 
     /// Every item with its key, in no set order.

@@ -24,4 +24,4 @@ pub use coverage::{Coverage, CoverageWatch};
 pub use fate::Fate;
 pub use names::{MessageId, Names};
 pub use rule::Rule;
-pub use violation::{Checked, Concern, Violation, WrongPin};
+pub use violation::{Attempt, Checked, Concern, Violation, WrongPin};

@@ -40,6 +40,17 @@ pub struct Arrival<T> {
     pub origin: T,
 }
 
+/// A message that is under way.
+#[derive(Clone, Copy, Debug)]
+pub struct Sighting<'a, T> {
+    /// Which it is.
+    pub id: MessageId,
+    /// The note that its source announced.
+    pub origin: &'a T,
+    /// The destination and the tag that it was sent with, once it has wholly entered.
+    pub sent: Option<(usize, u8)>,
+}
+
 #[derive(Clone, Debug, Default)]
 struct Port<T> {
     /// The cycle in which the first packet of its latest message entered.
@@ -116,8 +127,31 @@ impl<T: Copy + Default> NetworkWatch<T> {
     /// The note of a message that is under way, if packets are followed.
     pub fn origin_of(&self, id: MessageId) -> Option<&T> {
         let (entering, origin) = self.entering(id.source.into());
-        let flight = || self.flights.front(key(id.source.into(), id.serial));
+        let flight = || self.flights.queue(key(id.source.into(), id.serial)).next();
         if entering == id { Some(origin) } else { flight().map(|flight| &flight.origin) }
+    }
+
+    /// The message whose first packet is on a `link` in this cycle. Unless packets are followed, it is the
+    /// one between these `ends` that comes `after` a serial number.
+    pub fn sighting(
+        &self,
+        link: Link,
+        [from, to]: [usize; 2],
+        after: Option<u32>,
+    ) -> Option<Sighting<'_, T>> {
+        let (source, flight) = match &self.tracker {
+            Some(tracker) => {
+                let (MessageId { source, serial }, _) = tracker.shown(link)?;
+                (source.into(), self.flights.queue(key(source.into(), serial)).next())
+            }
+            None => (from, self.flights.queue(key(from, to as u32)).find(|own| Some(own.serial) > after)),
+        };
+        let (entering, origin) = self.entering(source);
+        Some(flight.map_or(Sighting { id: entering, origin, sent: None }, |flight| Sighting {
+            id: MessageId { serial: flight.serial, ..entering },
+            origin: &flight.origin,
+            sent: Some((flight.frame.destination(), flight.frame.tag.byte())),
+        }))
     }
 
     /// The notes of the messages that have wholly entered and not arrived.

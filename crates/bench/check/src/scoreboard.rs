@@ -10,7 +10,7 @@ use multiplus_message::{Burst, MAX_BURST, Word};
 use multiplus_rtl::{Cycle, NEVER};
 
 use crate::shadow::{ShadowMemory, hex};
-use crate::{Checked, Violation, require, violation};
+use crate::{Attempt, Checked, Violation, require, violation};
 
 /// One access by a processor or a DMA controller. A copy travels with its messages.
 #[derive(Clone, Copy, Debug)]
@@ -56,9 +56,14 @@ impl Access {
     /// Notes that a violation concerns it.
     #[cold]
     pub fn concerned(&self, violation: Box<Violation>) -> Box<Violation> {
-        let near = self.master.cluster();
-        let far = if self.is_remote() { self.word.address().cluster() } else { near };
-        violation.on_trip(self.side, [near, far], self.start)
+        let Self { master, side, word, start, .. } = *self;
+        match word.is_control() {
+            true => Box::new(Violation { since: violation.since.min(start), ..*violation }),
+            false => {
+                let (is_read, address, size) = (word.is_read(), word.address(), word.bytes());
+                violation.on_trip(Attempt { master, side, is_read, address, size, start })
+            }
+        }
     }
 
     /// Checks a transfer that `node` commits on this access's behalf.

@@ -35,7 +35,12 @@ impl ShadowMemory {
         misread.map_or(Ok(()), Err)
     }
 
-    /// Replaces such bytes.
+    /// Takes any number of `bytes` that a memory has from the start.
+    pub fn fill(&mut self, address: Address, bytes: &[u8]) {
+        bytes.chunks(1).enumerate().for_each(|(place, byte)| self.write(address.plus(place), byte));
+    }
+
+    /// Replaces bytes within one aligned word.
     pub fn write(&mut self, address: Address, bytes: &[u8]) {
         let page = self.pages.entry(address.bits() / PAGE as u64).or_insert_with(|| Box::new([0; PAGE]));
         page[address.offset() as usize % PAGE..][..bytes.len()].copy_from_slice(bytes);

@@ -2,7 +2,9 @@
 
 use std::fmt;
 
-use multiplus_machine::Side;
+use multiplus_machine::{MasterId, Side};
+use multiplus_message::Address;
+use multiplus_route::{Cube, Link};
 use multiplus_rtl::{Cycle, NEVER};
 use serde::Serialize;
 
@@ -75,8 +77,10 @@ pub struct WrongPin {
 /// Something to look at beside the block at fault.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Concern {
-    /// Another block.
-    Block(String),
+    /// A link in the ring of a deadlock.
+    Link(Side, Link),
+    /// An access.
+    Access(Attempt),
     /// A signal of a property.
     Signal(String),
     /// That of a message, between two ports.
@@ -88,6 +92,23 @@ pub enum Concern {
         /// Its destination.
         to: usize,
     },
+}
+
+/// An access or an op that a violation concerns.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Attempt {
+    /// Whose it is.
+    pub master: MasterId,
+    /// Its bus.
+    pub side: Side,
+    /// Whether data go to the master.
+    pub is_read: bool,
+    /// The first byte that it reaches.
+    pub address: Address,
+    /// How many it does.
+    pub size: usize,
+    /// The cycle in which it began.
+    pub start: Cycle,
 }
 
 impl Violation {
@@ -110,6 +131,15 @@ impl Violation {
     /// The first cycle worth tracing: before its message or access began, if it concerns one.
     pub fn lead_up(&self) -> Cycle {
         self.cycle.saturating_sub((self.cycle.saturating_sub(self.since) + 2).clamp(LEAD_UP.0, LEAD_UP.1))
+    }
+
+    /// The network, source and destination of each message that it concerns. An access to a cluster that a
+    /// machine of this `cube` lacks never leaves its bus, and has none.
+    pub fn ways(&self, cube: Cube) -> impl Iterator<Item = (Side, usize, usize)> {
+        self.concerns.iter().filter_map(move |concern| match *concern {
+            Concern::Way { side, from, to } if from.max(to) < cube.ports() => Some((side, from, to)),
+            _ => None,
+        })
     }
 
     /// The same violation, in `cycle`.
@@ -145,14 +175,17 @@ impl Violation {
         self
     }
 
-    /// The same, of an access from one cluster to another or to itself.
+    /// The same, of an access and of any messages that it takes.
     #[cold]
-    pub fn on_trip(mut self: Box<Self>, side: Side, [near, far]: [usize; 2], since: Cycle) -> Box<Self> {
-        self.since = self.since.min(since);
+    pub fn on_trip(mut self: Box<Self>, attempt: Attempt) -> Box<Self> {
+        let Attempt { master, side, address, start, .. } = attempt;
+        let (near, far) = (master.cluster(), address.cluster());
+        self.concerns.push(Concern::Access(attempt));
+        self.since = self.since.min(start);
         if near == far {
             self
         } else {
-            self.on_way(side, [near, far], since).on_way(side, [far, near], since)
+            self.on_way(side, [near, far], start).on_way(side, [far, near], start)
         }
     }
 }

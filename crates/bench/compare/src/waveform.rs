@@ -1,12 +1,13 @@
 //! The design and the model side by side: a VCD on the dump's own time axis, and its view.
 //!
-//! `multiplus-wave` is not used, as it has neither x nor any clock but the model's.
+//! The writer of `multiplus-wave` is not used, as it has neither x nor any clock but the model's.
 
 use std::fmt::Write as _;
 use std::io::{self, BufWriter, Write};
 
 use multiplus_input::{Error, printable};
 use multiplus_rtl::{Format, Probe, Signal};
+use multiplus_wave::rows::PinRows;
 
 use crate::blocks::Pin;
 use crate::checker::{Checker, Frame, Mismatch};
@@ -31,7 +32,8 @@ pub(crate) struct Waveform<'a> {
     /// The code, width and last value of each signal.
     signals: Vec<(String, u32, Option<Logic>)>,
     outputs: Vec<usize>,
-    /// The model's registers, which are the last of `signals`.
+    rows: PinRows,
+    /// Those, and then the model's registers. They are the last of `signals`.
     state: Vec<Signal>,
     last_edge: Option<u64>,
 }
@@ -64,9 +66,21 @@ pub(crate) fn state_signals(checker: &Checker) -> Vec<Signal> {
     probe.signals().to_vec()
 }
 
-/// A register's name in the scope `model`, and the width that it is declared with. A state is a string.
+/// The rows of a block with these `pins`, and their signals.
+fn rows(pins: &[Pin]) -> (PinRows, Vec<Signal>) {
+    let (rows, mut probe) =
+        (PinRows::new(pins.iter().map(|pin| (&*pin.name, pin.width))), Probe::describing());
+    rows.probe(&mut probe);
+    (rows, probe.signals().to_vec())
+}
+
+fn is_string(signal: &Signal) -> bool {
+    matches!(signal.format, Format::Named(_) | Format::Text(_))
+}
+
+/// The name of a row or a register, and the width that it is declared with.
 fn declared(signal: &Signal) -> (String, u32) {
-    (signal.name.replace('.', "_"), if matches!(signal.format, Format::Named(_)) { 1 } else { signal.width })
+    (signal.name.replace('.', "_"), if is_string(signal) { 1 } else { signal.width })
 }
 
 impl<'a> Waveform<'a> {
@@ -88,16 +102,19 @@ impl<'a> Waveform<'a> {
             );
             signals.push((code, width, None));
         }
-        header += "$scope module model $end\n";
-        for signal in &state {
-            let (code, (name, width)) = (code(signals.len()), declared(signal));
-            let kind = if matches!(signal.format, Format::Named(_)) { "string" } else { "wire" };
-            let _ = writeln!(
-                header,
-                "$var {kind} {width} {code} {} $end",
-                format!("{name} {}", range(width)).trim()
-            );
-            signals.push((code, signal.width, None));
+        let (rows, row_signals) = rows(pins);
+        for (own, after) in [(&row_signals, "$scope module model $end\n"), (&state, "")] {
+            for signal in own {
+                let (code, (name, width)) = (code(signals.len()), declared(signal));
+                let kind = if is_string(signal) { "string" } else { "wire" };
+                let _ = writeln!(
+                    header,
+                    "$var {kind} {width} {code} {} $end",
+                    format!("{name} {}", range(width)).trim()
+                );
+                signals.push((code, signal.width, None));
+            }
+            header += after;
         }
         header += "$upscope $end\n$upscope $end\n$enddefinitions $end\n";
         Self {
@@ -107,7 +124,8 @@ impl<'a> Waveform<'a> {
             result: Ok(()),
             signals,
             outputs,
-            state,
+            rows,
+            state: [row_signals, state].concat(),
             last_edge: None,
         }
     }
@@ -139,9 +157,15 @@ impl<'a> Waveform<'a> {
             .chain(frame.seen.iter().copied())
             .chain(model)
             .map(|value| (value, Format::Binary));
-        let state = self.state.iter().enumerate().map(|(index, signal)| {
-            (frame.state.get(index).map_or(Logic::X, |&value| Logic::known(value)), signal.format)
-        });
+        match frame.reset.ones | frame.reset.unknown {
+            0 => self.rows.observe(|pin| frame.seen[pin].ones & !frame.seen[pin].unknown),
+            _ => self.rows.reset(),
+        }
+        let mut rows = Probe::default();
+        self.rows.probe(&mut rows);
+        let known = rows.values().iter().chain(&frame.state).map(|&value| Logic::known(value));
+        let state =
+            known.chain(std::iter::repeat(Logic::X)).zip(self.state.iter().map(|signal| signal.format));
         for ((code, width, last), (value, format)) in self.signals[1..].iter_mut().zip(values.chain(state)) {
             let value = Logic { ones: value.ones & mask(*width), unknown: value.unknown & mask(*width) };
             match (last.replace(value) == Some(value), *width, format) {
@@ -149,6 +173,11 @@ impl<'a> Waveform<'a> {
                 (false, _, Format::Named(names)) => {
                     let name = names.values.get(value.ones as usize).filter(|_| value.unknown == 0);
                     writeln!(self.out, "s{} {code}", name.unwrap_or(&"x"))?
+                }
+                (false, _, Format::Text(caption)) => {
+                    let mut text = String::new();
+                    (caption.write)(value.ones, &mut text);
+                    writeln!(self.out, "s{text} {code}")?
                 }
                 (false, 1, _) => writeln!(self.out, "{}{code}", value.binary(1))?,
                 (false, ..) if value.unknown == 0 => writeln!(self.out, "b{:b} {code}", value.ones)?,
@@ -219,8 +248,16 @@ pub(crate) fn view(
         shown.sort_by_key(|pin| (pin.group != culprit.group, pin.neighbourhood != culprit.neighbourhood));
     }
     shown.truncate(SHOWN_PINS);
+    let rows = rows(pins).1;
+    text += if rows.iter().any(|row| row.name == "transaction") { "@20\ncompare.transaction\n" } else { "" };
     for group in shown.chunk_by(|a, b| a.group == b.group) {
         let _ = writeln!(text, "@800200\n-{}", group[0].group);
+        for row in rows
+            .iter()
+            .filter(|row| row.name.rsplit_once('_').is_some_and(|(port, _)| port == group[0].group))
+        {
+            let _ = writeln!(text, "@20\ncompare.{}", row.name);
+        }
         for pin in group {
             let (flags, range) = (if pin.width > 1 { 22 } else { 28 }, range(pin.width));
             let _ = writeln!(text, "@{flags}\ncompare.{}{range}", label(pin, "design"));
@@ -233,7 +270,7 @@ pub(crate) fn view(
     for (index, signal) in state.iter().take(SHOWN_PINS).enumerate() {
         let (name, width) = declared(signal);
         let flags = match signal.format {
-            Format::Named(_) => 20,
+            Format::Named(_) | Format::Text(_) => 20,
             Format::Hex => 22,
             Format::Decimal => 24,
             Format::Binary => 28,

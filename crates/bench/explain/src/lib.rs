@@ -1,6 +1,8 @@
-//! Making sense of a run: the [`Explanation`] of one access or message, and the [`Story`] that a view tells.
+//! Making sense of a run: the [`Explanation`] of one access or message, the [`Diagnosis`] of a violation,
+//! and the [`Story`] that a view tells.
 
 mod access;
+mod diagnosis;
 mod explanation;
 mod flight;
 mod part;
@@ -9,6 +11,7 @@ mod subject;
 mod tenure;
 mod text;
 
+pub use diagnosis::Diagnosis;
 pub use explanation::Explanation;
 pub use part::{Delay, Part};
 pub use story::Story;

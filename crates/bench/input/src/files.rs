@@ -37,18 +37,30 @@ impl Files {
         limit_mib: u64,
         take: impl FnOnce(&str) -> T,
     ) -> Result<T, Error> {
-        let read = || read_bytes(path, limit_mib).map(Arc::new);
-        let bytes = match self.lock() {
-            Some(kept) if kept.contains_key(path) => kept[path].clone(),
-            Some(mut kept) => kept.entry(path.into()).or_insert(read()?).clone(),
-            None => read()?,
-        };
+        let bytes = self.fetch(path, || read_bytes(path, limit_mib, true))?;
         let copy = match decode(&bytes) {
             Cow::Borrowed(text) => return Ok(take(text)),
             Cow::Owned(copy) => copy,
         };
         drop(bytes);
         Ok(take(&copy))
+    }
+
+    /// The bytes of a binary file of at most `limit_mib`, just as they are.
+    pub fn bytes(&self, path: &Path, limit_mib: u64) -> Result<Arc<Vec<u8>>, Error> {
+        self.fetch(path, || read_bytes(path, limit_mib, false))
+    }
+
+    fn fetch(
+        &self,
+        path: &Path,
+        read: impl FnOnce() -> Result<Vec<u8>, Error>,
+    ) -> Result<Arc<Vec<u8>>, Error> {
+        Ok(match self.lock() {
+            Some(kept) if kept.contains_key(path) => kept[path].clone(),
+            Some(mut kept) => kept.entry(path.into()).or_insert(read()?.into()).clone(),
+            None => read()?.into(),
+        })
     }
 
     fn lock(&self) -> Option<MutexGuard<'_, Kept>> {
@@ -80,7 +92,7 @@ fn decode(bytes: &[u8]) -> Cow<'_, str> {
     encoding_rs::UTF_8.decode(bytes).0
 }
 
-fn read_bytes(path: &Path, limit_mib: u64) -> Result<Vec<u8>, Error> {
+fn read_bytes(path: &Path, limit_mib: u64, is_text: bool) -> Result<Vec<u8>, Error> {
     let error = |cause: String| Error::new(path.display(), cause);
     let unreadable = |cause: io::Error| error(format!("cannot be read: {cause}"));
     let too_large = || error(format!("is larger than the limit of {limit_mib} MiB"));
@@ -90,12 +102,12 @@ fn read_bytes(path: &Path, limit_mib: u64) -> Result<Vec<u8>, Error> {
         return Err(too_large());
     }
     let mut file = BufReader::new(file);
-    let is_packed = file.fill_buf().map_err(unreadable)?.starts_with(&GZIP_MARK);
+    let is_packed = is_text && file.fill_buf().map_err(unreadable)?.starts_with(&GZIP_MARK);
     let file: Box<dyn Read> = if is_packed { Box::new(MultiGzDecoder::new(file)) } else { Box::new(file) };
     // A pipe has no size, and the wrong file is refused before a gigabyte of it is read.
     let (mut file, mut bytes) = (file.take(limit + 1), Vec::with_capacity(size as usize));
     file.by_ref().take(1 << 12).read_to_end(&mut bytes).map_err(unreadable)?;
-    if decode(&bytes).contains('\0') {
+    if is_text && decode(&bytes).contains('\0') {
         return Err(error("is not a text file; save it as UTF-8".into()));
     }
     file.read_to_end(&mut bytes).map_err(unreadable)?;

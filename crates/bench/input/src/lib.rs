@@ -4,6 +4,7 @@ mod error;
 mod files;
 mod header;
 mod number;
+pub mod readmemh;
 mod rows;
 
 pub use error::{Error, printable, quoted, shell_word, suggest};

@@ -5,6 +5,7 @@ use multiplus_machine::Machine;
 use multiplus_rtl::{Cycle, Design, NEVER, Probe};
 use serde::{Deserialize, Serialize};
 
+use crate::automaton::attempts::PropertyStatus;
 use crate::automaton::states::MOST_TIMERS;
 use crate::binding::{Binding, Unbound, bind};
 use crate::language::syntax::Clock;
@@ -191,6 +192,14 @@ impl Checker {
             first = first.or(grief.map(|(instance, grief)| (watch.first + instance, grief)));
         }
         first.map(|(instance, grief)| self.breach(instance, grief))
+    }
+
+    /// Whether an instance has turned to `MATCHED` in the last sample.
+    pub fn has_new_match(&self) -> bool {
+        self.changed.iter().any(|&instance| {
+            let watch = &self.watches[self.instances[instance].watch];
+            watch.statuses[instance - watch.first] == PropertyStatus::Matched
+        })
     }
 
     /// The first cycle that must be sampled even if no signal changes.

@@ -2,6 +2,7 @@
 
 use std::fmt::{self, Display};
 use std::marker::PhantomData;
+use std::ops::Range;
 use std::sync::Arc;
 
 use multiplus_input::Error;
@@ -10,7 +11,9 @@ use multiplus_program::{Failure, Node};
 use multiplus_property::{Kind, Wording};
 use multiplus_rtl::Cycle;
 
-use crate::description::{Description, Fabric, Machine, Master, Message, Messages, Op, Property, Whole};
+use crate::description::{
+    Description, Fabric, Force, Hex, Level, Machine, Master, Memory, Message, Messages, Op, Property, Whole,
+};
 use crate::plan::{Catalogue, Software, Team};
 use crate::reading::print;
 use crate::reading::source::{Built, Source};
@@ -104,6 +107,20 @@ impl<C: Catalogue + Default> ScenarioBuilder<C> {
     /// Adds a fault. `keys` are the lines of its `[[fault]]` table.
     pub fn fault(self, keys: impl Display) -> Self {
         self.edit(|built| built.faults.push(keys.to_string()))
+    }
+
+    /// Holds a wire of a link or a bus at a number, or at a state's name, in some `cycles`.
+    pub fn force(self, signal: &str, value: impl Into<Level>, cycles: Range<Cycle>) -> Self {
+        let (from, until) = (Some(Whole(cycles.start)), Some(cycles.end).filter(|&end| end != Cycle::MAX));
+        let force = Force { signal: signal.into(), value: value.into(), from, until };
+        self.edit(|built| built.description.force.get_or_insert_default().push(force))
+    }
+
+    /// Has a node's memory hold `bytes` from the start.
+    pub fn memory(self, node: usize, offset: usize, bytes: &[u8]) -> Self {
+        let memory =
+            Memory { node, offset: Some(offset), data: Some(Hex(bytes.into())), ..Memory::default() };
+        self.edit(|built| built.description.memory.get_or_insert_default().push(memory))
     }
 
     /// Adds an assertion, whose signals have their full names. `docs/properties.md` has the language.

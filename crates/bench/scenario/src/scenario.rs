@@ -189,7 +189,7 @@ impl<C> Scenario<C> {
     /// The files that it was read from.
     pub fn inputs(&self) -> Vec<&Path> {
         let added = self.added.files().iter().map(|file| file.as_path());
-        self.source.file.as_deref().into_iter().chain(self.plan.file()).chain(added).collect()
+        self.source.file.as_deref().into_iter().chain(self.plan.files()).chain(added).collect()
     }
 
     /// The properties that were added to it, and are not in its [`text`](Self::text).
@@ -197,8 +197,8 @@ impl<C> Scenario<C> {
         &self.added
     }
 
-    /// The message or replay file of a [`snapshot`](Self::snapshot), and the bytes that it had.
-    pub fn kept_file(&self) -> Option<(&Path, Arc<Vec<u8>>)> {
-        self.plan.file().and_then(|path| Some((path, self.source.files.kept(path)?)))
+    /// The [files](Plan::files) of a [`snapshot`](Self::snapshot), and the bytes that each had.
+    pub fn kept_files(&self) -> impl Iterator<Item = (&Path, Arc<Vec<u8>>)> {
+        self.plan.files().into_iter().filter_map(|path| Some((path, self.source.files.kept(path)?)))
     }
 }

@@ -11,9 +11,11 @@ use rustc_hash::FxHashMap;
 
 use multiplus_check::MessageId;
 use multiplus_check::links::Tracker;
-use multiplus_scenario::plan::{Effect, Fault, Target};
+use multiplus_scenario::plan::{Effect, Fault, Force, Plan, Target};
 use multiplus_scenario::traffic::fraction;
 use serde::Serialize;
+
+use crate::forces::{Forces, Hold, Wire};
 
 /// Stands for what a `valid` that is stuck high offers while its sender has no message.
 const PHANTOM: MessageId = MessageId { source: u16::MAX, serial: 0 };
@@ -53,9 +55,10 @@ struct Hit {
 #[derive(Debug)]
 pub(crate) struct Injector {
     faults: Vec<Fault>,
+    pub forces: Forces,
     seed: u64,
     pub accounts: Vec<FaultAccount>,
-    /// The cycles in which a fault begins or ends, latest first.
+    /// The cycles in which a fault or a force begins or ends, latest first.
     turns: Vec<Cycle>,
     /// By network, then link. Empty for a network that has no fault.
     links: [Vec<Carried>; 2],
@@ -67,6 +70,8 @@ pub(crate) struct Injector {
     /// Those that a fault may touch in this cycle.
     visited: Vec<Link>,
     hits: FxHashMap<(Side, MessageId), Vec<Hit>>,
+    /// The faults that changed the last packet to be changed on each link.
+    flippers: FxHashMap<(Side, Link), Vec<usize>>,
     /// The nodes that have memory faults, and the delays that their ports last showed.
     memories: Vec<(usize, [Option<Cycle>; 3])>,
     /// The faults counted as reported for the message that last arrived at each port.
@@ -74,7 +79,10 @@ pub(crate) struct Injector {
 }
 
 impl Injector {
-    pub fn new(faults: &[Fault], seed: u64, links: usize) -> Self {
+    pub fn new(plan: &Plan) -> Self {
+        let (faults, seed, links) = (&plan.faults, plan.seed, plan.cube().links());
+        // Every link is then watched, so that what follows from the force is judged.
+        let is_forced = plan.forces.iter().any(Force::is_on_a_link);
         let mut turns: Vec<Cycle> =
             faults.iter().flat_map(|fault| [fault.cycles.start, fault.cycles.end]).collect();
         turns.sort_unstable_by(|a, b| b.cmp(a));
@@ -89,14 +97,17 @@ impl Injector {
         Self {
             memories: nodes.into_iter().map(|node| (node, [None; 3])).collect(),
             faults: faults.to_vec(),
+            forces: Forces::default(),
+            flippers: FxHashMap::default(),
             seed,
             accounts: faults
                 .iter()
                 .map(|fault| FaultAccount { fault: fault.to_string(), ..FaultAccount::default() })
                 .collect(),
             turns,
-            links: Side::BOTH
-                .map(|side| vec![Carried::default(); if sites(side).count() > 0 { links } else { 0 }]),
+            links: Side::BOTH.map(|side| {
+                vec![Carried::default(); if is_forced || sites(side).count() > 0 { links } else { 0 }]
+            }),
             fixed: Side::BOTH.map(|side| sites(side).filter_map(|site| Some(site.link()?.1)).collect()),
             sweeping: Side::BOTH.map(|side| sites(side).any(|site| site.link().is_none())),
             disturbed: Default::default(),
@@ -112,9 +123,40 @@ impl Injector {
         !self.links[side as usize].is_empty()
     }
 
-    /// Whether a fault can keep a message from ever arriving.
+    /// Whether a fault or a force can keep a message from ever arriving.
     pub fn blocks_for_good(&self) -> bool {
+        let stalls = |hold: &Hold| matches!(hold.wire, Wire::Valid(.., false) | Wire::Ready(.., false));
         self.faults.iter().any(Fault::blocks_for_good)
+            || self.forces.all.iter().any(|hold| stalls(hold) && hold.cycles.end == NEVER)
+    }
+
+    pub fn add_force(&mut self, hold: Hold) {
+        self.add_turn(hold.cycles.start);
+        self.add_turn(hold.cycles.end);
+        self.forces.all.push(hold);
+    }
+
+    /// Ends the forces that are on a signal by cycle `end`.
+    pub fn release(&mut self, signal: (usize, usize), end: Cycle) {
+        let mut ends = Vec::new();
+        for hold in
+            self.forces.all.iter_mut().filter(|hold| hold.signal == signal && hold.cycles.contains(&end))
+        {
+            ends.push(std::mem::replace(&mut hold.cycles.end, end));
+        }
+        for old in ends {
+            self.turns.iter().position(|&turn| turn == old).map(|place| self.turns.remove(place));
+            self.add_turn(end);
+        }
+    }
+
+    fn add_turn(&mut self, cycle: Cycle) {
+        self.turns.insert(self.turns.partition_point(|&turn| turn > cycle), cycle);
+    }
+
+    /// The faults that have changed the packet on a link, if it has been changed and no force holds it.
+    pub fn flippers(&self, side: Side, link: Link) -> &[usize] {
+        self.flippers.get(&(side, link)).filter(|_| !self.forces.hold_data(side, link)).map_or(&[], |own| own)
     }
 
     /// The next cycle in which a fault begins or ends.
@@ -128,6 +170,9 @@ impl Injector {
     pub fn take_turn(&mut self, now: Cycle) -> bool {
         let turns = self.next_turn() <= now;
         while self.turns.pop_if(|turn| *turn <= now).is_some() {}
+        if turns {
+            self.forces.turn(now);
+        }
         turns
     }
 
@@ -164,8 +209,31 @@ impl Injector {
         }
     }
 
+    /// Whether a network's links may have to be disturbed.
+    #[inline]
+    pub fn disturbs(&self, side: Side) -> bool {
+        self.touches(side) || self.forces.touch_links()
+    }
+
     /// Works out this cycle's disturbances of one network, and gives those that change.
     pub fn disturbances(
+        &mut self,
+        (side, fabric): (Side, &Fabric),
+        tracker: Option<&mut Tracker>,
+        now: Cycle,
+        changes: &mut Vec<(Link, Disturbance)>,
+    ) {
+        if let Some(tracker) = tracker.filter(|_| self.touches(side)) {
+            tracker.follow_sockets(fabric);
+            self.strike(side, fabric, tracker, now, changes);
+        }
+        let carried = |link| self.links[side as usize].get(fabric.cube().link_number(link));
+        let faults =
+            |link| carried(link).map_or(Disturbance::default(), |carried: &Carried| carried.disturbance);
+        self.forces.disturb((side, fabric), faults, changes);
+    }
+
+    fn strike(
         &mut self,
         side: Side,
         fabric: &Fabric,
@@ -240,7 +308,7 @@ impl Injector {
         width: u32,
         now: Cycle,
     ) -> Packet {
-        let mut all = 0;
+        let (mut all, mut is_first) = (0, true);
         for fault in 0..self.faults.len() {
             let wires = match self.effect(fault, side, link, now) {
                 Some(Effect::Flip { packet, bit }) => u16::from(packet == count) << bit,
@@ -267,6 +335,10 @@ impl Injector {
             if wires != 0 {
                 self.hit(side, id, Hit { fault, damages: !matches!(index, 1 | 2) });
                 all ^= wires;
+                let flippers = self.flippers.entry((side, link)).or_default();
+                flippers.retain(|_| !is_first);
+                flippers.push(fault);
+                is_first = false;
             }
         }
         Packet::from_wires(all, width)

@@ -2,8 +2,10 @@
 //!
 //! The `multiplus` crate re-exports what testbench authors need, and shows how to use it.
 
+mod control;
 mod events;
 mod faults;
+mod forces;
 mod observers;
 mod options;
 mod properties;
@@ -22,7 +24,7 @@ pub use multiplus_input::Error;
 pub use multiplus_measure::{Evidence, Latency, Measurement, Saturation, Slice};
 pub use multiplus_property::{Kind as PropertyKind, PropertyTally};
 pub use multiplus_scenario::{Op, OpKind, Outcome};
-pub use observers::{Log, Next, Observer, Until, UsageWatch, Waveform};
+pub use observers::{Log, Next, Observer, Until, UsageWatch};
 pub use options::{Checks, Options};
 pub use report::{
     AccessStats, BusUsage, Class, Ending, LinkUsage, MessageCounts, NetworkUsage, Report, Usage, Waiver,

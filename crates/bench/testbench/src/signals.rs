@@ -11,8 +11,8 @@ use crate::{Error, Testbench};
 /// A signal that has been looked up once, to be read in every cycle.
 #[derive(Clone, Copy, Debug)]
 pub struct SignalHandle {
-    block: usize,
-    index: usize,
+    pub(crate) block: usize,
+    pub(crate) index: usize,
     format: Format,
 }
 
@@ -140,7 +140,9 @@ impl Design for Testbench {
 
     fn probe(&self, block: usize, probe: &mut Probe) {
         if block < self.rig.hardware().blocks() {
-            return self.rig.hardware().probe(block, probe);
+            let before = probe.values().len();
+            self.rig.hardware().probe(block, probe);
+            return self.injector.forces.show(block, before, probe);
         }
         if let Some((checker, block)) = self.as_property(block) {
             return checker.probe(block, probe);
@@ -157,11 +159,23 @@ impl Design for Testbench {
     }
 
     fn is_word_active(&self, word: usize) -> bool {
-        self.rig.hardware().is_word_active(word)
+        self.injector.forces.touch_links() || self.rig.hardware().is_word_active(word)
     }
 
     fn probe_word(&self, word: usize, detail: Detail, visit: &mut dyn FnMut(&[Wide]) -> bool) {
-        self.rig.hardware().probe_word(word, detail, visit);
+        let (forces, mut places) = (&self.injector.forces, 0..);
+        if detail == Detail::Brief || !forces.touch_links() {
+            return self.rig.hardware().probe_word(word, detail, visit);
+        }
+        self.rig.hardware().probe_word(word, detail, &mut |wires| {
+            visit(
+                places
+                    .next()
+                    .and_then(|place| forces.show_lanes(word, place, wires))
+                    .as_deref()
+                    .unwrap_or(wires),
+            )
+        });
     }
 
     fn clock_phase(&self) -> (u8, u8) {
@@ -183,6 +197,7 @@ impl Testbench {
     fn visit_own(&self, visit: &mut dyn FnMut(usize)) {
         let own = self.rig.hardware().blocks();
         visit(own);
+        self.injector.forces.blocks().filter(|&block| self.lane_of(block).is_none()).for_each(&mut *visit);
         self.programs().into_iter().flat_map(Programs::active).for_each(|block| visit(own + 1 + block));
         if let Some(checker) = self.checker() {
             checker.visit_active(&mut |block| visit(self.first_property() + block));

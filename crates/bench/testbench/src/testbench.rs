@@ -6,7 +6,8 @@ use std::sync::Arc;
 use multiplus_check::network::NetworkWatch;
 use multiplus_fabric::Fabric;
 use multiplus_machine::{Machine, Side};
-use multiplus_property::Checker;
+use multiplus_property::{Checker, Statement};
+use multiplus_route::Link;
 use multiplus_rtl::{Cycle, NEVER};
 use multiplus_scenario::Scenario;
 use multiplus_scenario::plan::{Carrier, Hardware, Plan};
@@ -37,7 +38,7 @@ pub struct Testbench {
 }
 
 impl Testbench {
-    /// Builds a scenario's hardware, in cycle 0. If a property names a signal that this lacks, the run has
+    /// Builds a scenario's hardware, in cycle 0. If a property or a force names a signal that this lacks, the run has
     /// failed already; [`with_blocks`](Self::with_blocks) returns that as an error.
     pub fn new<C>(scenario: &Scenario<C>) -> Self {
         Self::with_options(scenario, Options::default())
@@ -68,7 +69,7 @@ impl Testbench {
         let hearing = Hearing::default();
         let blocks: Vec<_> = blocks.iter().map(|block| block.heard_by(&hearing)).collect();
         let (hearing, blocks) = ((!blocks.is_empty()).then_some(hearing), &blocks[..]);
-        let injector = Injector::new(&plan.faults, plan.seed, plan.cube().links());
+        let injector = Injector::new(&plan);
         let rig: Box<dyn Rig> = match &plan.hardware {
             Hardware::Machine(machine) => {
                 Box::new(MachineRig::new(machine, &plan, options, &injector, blocks)?)
@@ -98,11 +99,22 @@ impl Testbench {
 
     /// Shows the properties the wires at reset, and begins cycle 0.
     fn start(&mut self) -> Result<(), Error> {
+        self.apply_scenario_forces()?;
         if !self.plan.properties.is_empty() {
             self.checker = Some(Checker::new(&self.plan.properties, self, self.machine())?.into());
         }
         self.step(None);
         Ok(())
+    }
+
+    /// A checker of other `statements`, to be shown a testbench of the same scenario and blocks from cycle 0 on.
+    pub fn checker_for<C>(
+        scenario: &Scenario<C>,
+        blocks: &[Replace],
+        statements: &[Statement],
+    ) -> Result<Checker, Error> {
+        let at_reset = Self::build(Arc::clone(scenario.plan()), Options::default(), blocks)?;
+        Checker::new(statements, &at_reset, at_reset.machine())
     }
 
     /// What it was built from.
@@ -281,6 +293,17 @@ impl Testbench {
     /// The same, to tamper with. The monitors are not told.
     pub fn machine_mut(&mut self) -> Option<&mut Machine> {
         self.rig_mut().map(|rig: &mut MachineRig| &mut rig.machine)
+    }
+
+    /// One of a machine's networks, or a bare fabric's n-cube.
+    pub fn network(&self, side: Side) -> Option<&Fabric> {
+        self.machine().map(|machine| machine.network(side)).or_else(|| self.fabric())
+    }
+
+    /// The faults, by their places in the scenario, that have changed the packet on a link, if it is changed.
+    /// There are none if a force has.
+    pub fn faults_on(&self, side: Side, link: Link) -> &[usize] {
+        self.injector.flippers(side, link)
     }
 
     /// The machine's monitors.

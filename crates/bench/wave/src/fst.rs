@@ -1,4 +1,4 @@
-//! GTKWave's compressed format. It has no strings, so states are numbers, and a view names them.
+//! GTKWave's compressed format. `fst-writer` has no strings, so states are numbers, which a view names, and text is ASCII.
 
 use std::cell::RefCell;
 use std::fs::File;
@@ -11,18 +11,13 @@ use fst_writer::{
 };
 use multiplus_rtl::{Format, Signal};
 
-use crate::sink::{Change, Declaration, Sink, declare, write_binary};
+use crate::sink::{Change, Declaration, MOST_WIRES, Sink, Speller, declare, wires, write_binary};
 
 /// Changes are held in memory until there are this many bytes of them.
 const SECTION_BYTES: usize = 16 << 20;
 
 /// Where the header and a section of changes have their first time: after a type and a length.
 const FIRST_TIME: u64 = 9;
-
-/// A signal's width in an FST. GTKWave applies no filter to one bit, so a state has at least two.
-pub(crate) fn width(signal: &Signal) -> u32 {
-    if let Format::Named(_) = signal.format { signal.width.max(2) } else { signal.width }
-}
 
 /// The file, shared with `fst-writer`, which does not tell how far it has come.
 #[derive(Clone)]
@@ -46,7 +41,8 @@ impl Seek for Shared {
 
 pub(crate) struct FstSink {
     body: FstBodyWriter<Shared>,
-    variables: Vec<(FstSignalId, usize)>,
+    variables: Vec<(FstSignalId, usize, Format)>,
+    speller: Speller,
     first_time: u64,
     first_section: u64,
 }
@@ -68,7 +64,7 @@ impl FstSink {
             Declaration::Enter(scope) => header.scope(scope, "", FstScopeType::Module),
             Declaration::Leave => header.up_scope(),
             Declaration::Signal(name, signal) => {
-                let width = width(signal);
+                let width = wires(signal);
                 let name = if width > 1 { format!("{name} [{}:0]", width - 1) } else { name.to_owned() };
                 let id = header.var(
                     name,
@@ -77,13 +73,19 @@ impl FstSink {
                     FstVarDirection::Implicit,
                     None,
                 )?;
-                variables.push((id, width as usize));
+                variables.push((id, width as usize, signal.format));
                 Ok(())
             }
         })
         .map_err(as_io)?;
         let body = header.finish().map_err(as_io)?;
-        Ok(Self { body, variables, first_time, first_section: file.stream_position()? })
+        Ok(Self {
+            body,
+            variables,
+            speller: Speller::default(),
+            first_time,
+            first_section: file.stream_position()?,
+        })
     }
 }
 
@@ -97,11 +99,17 @@ impl Sink for FstSink {
     }
 
     fn change(&mut self, changes: &[Change]) -> io::Result<()> {
-        let mut text = [0; 64];
+        let mut text = [0; MOST_WIRES];
         changes.iter().try_for_each(|&Change { signal, value }| {
-            let (id, width) = self.variables[signal as usize];
-            write_binary(&mut text, value, width);
-            self.body.signal_change(id, &text[..width]).map_err(as_io)
+            let (id, width, format) = self.variables[signal as usize];
+            // The writer puts zeros before fewer digits than the width.
+            let digits = if let Format::Text(caption) = format {
+                self.speller.binary(caption, value, &mut text)
+            } else {
+                write_binary(&mut text, value, width);
+                width
+            };
+            self.body.signal_change(id, &text[..digits]).map_err(as_io)
         })
     }
 

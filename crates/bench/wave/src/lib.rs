@@ -26,6 +26,7 @@ mod fst;
 mod names;
 mod near;
 mod recorder;
+pub mod rows;
 mod selection;
 mod sink;
 mod taps;

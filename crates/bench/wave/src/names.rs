@@ -7,9 +7,11 @@ use multiplus_rtl::{Design, Format, Probe, Signal};
 /// The outermost scope. Names may be given with or without it.
 pub const TOP: &str = "multiplus";
 
+/// The signals that every waveform has: `clk`, any `network_clk`, and `cycle`.
 pub(crate) fn clocks(design: &dyn Design) -> impl Iterator<Item = Signal> {
     let names = ["clk", "network_clk"].into_iter().take(1 + usize::from(design.clock_phase().1 > 1));
-    names.map(|name| Signal { name: format!("{TOP}.{name}"), width: 1, format: Format::Binary })
+    let signals = names.map(|name| (name, 1, Format::Binary)).chain([("cycle", 64, Format::Decimal)]);
+    signals.map(|(name, width, format)| Signal { name: format!("{TOP}.{name}"), width, format })
 }
 
 pub(crate) fn describe<'a>(
@@ -31,6 +33,7 @@ pub fn visit_signals<B>(
     clocks(design).try_for_each(&mut visit)?;
     let mut probe = Probe::describing();
     (0..design.blocks()).try_for_each(|block| {
-        describe(design, block, &design.path(block), &mut probe).try_for_each(&mut visit)
+        let (path, mut layers) = (design.path(block), design.rows().into_iter().chain([design]));
+        layers.try_for_each(|layer| describe(layer, block, &path, &mut probe).try_for_each(&mut visit))
     })
 }

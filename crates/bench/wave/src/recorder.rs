@@ -24,9 +24,11 @@ const LONGEST_CLOCKED_PAUSE: Cycle = 100_000;
 /// A waveform file to write.
 #[non_exhaustive]
 pub enum Output {
-    /// A value change dump, with states as strings.
+    /// A value change dump, with states and text as strings.
     Vcd(Box<dyn Write + Send>),
-    /// GTKWave's compressed format, with states as numbers.
+    /// One that keeps to IEEE 1364, with states as numbers and text as ASCII on wires.
+    StrictVcd(Box<dyn Write + Send>),
+    /// GTKWave's compressed format, with states and text likewise.
     Fst(File),
 }
 
@@ -51,6 +53,7 @@ impl std::error::Error for WriteFailure {}
 /// Writes the selected signals of a design to waveform files.
 pub struct Recorder {
     taps: Taps,
+    row_taps: Taps,
     /// Network cycles, or *ticks*, in each cycle.
     ratio: u64,
     /// A change of [`CLOCK`] begins a tick, whose number is the value.
@@ -67,11 +70,24 @@ pub struct Recorder {
 impl Recorder {
     /// Starts the writer thread.
     pub fn start(selection: Selection, outputs: Vec<Output>) -> Self {
-        let (taps, ratio) = (Taps::new(&selection), selection.clock_ratio.into());
+        let [taps, row_taps] =
+            [&selection.blocks, &selection.rows].map(|traced| Taps::new(&selection, traced));
+        let ratio = selection.clock_ratio.into();
         let ((full, to_write), (written, empty)) = (bounded(BATCHES), bounded(BATCHES + 2));
         let writer =
             std::thread::spawn(move || write(outputs, selection.signals(), ratio, &to_write, &written));
-        Self { taps, ratio, batch: Vec::new(), started: false, next: 0, full, empty, failed: false, writer }
+        Self {
+            taps,
+            row_taps,
+            ratio,
+            batch: Vec::new(),
+            started: false,
+            next: 0,
+            full,
+            empty,
+            failed: false,
+            writer,
+        }
     }
 
     /// Records the wires of `cycle`. After the first call, call it for every cycle in which
@@ -84,6 +100,9 @@ impl Recorder {
         self.next = tick + 1;
         self.batch.push(Change { signal: CLOCK, value: tick });
         self.taps.sample(design, !self.started, gap, &mut self.batch);
+        if let Some(rows) = design.rows() {
+            self.row_taps.sample(rows, !self.started, gap, &mut self.batch);
+        }
         if std::mem::replace(&mut self.started, true) && self.batch.len() == start + 1 {
             self.batch.pop();
         }
@@ -129,7 +148,8 @@ fn write(
     let mut sinks = Vec::new();
     for (index, output) in outputs.into_iter().enumerate() {
         let sink: Box<dyn Sink> = match output {
-            Output::Vcd(out) => Box::new(VcdSink::new(out, signals).map_err(failure(index))?),
+            Output::Vcd(out) => Box::new(VcdSink::new(out, signals, true).map_err(failure(index))?),
+            Output::StrictVcd(out) => Box::new(VcdSink::new(out, signals, false).map_err(failure(index))?),
             Output::Fst(file) => Box::new(
                 FstSink::new(file, signals, first[0].value * (CYCLE_NS / ratio)).map_err(failure(index))?,
             ),
@@ -161,10 +181,14 @@ fn write_tick(
     changes: &[Change],
 ) -> io::Result<()> {
     let half_tick_ns = CYCLE_NS >> (1 + ratio.ilog2());
+    let cycle = 1 + u32::from(ratio > 1);
     let mut edge = |half: u64, is_first: bool| {
         sink.advance(half * half_tick_ns)?;
         if half & (ratio - 1) == 0 || is_first {
             sink.change(&[Change { signal: CLOCK, value: u64::from(half & ratio == 0) }])?;
+        }
+        if half & (2 * ratio - 1) == 0 || is_first {
+            sink.change(&[Change { signal: cycle, value: half >> (1 + ratio.ilog2()) }])?;
         }
         if ratio > 1 { sink.change(&[Change { signal: NETWORK_CLOCK, value: !half & 1 }]) } else { Ok(()) }
     };

@@ -63,10 +63,12 @@ pub(crate) struct Traced {
     pub lane: Option<(usize, usize)>,
 }
 
-/// A choice of signals. The clock is always the first, and a faster network clock the second.
+/// A choice of signals. It begins with the clock, any faster network clock, and the number of the cycle.
 #[derive(Clone, Debug)]
 pub struct Selection {
     pub(crate) blocks: Vec<Traced>,
+    /// The same of the design's [rows](Design::rows).
+    pub(crate) rows: Vec<Traced>,
     signals: Vec<Signal>,
     /// Cycles of the network's clock in each of the main clock.
     pub(crate) clock_ratio: u8,
@@ -128,6 +130,7 @@ impl Selection {
     ) -> Result<Self, SelectionError> {
         let mut selection = Self {
             blocks: Vec::new(),
+            rows: Vec::new(),
             signals: clocks(design).collect(),
             clock_ratio: design.clock_phase().1,
             globs: Vec::new(),
@@ -138,21 +141,22 @@ impl Selection {
             if !has_block(&path) {
                 continue;
             }
-            let mut traced = Traced {
-                block,
-                picked: BitVec::new(),
-                first: selection.signals.len(),
-                lane: design.lane_of(block),
-            };
-            for signal in describe(design, block, &path, &mut probe) {
-                let picked = has_signal(&signal.name);
-                traced.picked.push(picked);
-                selection.signals.extend(picked.then_some(signal));
+            for (layer, chosen) in
+                [(design.rows(), &mut selection.rows), (Some(design), &mut selection.blocks)]
+            {
+                let Some(layer) = layer else { continue };
+                let (first, lane) = (selection.signals.len(), layer.lane_of(block));
+                let mut traced = Traced { block, picked: BitVec::new(), first, lane };
+                for signal in describe(layer, block, &path, &mut probe) {
+                    let picked = has_signal(&signal.name);
+                    traced.picked.push(picked);
+                    selection.signals.extend(picked.then_some(signal));
+                }
+                chosen.extend(traced.picked.any().then_some(traced));
             }
             if selection.signals.len() > MAX_SIGNALS {
                 return Err(SelectionError::TooMany);
             }
-            selection.blocks.extend(traced.picked.any().then_some(traced));
         }
         Ok(selection)
     }
@@ -162,9 +166,14 @@ impl Selection {
         &self.signals
     }
 
-    /// The clocks, and the other signals.
+    /// The blocks that have any of their [rows](Design::rows) in it.
+    pub fn blocks_with_rows(&self) -> impl Iterator<Item = usize> {
+        self.rows.iter().map(|traced| traced.block)
+    }
+
+    /// The clocks and the cycle, and the other signals.
     pub(crate) fn split_clocks(&self) -> (&[Signal], &[Signal]) {
-        self.signals.split_at(1 + usize::from(self.clock_ratio > 1))
+        self.signals.split_at(2 + usize::from(self.clock_ratio > 1))
     }
 }
 

@@ -2,7 +2,7 @@
 
 use std::io;
 
-use multiplus_rtl::Signal;
+use multiplus_rtl::{Caption, Format, Signal};
 
 /// A new value of the signal with this place in the selection.
 #[derive(Clone, Copy, Debug)]
@@ -54,5 +54,39 @@ pub(crate) fn write_binary(text: &mut [u8], value: u64, digits: usize) {
         // The product has a copy of the byte in every 9 bits, so each byte's top bit is the next.
         let spread = u64::from(byte).wrapping_mul(0x8040_2010_0804_0201) >> 7 & 0x0101_0101_0101_0101;
         *text = (spread | 0x3030_3030_3030_3030).to_le_bytes();
+    }
+}
+
+/// The most wires that a signal has in a file.
+pub(crate) const MOST_WIRES: usize = 512;
+
+/// A signal's width in a file without strings. GTKWave applies no filter to one bit, so a state has at least two.
+pub(crate) fn wires(signal: &Signal) -> u32 {
+    match signal.format {
+        Format::Named(_) => signal.width.max(2),
+        Format::Text(caption) => 8 * caption.letters,
+        _ => signal.width,
+    }
+}
+
+/// Spells the values of rows.
+#[derive(Default)]
+pub(crate) struct Speller(String);
+
+impl Speller {
+    pub fn text(&mut self, caption: &Caption, value: u64) -> &[u8] {
+        self.0.clear();
+        (caption.write)(value, &mut self.0);
+        self.0.truncate(caption.letters as usize);
+        self.0.as_bytes()
+    }
+
+    /// Writes that text as Verilog holds a string, in binary digits. Returns how many.
+    pub fn binary(&mut self, caption: &Caption, value: u64, digits: &mut [u8]) -> usize {
+        let text = self.text(caption, value);
+        text.iter()
+            .zip(digits.chunks_mut(8))
+            .for_each(|(&letter, digits)| write_binary(digits, letter.into(), 8));
+        8 * text.len()
     }
 }

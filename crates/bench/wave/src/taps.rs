@@ -42,7 +42,7 @@ fn entry<T: Default>(items: &mut Vec<T>, index: usize) -> &mut T {
 }
 
 impl Taps {
-    pub fn new(selection: &Selection) -> Self {
+    pub fn new(selection: &Selection, traced: &[Traced]) -> Self {
         let is_deep = selection.signals().iter().any(|signal| Detail::is_deep(&signal.name));
         let detail = if is_deep { Detail::Full } else { Detail::Shallow };
         let mut taps = Self {
@@ -52,7 +52,7 @@ impl Taps {
             detail,
             probe: Probe::default(),
         };
-        for &Traced { block, ref picked, first, lane } in &selection.blocks {
+        for &Traced { block, ref picked, first, lane } in traced {
             let Some((word, lane)) = lane else {
                 let picks = picked.iter_ones().map(|pick| (pick as u32, 0)).collect();
                 *entry(&mut taps.blocks, block) = Some(Box::new(BlockTap { picks, first: first as u32 }));

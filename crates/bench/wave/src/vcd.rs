@@ -2,14 +2,14 @@
 
 use std::io::{self, BufWriter, Write};
 
-use multiplus_rtl::{Format, Names, Signal};
+use multiplus_rtl::{Format, Signal};
 use vcd::{IdCode, ReferenceIndex, TimescaleUnit, VarType};
 
-use crate::sink::{Change, Declaration, Sink, declare, write_binary};
+use crate::sink::{Change, Declaration, MOST_WIRES, Sink, Speller, declare, wires, write_binary};
 
 const BUFFER: usize = 1 << 18;
 /// More than any one line needs.
-const LINE: usize = 96;
+const LINE: usize = MOST_WIRES + 32;
 
 #[derive(Clone, Copy)]
 struct Variable {
@@ -17,7 +17,7 @@ struct Variable {
     suffix: [u8; 8],
     suffix_len: u8,
     is_scalar: bool,
-    names: Option<&'static Names>,
+    format: Format,
 }
 
 /// Changes are formatted here, because the `vcd` crate's way takes ten times as long.
@@ -28,10 +28,12 @@ pub(crate) struct VcdSink {
     used: usize,
     /// How many times have been written. The first holds every signal, under `$dumpvars`.
     times: u64,
+    has_strings: bool,
+    speller: Speller,
 }
 
 impl VcdSink {
-    pub fn new(mut out: Box<dyn Write + Send>, signals: &[Signal]) -> io::Result<Self> {
+    pub fn new(mut out: Box<dyn Write + Send>, signals: &[Signal], has_strings: bool) -> io::Result<Self> {
         let mut header = vcd::Writer::new(BufWriter::new(&mut out));
         header.version("multiplus")?;
         header.timescale(1, TimescaleUnit::NS)?;
@@ -40,10 +42,10 @@ impl VcdSink {
             Declaration::Enter(scope) => header.add_module(scope),
             Declaration::Leave => header.upscope(),
             Declaration::Signal(name, signal) => {
-                let names = if let Format::Named(names) = signal.format { Some(names) } else { None };
-                let is_scalar = signal.width == 1 && names.is_none();
+                let is_string = has_strings && matches!(signal.format, Format::Named(_) | Format::Text(_));
                 let (kind, width) =
-                    if names.is_some() { (VarType::String, 1) } else { (VarType::Wire, signal.width) };
+                    if is_string { (VarType::String, 1) } else { (VarType::Wire, wires(signal)) };
+                let is_scalar = width == 1 && !is_string;
                 let range = (width > 1).then(|| ReferenceIndex::Range(width as i32 - 1, 0));
                 header.var_def(kind, width, id, name, range)?;
                 let mut suffix = io::Cursor::new([0; 8]);
@@ -52,7 +54,7 @@ impl VcdSink {
                     suffix_len: suffix.position() as u8,
                     suffix: suffix.into_inner(),
                     is_scalar,
-                    names,
+                    format: signal.format,
                 });
                 id = id.next();
                 Ok(())
@@ -61,23 +63,40 @@ impl VcdSink {
         header.enddefinitions()?;
         header.flush()?;
         drop(header);
-        Ok(Self { out, variables, buffer: vec![0; BUFFER + LINE], used: 0, times: 0 })
+        Ok(Self {
+            out,
+            variables,
+            buffer: vec![0; BUFFER + LINE],
+            used: 0,
+            times: 0,
+            has_strings,
+            speller: Speller::default(),
+        })
     }
 
+    /// Leaves room for a line.
     #[inline]
-    fn line(&mut self) -> io::Result<&mut [u8]> {
-        if self.used >= BUFFER {
-            self.out.write_all(&self.buffer[..std::mem::take(&mut self.used)])?;
+    fn make_room(&mut self) -> io::Result<()> {
+        if self.used < BUFFER {
+            Ok(())
+        } else {
+            self.out.write_all(&self.buffer[..std::mem::take(&mut self.used)])
         }
-        Ok(&mut self.buffer[self.used..][..LINE])
     }
+}
+
+/// Writes the value of a string variable. Returns its length.
+fn write_string(line: &mut [u8], text: &[u8]) -> usize {
+    line[0] = b's';
+    line[1..=text.len()].copy_from_slice(text);
+    1 + text.len()
 }
 
 impl Sink for VcdSink {
     fn advance(&mut self, time: u64) -> io::Result<()> {
-        let times = self.times;
-        let mut line = io::Cursor::new(self.line()?);
-        match times {
+        self.make_room()?;
+        let mut line = io::Cursor::new(&mut self.buffer[self.used..]);
+        match self.times {
             0 => writeln!(line, "#{time}\n$dumpvars")?,
             1 => writeln!(line, "$end\n#{time}")?,
             _ => writeln!(line, "#{time}")?,
@@ -89,18 +108,19 @@ impl Sink for VcdSink {
 
     fn change(&mut self, changes: &[Change]) -> io::Result<()> {
         for &Change { signal, value } in changes {
-            let Variable { suffix, suffix_len, is_scalar, names } = self.variables[signal as usize];
-            let line = self.line()?;
-            let length = if let Some(names) = names {
-                let name = names.values[value as usize].as_bytes();
-                line[0] = b's';
-                line[1..=name.len()].copy_from_slice(name);
-                1 + name.len()
-            } else {
-                let (start, digits) = (usize::from(!is_scalar), (value | 1).ilog2() as usize + 1);
-                line[0] = b'b';
-                write_binary(&mut line[start..], value, digits);
-                start + digits
+            self.make_room()?;
+            let Variable { suffix, suffix_len, is_scalar, format } = self.variables[signal as usize];
+            let line = &mut self.buffer[self.used..][..LINE];
+            line[0] = b'b';
+            let length = match (format, self.has_strings) {
+                (Format::Named(names), true) => write_string(line, names.values[value as usize].as_bytes()),
+                (Format::Text(caption), true) => write_string(line, self.speller.text(caption, value)),
+                (Format::Text(caption), false) => 1 + self.speller.binary(caption, value, &mut line[1..]),
+                _ => {
+                    let (start, digits) = (usize::from(!is_scalar), (value | 1).ilog2() as usize + 1);
+                    write_binary(&mut line[start..], value, digits);
+                    start + digits
+                }
             };
             line[length..][..8].copy_from_slice(&suffix);
             self.used += length + usize::from(suffix_len);

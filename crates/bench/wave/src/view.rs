@@ -6,15 +6,15 @@ use std::ops::Range;
 
 use multiplus_rtl::{CYCLE_NS, Cycle, Format, Names, Signal};
 
-use crate::fst;
 use crate::names::TOP;
 use crate::selection::Selection;
+use crate::sink::wires;
 
 /// The most signals that a view shows besides those of its story.
 const MOST_OTHERS: usize = 200;
 /// The window's size, and the width of its wave pane, in pixels. It has room for 38 rows.
 const WINDOW: &str = "1800 1000";
-const PANE: f64 = 1070.0;
+const PANE: f64 = 1280.0;
 /// GTKWave's green and orange, which neighbouring groups take in turn.
 const COLOURS: [u8; 2] = [0, 2];
 
@@ -27,6 +27,11 @@ pub struct Group {
     pub signals: Vec<String>,
     /// The title of the fold that hides this group and its like neighbours, if it is hidden.
     pub fold: Option<String>,
+}
+
+impl Group {
+    /// The fold of the wires that lie behind a story's rows. It is open if globs have asked for them.
+    pub const WIRES: &str = "Raw wires";
 }
 
 /// Groups of traced signals, top to bottom, and the cycles to zoom on.
@@ -57,6 +62,9 @@ impl View {
         let mut groups: Vec<(Group, Vec<Signal>)> =
             story.iter().map(|group| (group.clone(), traced_of(group))).collect();
         groups.retain(|(_, signals)| !signals.is_empty());
+        for (group, _) in groups.iter_mut().filter(|_| !selection.globs.is_empty()) {
+            group.fold.take_if(|fold| fold == Group::WIRES);
+        }
 
         let mut others: Vec<_> =
             selection.globs.iter().zip(traced).filter(|(_, signal)| !told.contains(local(signal))).collect();
@@ -104,22 +112,23 @@ impl View {
         names.values.iter().enumerate().map(|(code, name)| format!("{code} {name}\n")).collect()
     }
 
-    /// A GTKWave save file called `savefile`, for `dumpfile`. An FST dump needs `filters`, which
+    /// A GTKWave save file called `savefile`, for `dumpfile`. A dump without strings needs `filters`, which
     /// gives the path of each enumeration's [`View::filter`].
     pub fn gtkw(&self, dumpfile: &str, savefile: &str, filters: Option<&dyn Fn(&Names) -> String>) -> String {
-        let cycles = self.gtkwave_cycles();
+        let (cycles, (clocks, cycle)) = (self.gtkwave_cycles(), self.clocks.split_at(self.clocks.len() - 1));
         let nanoseconds = ((cycles.end - cycles.start).max(1) * CYCLE_NS) as f64;
         // GTKWave gives 200 pixels to each 2^-zoom units of time.
         let zoom = -(nanoseconds * 200.0 / PANE).log2().max(0.0);
         let mut text = format!(
             "[dumpfile] \"{}\"\n[savefile] \"{}\"\n[timestart] {}\n[size] {WINDOW}\n*{zoom:.2} {}{}\n\
-             [sst_expanded] 1\n[sst_width] 200\n[signals_width] 390\n[treeopen] {TOP}.\n@28\n{}\n",
+             [sst_expanded] 0\n[sst_width] 200\n[signals_width] 440\n[treeopen] {TOP}.\n@28\n{}\n@24\n{}[63:0]\n",
             one_line(dumpfile),
             one_line(savefile),
             cycles.start * CYCLE_NS,
             self.marker.map_or("-1".into(), |cycle| (cycle * CYCLE_NS).to_string()),
             " -1".repeat(26),
-            self.clocks.join("\n"),
+            clocks.join("\n"),
+            cycle[0],
         );
         let enumerations = self.enumerations();
         for groups in self.groups.chunk_by(|(a, _), (b, _)| a.fold == b.fold) {
@@ -132,9 +141,10 @@ impl View {
                     let (flags, width) = match (format, filters) {
                         (Format::Named(names), Some(path)) => {
                             let number = 1 + enumerations.partition_point(|other| other.of < names.of);
-                            (format!("2024\n^{number} {}", one_line(&path(names))), fst::width(signal))
+                            (format!("2024\n^{number} {}", one_line(&path(names))), wires(signal))
                         }
-                        (Format::Named(_), None) => ("20".into(), 1),
+                        (Format::Text(_), Some(_)) => ("820".into(), wires(signal)),
+                        (Format::Named(_) | Format::Text(_), None) => ("20".into(), 1),
                         (Format::Binary, _) => ("28".into(), *width),
                         (Format::Hex, _) => ("22".into(), *width),
                         (Format::Decimal, _) => ("24".into(), *width),

@@ -42,11 +42,11 @@ fn round_trip(output: fn(File) -> Output, first: Cycle, last: Cycle) -> u64 {
     let mut wave = wellen::simple::read(file.path()).unwrap();
     assert_eq!(wave.time_table().last(), Some(&((last + 1) * CYCLE_NS)));
     let signals: Vec<_> = wave.hierarchy().all_vars().map(|var| wave.hierarchy()[var].signal_ref()).collect();
-    assert_eq!(signals.len(), 65);
+    assert_eq!(signals.len(), 66);
     wave.load_signals(&signals);
     for cycle in (first..=last).filter(|cycle| last - first < 5000 || cycle % 37 == 0) {
         let index = wave.time_table().partition_point(|&time| time <= cycle * CYCLE_NS) - 1;
-        for (width, &signal) in (1..).zip(&signals[1..]) {
+        for (width, &signal) in (1..).zip(&signals[2..]) {
             let signal = wave.get_signal(signal).unwrap();
             let offset = signal.get_offset(index as u32).unwrap();
             let bits = signal.get_value_at(&offset, offset.elements - 1).to_bit_string().unwrap();
@@ -99,7 +99,7 @@ impl Design for Fast {
     }
 }
 
-/// The times at which `clk`, `network_clk` and the count change, when these ticks are sampled.
+/// The times at which `clk`, `network_clk`, `cycle` and the count change, when these ticks are sampled.
 fn changes_of_fast(ticks: &[u64]) -> Vec<Vec<u64>> {
     let file = tempfile::NamedTempFile::new().unwrap();
     let selection = Selection::matching(&Fast(0), &["fast".into()]).unwrap();
@@ -122,7 +122,7 @@ fn changes_of_fast(ticks: &[u64]) -> Vec<Vec<u64>> {
 
 #[test]
 fn a_faster_clock_has_its_own_edges_and_a_change_between_samples_is_not_lost() {
-    let clocks = [(0..=80).step_by(20).collect::<Vec<_>>(), (0..=80).step_by(5).collect()];
+    let clocks = [(0..=80).step_by(20).collect::<Vec<_>>(), (0..=80).step_by(5).collect(), vec![0, 40, 80]];
     assert_eq!(changes_of_fast(&[0, 1, 2, 3, 4, 5, 6, 7]), [&clocks[..], &[vec![0, 10, 50]]].concat());
     assert_eq!(changes_of_fast(&[0, 4]), [&clocks[..], &[vec![0, 40]]].concat());
     // Through a very long pause both rest, between whole cycles.

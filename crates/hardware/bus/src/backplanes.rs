@@ -121,6 +121,12 @@ impl Backplanes {
         self.wires.slave_drive.set(lane, outputs.drive);
     }
 
+    /// Sets all the lines of a bus.
+    pub fn set_bus(&mut self, bus: usize, wires: &Wires) {
+        self.wires.set_bus(bus, wires);
+        self.select[bus] = self.decoders[bus].select(Word(wires.ad));
+    }
+
     /// Gives a bus's bundled lines what their drivers have: `ad` is the OR of all, and the status is that
     /// of the slave which acknowledges.
     #[inline(always)]

@@ -52,6 +52,7 @@ mod arbiter;
 mod backplane;
 mod backplanes;
 mod bank;
+mod force;
 mod levels;
 mod masks;
 mod master;
@@ -63,6 +64,7 @@ pub use arbiter::{Arbiter, ArbiterInputs, ArbiterOutputs, Arbiters};
 pub use backplane::Backplane;
 pub use backplanes::Bus;
 pub use bank::{Buses, Clients, MasterWire, Module, Receiver};
+pub use force::{Force, Line};
 pub use masks::{Masks, Modules};
 pub use master::{Master, MasterInputs, MasterOutputs, MasterState, Response};
 pub use protocol::{

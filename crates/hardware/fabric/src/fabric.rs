@@ -246,6 +246,13 @@ impl Fabric {
         self.disturbed.iter().find(|disturbed| disturbed.link == link).map(|disturbed| disturbed.driven)
     }
 
+    /// Whether either end of a link may have `valid` high. It costs less than reading all its wires.
+    #[inline]
+    pub fn may_be_valid(&self, link: Link) -> bool {
+        let Place { row, port, lane } = self.layout.place(link);
+        self.wires.row(VALID, port, row) >> lane & 1 == 1 || !self.disturbed.is_empty()
+    }
+
     /// The wires at a link's sending end.
     #[inline]
     pub fn sent(&self, link: Link) -> LinkState {

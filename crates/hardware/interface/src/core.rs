@@ -247,6 +247,11 @@ impl Core {
         (self.inner.sender, self.serialiser.outputs(&Default::default()).module.into())
     }
 
+    /// The header of that message.
+    pub fn outgoing_header(&self) -> Option<multiplus_message::Header> {
+        self.serialiser.header()
+    }
+
     /// The reply that has just ended, if its slot takes it at the end of this bus cycle. It shows
     /// for one cycle of the links.
     #[inline]

@@ -91,6 +91,12 @@ pub(crate) struct Serialiser {
     shifter: Shifter,
 }
 
+impl Serialiser {
+    pub fn header(&self) -> Option<Header> {
+        (self.state != SenderState::Idle).then_some(self.header)
+    }
+}
+
 impl Block<Ram> for Serialiser {
     type In = SerialiserInputs;
     type Out = SerialiserOutputs;

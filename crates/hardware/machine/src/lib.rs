@@ -37,5 +37,6 @@ pub use ids::{BusId, MasterId, Place, Side};
 pub use machine::Machine;
 pub use memory::{Memory, MemoryInputs, MemoryOutputs, MemoryPort};
 pub use memory_core::NodePortState;
+pub use probe::Part;
 pub use processor::ProcessorState;
 pub use storage::{Storage, Store};

@@ -1,6 +1,6 @@
 //! The blocks of a machine, and its inputs.
 
-use multiplus_bus::{ArbiterInputs, ArbiterOutputs, Buses, MEMBERS, WaitStates};
+use multiplus_bus::{ArbiterInputs, ArbiterOutputs, Buses, Force, MEMBERS, WaitStates};
 use multiplus_fabric::{Disturbance, Vectors};
 use multiplus_interface::{
     CLOCK_RATIOS, Dma, Interfaces, MAX_DMA_BLOCKS, MAX_RECEIVE_SLOTS, MAX_REPLY_BUFFERS,
@@ -13,7 +13,7 @@ use crate::clients::{BusClients, Commit};
 use crate::cluster::{Nets, buses_of};
 use crate::memory_core::MemoryCore;
 use crate::processor::{Processor, Start};
-use crate::{Config, MasterId, MemoryInputs, MemoryOutputs, Place, Side, Storage};
+use crate::{BusId, Config, MasterId, MemoryInputs, MemoryOutputs, Place, Side, Storage};
 
 /// A whole machine. In each cycle, set its inputs, read any wires, and [`tick`](Self::tick).
 #[derive(Debug)]
@@ -131,6 +131,22 @@ impl Machine {
         self.nets.networks[side as usize].disturb(link, disturbance);
         self.nets.networks[side as usize].settle();
         self.settle_sockets();
+    }
+
+    /// Holds lines of buses from this cycle on, in place of any that were held.
+    pub fn force(&mut self, forces: impl IntoIterator<Item = (BusId, Force)>) {
+        self.nets.buses.force(forces.into_iter().map(|(bus, force)| (bus.index(), force)).collect());
+        self.settle();
+    }
+
+    /// A node's RAM, unless its memory has been replaced.
+    pub fn storage(&self, node: usize) -> Option<&Storage> {
+        self.memory_sockets.get(node).is_none().then(|| &self.memories[node].store)
+    }
+
+    /// The same, to fill.
+    pub fn storage_mut(&mut self, node: usize) -> Option<&mut Storage> {
+        self.memory_sockets.get(node).is_none().then(|| &mut self.memories[node].store)
     }
 
     /// Chooses the instructions that clock the switches and the buses, before any is replaced.

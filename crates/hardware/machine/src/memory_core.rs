@@ -76,7 +76,7 @@ impl NodePort {
 /// A store, and the port through which its own node reaches it.
 #[derive(Clone, Debug)]
 pub(crate) struct MemoryCore<S = Storage> {
-    store: S,
+    pub store: S,
     node: NodePort,
     /// What that port committed at the last clock edge.
     commit: Option<Transfer>,

@@ -15,16 +15,19 @@ const PER_SIDE: usize = 3;
 const SIDES_START: usize = MEMBERS * PER_MEMBER;
 const PER_CLUSTER: usize = SIDES_START + 2 * PER_SIDE + 1;
 
-/// Blocks are numbered cluster by cluster, and then network by network.
-#[derive(Clone, Copy)]
-enum Block {
+/// Which of a machine's blocks a number of its [`Design`] stands for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[expect(missing_docs, reason = "they have the names of their scopes")]
+pub enum Part {
     Processor(MasterId),
     Master(MasterId, Side),
     Memory(MasterId),
     Bus(BusId),
     Arbiter(BusId),
     Interface(BusId),
+    /// That of a cluster.
     Dma(usize),
+    /// By its [number](multiplus_route::Cube::switch_number).
     Switch(Side, usize),
 }
 
@@ -34,52 +37,53 @@ impl Machine {
     }
 
     #[inline]
-    fn number(&self, block: Block) -> usize {
+    fn number(&self, block: Part) -> usize {
         let member = |id: MasterId| id.cluster() * PER_CLUSTER + id.module() * PER_MEMBER;
         let side = |id: BusId| id.cluster * PER_CLUSTER + SIDES_START + id.side as usize * PER_SIDE;
         match block {
-            Block::Processor(id) => member(id),
-            Block::Master(id, side) => member(id) + 1 + side as usize,
-            Block::Memory(id) => member(id) + 3,
-            Block::Bus(id) => side(id),
-            Block::Arbiter(id) => side(id) + 1,
-            Block::Interface(id) => side(id) + 2,
-            Block::Dma(cluster) => (cluster + 1) * PER_CLUSTER - 1,
-            Block::Switch(side, switch) => {
+            Part::Processor(id) => member(id),
+            Part::Master(id, side) => member(id) + 1 + side as usize,
+            Part::Memory(id) => member(id) + 3,
+            Part::Bus(id) => side(id),
+            Part::Arbiter(id) => side(id) + 1,
+            Part::Interface(id) => side(id) + 2,
+            Part::Dma(cluster) => (cluster + 1) * PER_CLUSTER - 1,
+            Part::Switch(side, switch) => {
                 self.config.clusters * PER_CLUSTER + side as usize * self.switches() + switch
             }
         }
     }
 
+    /// The block with a `number`. They go cluster by cluster, and then network by network.
     #[inline]
-    fn block(&self, number: usize) -> Block {
+    pub fn part(&self, number: usize) -> Part {
         if let Some(switch) = number.checked_sub(self.config.clusters * PER_CLUSTER) {
-            return Block::Switch(Side::BOTH[switch / self.switches()], switch % self.switches());
+            return Part::Switch(Side::BOTH[switch / self.switches()], switch % self.switches());
         }
         let (cluster, within) = (number / PER_CLUSTER, number % PER_CLUSTER);
         let Some(within) = within.checked_sub(SIDES_START) else {
             let id = MasterId::new(cluster, within / PER_MEMBER);
             return match within % PER_MEMBER {
-                0 => Block::Processor(id),
-                3 => Block::Memory(id),
-                master => Block::Master(id, Side::BOTH[master - 1]),
+                0 => Part::Processor(id),
+                3 => Part::Memory(id),
+                master => Part::Master(id, Side::BOTH[master - 1]),
             };
         };
-        let Some(&side) = Side::BOTH.get(within / PER_SIDE) else { return Block::Dma(cluster) };
-        [Block::Bus, Block::Arbiter, Block::Interface][within % PER_SIDE](BusId { cluster, side })
+        let Some(&side) = Side::BOTH.get(within / PER_SIDE) else { return Part::Dma(cluster) };
+        [Part::Bus, Part::Arbiter, Part::Interface][within % PER_SIDE](BusId { cluster, side })
     }
 
     /// The block that has a module of a bus in it.
     #[inline(always)]
-    fn block_with(bus: BusId, module: Module) -> Block {
+    fn block_with(bus: BusId, module: Module) -> Part {
         match module {
-            Module::Arbiter => Block::Arbiter(bus),
-            Module::Master(module @ ..MEMBERS) => Block::Master(MasterId::new(bus.cluster, module), bus.side),
+            Module::Arbiter => Part::Arbiter(bus),
+            Module::Master(module @ ..MEMBERS) => Part::Master(MasterId::new(bus.cluster, module), bus.side),
             Module::Slave(position @ ..NODES_PER_CLUSTER) => {
-                Block::Memory(MasterId::new(bus.cluster, position))
+                Part::Memory(MasterId::new(bus.cluster, position))
             }
-            Module::Master(INTERFACE_MODULE) | Module::Slave(INTERFACE_SLAVE) => Block::Interface(bus),
-            Module::Master(_) | Module::Slave(_) => Block::Dma(bus.cluster),
+            Module::Master(INTERFACE_MODULE) | Module::Slave(INTERFACE_SLAVE) => Part::Interface(bus),
+            Module::Master(_) | Module::Slave(_) => Part::Dma(bus.cluster),
         }
     }
 
@@ -134,15 +138,15 @@ impl Design for Machine {
     }
 
     fn path(&self, block: usize) -> String {
-        match self.block(block) {
-            Block::Processor(id) => format!("{}.processor", id.path()),
-            Block::Master(id, side) => format!("{}.{}_master", id.path(), side.name()),
-            Block::Memory(id) => format!("{}.memory", id.path()),
-            Block::Bus(id) => id.path(),
-            Block::Arbiter(id) => Place::Arbiter(id).to_string(),
-            Block::Interface(id) => id.interface_path(),
-            Block::Dma(cluster) => MasterId::new(cluster, DMA_MODULE).path(),
-            Block::Switch(side, switch) => {
+        match self.part(block) {
+            Part::Processor(id) => format!("{}.processor", id.path()),
+            Part::Master(id, side) => format!("{}.{}_master", id.path(), side.name()),
+            Part::Memory(id) => format!("{}.memory", id.path()),
+            Part::Bus(id) => id.path(),
+            Part::Arbiter(id) => Place::Arbiter(id).to_string(),
+            Part::Interface(id) => id.interface_path(),
+            Part::Dma(cluster) => MasterId::new(cluster, DMA_MODULE).path(),
+            Part::Switch(side, switch) => {
                 format!("{}.{}", side.network_path(), self.network(side).path(switch))
             }
         }
@@ -150,24 +154,24 @@ impl Design for Machine {
 
     fn probe(&self, block: usize, probe: &mut Probe) {
         let nets = &self.nets;
-        match self.block(block) {
-            Block::Processor(id) | Block::Master(id, _) | Block::Memory(id) if !self.config.has(id) => {}
-            Block::Processor(id) => self.processors.probe(id.index(), nets, probe),
-            Block::Master(id, side) => {
+        match self.part(block) {
+            Part::Processor(id) | Part::Master(id, _) | Part::Memory(id) if !self.config.has(id) => {}
+            Part::Processor(id) => self.processors.probe(id.index(), nets, probe),
+            Part::Master(id, side) => {
                 self.probe_master(BusId { cluster: id.cluster(), side }, id.module(), probe)
             }
-            Block::Memory(id) => id.as_node().into_iter().for_each(|node| self.probe_memory(node, probe)),
-            Block::Bus(id) => self.bus(id).probe(probe),
-            Block::Arbiter(id) => self.probe_arbiter(id.index(), probe),
-            Block::Interface(id) => self.probe_interface(id.index(), probe),
-            Block::Dma(cluster) => self.probe_dma(cluster, probe),
-            Block::Switch(side, switch) => self.network(side).probe(switch, probe),
+            Part::Memory(id) => id.as_node().into_iter().for_each(|node| self.probe_memory(node, probe)),
+            Part::Bus(id) => self.bus(id).probe(probe),
+            Part::Arbiter(id) => self.probe_arbiter(id.index(), probe),
+            Part::Interface(id) => self.probe_interface(id.index(), probe),
+            Part::Dma(cluster) => self.probe_dma(cluster, probe),
+            Part::Switch(side, switch) => self.network(side).probe(switch, probe),
         }
     }
 
     /// The two networks' words are numbered in turn.
     fn lane_of(&self, block: usize) -> Option<(usize, usize)> {
-        let Block::Switch(side, switch) = self.block(block) else { return None };
+        let Part::Switch(side, switch) = self.part(block) else { return None };
         self.network(side).lane_of(switch).map(|(word, lane)| (2 * word + side as usize, lane))
     }
 
@@ -186,38 +190,38 @@ impl Design for Machine {
     fn visit_active(&self, visit: &mut dyn FnMut(usize)) {
         self.visit_active_outside_lanes(Detail::Full, visit);
         for side in Side::BOTH {
-            self.network(side).visit_active(&mut |switch| visit(self.number(Block::Switch(side, switch))));
+            self.network(side).visit_active(&mut |switch| visit(self.number(Part::Switch(side, switch))));
         }
     }
 
     fn visit_active_outside_lanes(&self, detail: Detail, visit: &mut dyn FnMut(usize)) {
         let mut visit = |block| visit(self.number(block));
-        self.processors.active().for_each(|place| visit(Block::Processor(MasterId::from_index(place))));
+        self.processors.active().for_each(|place| visit(Part::Processor(MasterId::from_index(place))));
         let committers = self.earlier_commits.iter().map(|commit| commit.node);
         for node in
             self.memories.active().chain(committers).chain(self.memory_sockets.iter().map(Socket::place))
         {
-            visit(Block::Memory(MasterId::node(node)));
+            visit(Part::Memory(MasterId::node(node)));
         }
         self.arbiter_sockets
             .iter()
-            .for_each(|socket| visit(Block::Arbiter(BusId::from_index(socket.place()))));
-        self.interfaces.active().for_each(|place| visit(Block::Interface(BusId::from_index(place))));
+            .for_each(|socket| visit(Part::Arbiter(BusId::from_index(socket.place()))));
+        self.interfaces.active().for_each(|place| visit(Part::Interface(BusId::from_index(place))));
         for side in Side::BOTH.into_iter().filter(|_| detail != Detail::Brief) {
             self.network(side).visit_stirred_ports(|cluster| {
                 if cluster < self.config.clusters {
-                    visit(Block::Interface(BusId { cluster, side }));
+                    visit(Part::Interface(BusId { cluster, side }));
                 }
             });
         }
-        self.dmas.active().for_each(|cluster| visit(Block::Dma(cluster)));
+        self.dmas.active().for_each(|cluster| visit(Part::Dma(cluster)));
         self.buses().visit_active(detail, |bus, module| {
             let bus = BusId::from_index(bus);
-            visit(module.map_or(Block::Bus(bus), |module| Self::block_with(bus, module)));
+            visit(module.map_or(Part::Bus(bus), |module| Self::block_with(bus, module)));
         });
         for side in Side::BOTH {
             self.network(side)
-                .visit_active_outside_lanes(detail, &mut |switch| visit(Block::Switch(side, switch)));
+                .visit_active_outside_lanes(detail, &mut |switch| visit(Part::Switch(side, switch)));
         }
     }
 }

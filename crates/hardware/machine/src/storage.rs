@@ -22,17 +22,45 @@ pub struct Storage {
     pages: FxHashMap<u32, Box<[u64; PAGE_WORDS]>>,
 }
 
+impl Storage {
+    /// The word that has the byte at `offset`.
+    #[inline]
+    pub fn word(&self, offset: u32) -> u64 {
+        let (page, index) = locate(offset / 8);
+        self.pages.get(&page).map_or(0, |page| page[index])
+    }
+
+    /// Stores `bytes` from `offset` on.
+    pub fn fill(&mut self, offset: u32, bytes: &[u8]) {
+        for (offset, &byte) in (offset..).zip(bytes) {
+            let (stored, shift) = (self.word_mut(offset / 8), 56 - 8 * (offset % 8));
+            *stored = *stored & !(0xff << shift) | u64::from(byte) << shift;
+        }
+    }
+
+    #[inline]
+    fn word_mut(&mut self, word: u32) -> &mut u64 {
+        let (page, index) = locate(word);
+        &mut self.pages.entry(page).or_insert_with(|| Box::new([0; PAGE_WORDS]))[index]
+    }
+}
+
+/// The page of a word, and its place in that.
+#[inline]
+fn locate(word: u32) -> (u32, usize) {
+    (word / PAGE_WORDS as u32, word as usize % PAGE_WORDS)
+}
+
 impl Store for Storage {
     #[inline]
     fn perform(&mut self, transfer: Transfer) -> u64 {
         let Transfer { word, beat, data } = transfer;
         let index = word.address().offset() / 8 + u32::from(beat);
-        let (page, index) = (index / PAGE_WORDS as u32, index as usize % PAGE_WORDS);
         let lanes = word.lanes();
         if word.is_read() {
-            self.pages.get(&page).map_or(0, |page| page[index])
+            self.word(8 * index)
         } else {
-            let stored = &mut self.pages.entry(page).or_insert_with(|| Box::new([0; PAGE_WORDS]))[index];
+            let stored = self.word_mut(index);
             *stored = *stored & !lanes | data & lanes;
             *stored
         }

@@ -176,6 +176,14 @@ impl Cube {
         Packet::from_raw(shifted.lane(0) as u16)
     }
 
+    /// The source and the destination of the message whose `route` packet is on a `link`. Each stage
+    /// trades a bit of the line's label for one of the packet, so between them they have both.
+    pub fn ends(self, Link { level, line }: Link, route: Packet) -> [usize; 2] {
+        let (route, routed) = (usize::from(route.data()), (1 << level) - 1);
+        let from = line & !routed | route >> (self.packet_width() as usize - level);
+        [from, (line & routed | route << level) % self.ports()]
+    }
+
     /// The source that a route packet holds once it has crossed every stage.
     #[inline]
     pub fn source_of(self, route: Packet) -> usize {

@@ -47,7 +47,7 @@ pub use lanes::{Lanes, Wide};
 pub use long_fifo::{LongFifo, SHIFTING_SLOTS};
 pub use mask::{bit, ones, set_bit};
 pub use packed::{Packed, transposed};
-pub use probe::{Design, Detail, Format, LaneProbe, Named, Names, OneLane, Probe, Signal};
+pub use probe::{Caption, Design, Detail, Format, LaneProbe, Named, Names, OneLane, Probe, Signal};
 pub use schedule::Schedule;
 pub use socket::{Replacement, Socket, Sockets};
 pub use synchroniser::{Jitter, MAX_SYNC_STAGES, Synchroniser, mix};

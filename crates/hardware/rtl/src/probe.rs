@@ -27,6 +27,23 @@ pub trait Named: Copy {
     }
 }
 
+/// How a number is read as a line of text.
+#[derive(Debug)]
+pub struct Caption {
+    /// The longest that the text can be.
+    pub letters: u32,
+    /// Appends a number's text, which is ASCII and has no spaces.
+    pub write: fn(u64, &mut String),
+}
+
+impl PartialEq for Caption {
+    fn eq(&self, other: &Self) -> bool {
+        std::ptr::eq(self, other)
+    }
+}
+
+impl Eq for Caption {}
+
 /// How a signal's value reads best.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Format {
@@ -38,6 +55,8 @@ pub enum Format {
     Decimal,
     /// A state or a code.
     Named(&'static Names),
+    /// Text, for a [row](Design::rows).
+    Text(&'static Caption),
 }
 
 /// The description of one signal of a block.
@@ -114,6 +133,13 @@ impl Probe {
     #[inline]
     pub fn values(&self) -> &[u64] {
         &self.values
+    }
+
+    /// Shows another value in a `place`, as a whole probe counts them. A brief one is left alone.
+    pub fn overwrite(&mut self, place: usize, value: u64) {
+        if self.detail != Detail::Brief {
+            self.values[place] = value;
+        }
     }
 
     /// The descriptions collected.
@@ -267,6 +293,11 @@ pub trait Design {
     /// probe of this detail finds no change.
     fn visit_active_outside_lanes(&self, _: Detail, visit: &mut dyn FnMut(usize)) {
         self.visit_active(visit);
+    }
+
+    /// Signals that are not wires, but say what the wires are doing. They are a design with the same blocks.
+    fn rows(&self) -> Option<&dyn Design> {
+        None
     }
 
     /// Which cycle of its network's clock the wires show, from 0, and how many of those a cycle

@@ -128,7 +128,7 @@ impl Suite {
             let scenario = loaded.as_ref().ok().map(|(scenario, _)| scenario);
             let texts = scenario.map(|own| (own.text(), own.settings(), own.added_properties().statements()));
             hash.update(format!("{texts:?}").as_bytes());
-            scenario.and_then(Scenario::kept_file).into_iter().for_each(|(_, bytes)| hash.update(&bytes));
+            scenario.into_iter().flat_map(Scenario::kept_files).for_each(|(_, bytes)| hash.update(&bytes));
         }
         format!("{:032x}", hash.digest128())
     }

@@ -109,9 +109,7 @@ impl Plan {
                 let error = Error::new("--usage", "it measures an n-cube's links, and this is a crossbar");
                 return Err(plan.at_point(point, &error));
             }
-            if let Some((_, bytes)) =
-                scenario.kept_file().filter(|(path, _)| hashed.insert(path.to_path_buf()))
-            {
+            for (_, bytes) in scenario.kept_files().filter(|(path, _)| hashed.insert(path.to_path_buf())) {
                 hash.update(&(bytes.len() as u64).to_le_bytes());
                 hash.update(&bytes);
             }

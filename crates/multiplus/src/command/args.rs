@@ -8,6 +8,8 @@ use multiplus::{Checks, Cycle, Error, Options, Properties, Scenario, Vectors};
 use multiplus_compare::Setup;
 use multiplus_hdl::{Parameter, Replacements};
 
+use crate::memories::{Location, MemoryDump};
+
 #[derive(Debug, Args)]
 pub struct ScenarioArgs {
     /// A built-in scenario, or a scenario file
@@ -171,10 +173,15 @@ pub struct RunArgs {
     /// Print functional coverage, and with FILE save it for `multiplus coverage`
     #[arg(long, value_name = "FILE", num_args = 0..=1)]
     pub coverage: Option<Option<PathBuf>>,
+    /// Save a node's memory after the run, as in 9=after.hex or 9+0x100:64=part.bin; binary if FILE ends in .bin
+    #[arg(long, value_name = "NODE[+OFFSET:BYTES]=FILE")]
+    pub dump_memory: Vec<MemoryDump>,
     #[command(flatten)]
     pub designs: ReplaceArgs,
     #[command(flatten)]
     pub waveform: WaveformArgs,
+    #[command(flatten)]
+    pub trigger: TriggerArgs,
 }
 
 impl RunArgs {
@@ -202,6 +209,9 @@ pub struct WaveformArgs {
     /// Trace the signals and scopes that match, in place of the scenario's story
     #[arg(long, value_name = "GLOB")]
     pub trace: Vec<String>,
+    /// Also trace the 8-byte word of memory at a node and an offset, as in 9+0x100
+    #[arg(long, value_name = "NODE+OFFSET")]
+    pub trace_word: Vec<Location>,
     /// The first cycle to trace
     #[arg(long, value_name = "CYCLE")]
     pub from: Option<Cycle>,
@@ -211,4 +221,21 @@ pub struct WaveformArgs {
     /// Name files in the view by relative paths, so that it can be committed
     #[arg(long)]
     pub relative_view: bool,
+    /// Keep the VCD to IEEE 1364, for readers that take no strings: states are numbers, and rows ASCII
+    #[arg(long, requires = "vcd")]
+    pub strict_vcd: bool,
+}
+
+#[derive(Debug, Args)]
+#[command(next_help_heading = "Waveforms")]
+pub struct TriggerArgs {
+    /// Trace only around the run's violation, or around the first match of a property
+    #[arg(long, value_name = "violation|PROPERTY", conflicts_with_all = ["from", "to"], allow_hyphen_values = true)]
+    pub trigger: Option<String>,
+    /// The cycles to trace before the trigger [default: 300, or since the failing access began]
+    #[arg(long, value_name = "N", requires = "trigger")]
+    pub before: Option<Cycle>,
+    /// The cycles to trace after it, if the run goes on [default: 100]
+    #[arg(long, value_name = "N", requires = "trigger")]
+    pub after: Option<Cycle>,
 }

@@ -4,9 +4,9 @@ use std::path::PathBuf;
 
 use clap::{ArgGroup, Args};
 use multiplus::observe::{Next, Observer, Until};
-use multiplus::{Cycle, Explanation, Options, Subject, Testbench};
+use multiplus::{Checks, Cycle, Diagnosis, Explanation, Options, Story, Subject, Testbench};
 
-use crate::args::{ReplaceArgs, ScenarioArgs, WaveformArgs};
+use crate::args::{CheckLevel, ReplaceArgs, ScenarioArgs, WaveformArgs};
 use crate::console::{self, Failure, Verdict, note, print};
 use crate::escort::Escort;
 use crate::outputs::Outputs;
@@ -16,7 +16,7 @@ use crate::waveforms::Waveforms;
 const MARGIN: Cycle = 2;
 
 #[derive(Debug, Args)]
-#[command(group(ArgGroup::new("subject").required(true).multiple(true)))]
+#[command(group(ArgGroup::new("subject").multiple(true)))]
 pub struct ExplainArgs {
     #[command(flatten)]
     scenario: ScenarioArgs,
@@ -26,12 +26,18 @@ pub struct ExplainArgs {
     /// The op's place in that master's program or traffic, from 0
     #[arg(long, value_name = "N", requires = "master", conflicts_with = "slowest")]
     op: Option<u64>,
-    /// The op or message with the greatest latency
+    /// The op or message with the greatest latency, which is also the default
     #[arg(long, group = "subject")]
     slowest: bool,
     /// A bare fabric's message, by its row in the message file or log, from 0
     #[arg(long, value_name = "N", group = "subject", conflicts_with_all = ["master", "slowest"])]
     message: Option<usize>,
+    /// Trace the run's violation to its cause
+    #[arg(long, conflicts_with_all = ["subject", "op", "all"])]
+    violation: bool,
+    /// Which monitors look for that violation
+    #[arg(long, value_name = "LEVEL", requires = "violation")]
+    check: Option<CheckLevel>,
     /// Print every part and every blocker, however many
     #[arg(long, conflicts_with = "json")]
     all: bool,
@@ -52,34 +58,44 @@ pub fn explain(mut args: ExplainArgs) -> Result<Verdict, Failure> {
         (None, None) => Subject::Slowest,
     };
     let (blocks, inputs) = args.designs.build(&scenario)?;
+    let mut options = Options::default();
+    options.checks = args.check.map_or(Checks::Default, Checks::from);
+    let mut bench = Testbench::with_blocks(&scenario, options, &blocks)?;
     console::catch_interrupts();
     let mut escort = Escort::new();
-    let Some(explanation) =
-        Explanation::with_blocks(&scenario, &blocks, subject, |bench| escort.observe(bench) != Next::Stop)?
-    else {
-        return Ok(Verdict::Interrupted);
+    let proceed = |bench: &Testbench| escort.observe(bench) != Next::Stop;
+    let found = match args.violation {
+        true => Diagnosis::of(&scenario, options, &blocks, proceed)?.map(|diagnosis| {
+            let text = if args.json { diagnosis.to_json() } else { diagnosis.to_string() };
+            (text, diagnosis.cycles(), Story::of_violation(&bench, diagnosis.violation()))
+        }),
+        false => Explanation::with_blocks(&scenario, &blocks, subject, proceed)?.map(|explanation| {
+            let text = match (args.json, args.all) {
+                (true, _) => explanation.to_json(),
+                (_, true) => format!("{explanation:#}"),
+                _ => explanation.to_string(),
+            };
+            let cycles = explanation.cycles();
+            (text, cycles.start.saturating_sub(MARGIN)..=cycles.end + MARGIN, explanation.story())
+        }),
     };
+    let Some((text, cycles, story)) = found else { return Ok(Verdict::Interrupted) };
 
-    let (waveform, cycles) = (&mut args.waveform, explanation.cycles());
+    let waveform = &mut args.waveform;
     if waveform.vcd.is_some() || waveform.fst.is_some() {
-        waveform.from.get_or_insert(cycles.start.saturating_sub(MARGIN));
-        waveform.to.get_or_insert(cycles.end + MARGIN);
+        waveform.from.get_or_insert(*cycles.start());
+        waveform.to.get_or_insert(*cycles.end());
     }
-    let mut bench = Testbench::with_blocks(&scenario, Options::default(), &blocks)?;
     let mut outputs = Outputs::new(inputs.iter().map(PathBuf::as_path));
     let mut traced = None;
-    if let Some(mut waveforms) = Waveforms::start(|| explanation.story(), waveform, &bench, &mut outputs)? {
+    if let Some(mut waveforms) = Waveforms::start(|| story, waveform, &bench, &mut outputs)? {
         let report =
-            bench.watch(&mut [&mut waveforms, &mut escort, &mut Until(waveform.to.unwrap_or(cycles.end))]);
+            bench.watch(&mut [&mut waveforms, &mut escort, &mut Until(waveform.to.unwrap_or(*cycles.end()))]);
         traced = Some(waveforms.end(&bench, report.violation(), &mut outputs)?);
     }
     outputs.commit()?;
     drop(escort);
-    match (args.json, args.all) {
-        (true, _) => print(explanation.to_json())?,
-        (_, true) => print(format_args!("{explanation:#}"))?,
-        _ => print(&explanation)?,
-    }
+    print(text)?;
     traced.into_iter().for_each(note);
     Ok(Verdict::of(!console::is_interrupted()))
 }

@@ -19,10 +19,21 @@ pub enum Format {
     Html,
     Coverage,
     Xml,
+    Binary,
+    Readmemh,
 }
 
 impl Format {
     const ALL: [Self; 6] = [Self::Vcd, Self::Fst, Self::Csv, Self::Html, Self::Coverage, Self::Xml];
+
+    /// That of a file of memory's bytes.
+    pub fn of_memory(name: &Path) -> Self {
+        if Self::Binary.endings().contains(&&*ending(&unpacked(name))) {
+            Self::Binary
+        } else {
+            Self::Readmemh
+        }
+    }
 
     /// The usual one first.
     fn endings(self) -> &'static [&'static str] {
@@ -33,6 +44,8 @@ impl Format {
             Self::Html => &["html", "htm"],
             Self::Coverage => &["cov"],
             Self::Xml => &["xml"],
+            Self::Binary => &["bin", "img", "raw", "rom"],
+            Self::Readmemh => &["hex"],
         }
     }
 

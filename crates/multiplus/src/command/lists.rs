@@ -4,7 +4,7 @@ use std::io::{self, BufWriter, Write};
 use std::ops::ControlFlow;
 use std::path::{Path, PathBuf};
 
-use multiplus::observe::Coverage;
+use multiplus::observe::{Coverage, Rows};
 use multiplus::scenario::Builtin;
 use multiplus::wave::{Selection, visit_signals};
 use multiplus::{Error, Rule, Testbench};
@@ -31,18 +31,20 @@ pub fn invariants() -> Result<(), Failure> {
 pub fn signals(scenario: &ScenarioArgs, globs: &[String], designs: &ReplaceArgs) -> Result<(), Failure> {
     let scenario = scenario.open()?;
     let bench = Testbench::with_blocks(&scenario, Default::default(), &designs.build(&scenario)?.0)?;
-    let mut out = BufWriter::new(io::stdout().lock());
+    let (rows, mut out) = (Rows::default(), BufWriter::new(io::stdout().lock()));
+    let design = rows.beside(&bench);
     let mut line = |Signal { name, width, format }: &Signal| match format {
         Format::Named(names) => writeln!(out, "{name} {}", names.values.join("|")),
+        Format::Text(_) => writeln!(out, "{name} text"),
         _ => writeln!(out, "{name} {width}"),
     };
     let written = if globs.is_empty() {
-        let flow = visit_signals(&bench, |signal| {
+        let flow = visit_signals(&design, |signal| {
             line(&signal).map_or_else(ControlFlow::Break, ControlFlow::Continue)
         });
         flow.break_value().map_or(Ok(()), Err)
     } else {
-        Selection::matching(&bench, globs)
+        Selection::matching(&design, globs)
             .map_err(|error| Error::new("signals", error))?
             .signals()
             .iter()

@@ -5,10 +5,12 @@ mod batch;
 mod companions;
 mod compare;
 mod console;
+mod dumps;
 mod escort;
 mod explain;
 mod formats;
 mod lists;
+mod memories;
 mod outputs;
 mod partial;
 mod pictures;
@@ -18,6 +20,7 @@ mod run;
 mod study;
 mod sweep;
 mod test;
+mod trigger;
 mod verdicts;
 mod verify;
 mod viewer;
@@ -60,7 +63,7 @@ enum Command {
     View(RunArgs),
     /// Run many scenarios over seeds, or random ones, with every rule on; for CI
     Test(test::TestArgs),
-    /// Follow one access or message, and say where each of its cycles went
+    /// Follow one access or message, and say where each of its cycles went; or trace a violation to its cause
     Explain(explain::ExplainArgs),
     /// Run a scenario at every combination of some keys' values, and plot the results
     Sweep(sweep::SweepArgs),
@@ -123,7 +126,7 @@ fn main() -> ExitCode {
 
 fn execute(command: Command) -> Result<Verdict, Failure> {
     match command {
-        Command::Run(args) => return run::run(&args),
+        Command::Run(args) => return Ok(run::run(&args)?.0),
         Command::View(args) => return viewer::view(args),
         Command::Test(args) => return test::test(&args),
         Command::Explain(args) => return explain::explain(args),

@@ -101,6 +101,11 @@ impl Outputs {
         file.write_all(text.as_bytes()).map_err(|error| Failure::writing(name.display(), &error))
     }
 
+    /// Gives up an output that has been opened. Any old file of that name stays.
+    pub fn abandon(&mut self, name: &Path) {
+        self.staged.retain(|staged| staged.name != name);
+    }
+
     /// Whether a file is an input or an output already.
     pub fn uses(&self, name: &Path) -> bool {
         self.refuse_input(name).is_err() || resolve(name).is_ok_and(|target| self.writes(&target))

@@ -79,7 +79,15 @@ impl Replay<'_> {
         options.checks = self.checks;
         let mut bench = Testbench::with_blocks(self.scenario, options, blocks)?;
         let args = WaveformArgs { relative_view: true, ..self.waveform(&bench, &vcd) };
-        let started = Waveforms::start(|| Story::of(self.scenario), &args, &bench, &mut lock())?;
+        let started = Waveforms::start(
+            || {
+                self.violation
+                    .map_or_else(|| Story::of(self.scenario), |own| Story::of_violation(&bench, own))
+            },
+            &args,
+            &bench,
+            &mut lock(),
+        )?;
         if let Some(mut waveforms) = started {
             let report = bench.watch(&mut [&mut waveforms, &mut UntilInterrupted]);
             waveforms.end(&bench, report.violation(), &mut lock())?;

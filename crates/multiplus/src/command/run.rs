@@ -13,9 +13,11 @@ use crate::formats::Format;
 use crate::outputs::{Outputs, TextOutput};
 use crate::pictures::Pictures;
 use crate::replay::Replay;
+use crate::trigger::Armed;
 use crate::waveforms::Waveforms;
 
-pub fn run(args: &RunArgs) -> Result<Verdict, Failure> {
+/// Also says whether any waveform that was asked for has been written. A trigger may never fire.
+pub fn run(args: &RunArgs) -> Result<(Verdict, bool), Failure> {
     let mut started = Instant::now();
     let scenario = args.scenario.open()?;
     let building = Instant::now();
@@ -35,7 +37,13 @@ pub fn run(args: &RunArgs) -> Result<Verdict, Failure> {
         .map(|path| TextOutput::open(path, Format::Coverage, &mut outputs))
         .transpose()?;
     let mut pictures = Pictures::start(args, &bench, &mut outputs)?;
-    let mut waveforms = Waveforms::start(|| Story::of(&scenario), &args.waveform, &bench, &mut outputs)?;
+    let mut armed = Armed::new(args, (&scenario, &blocks), &bench, &mut outputs)?;
+    let mut waveforms = match armed {
+        Some(_) => None,
+        None => Waveforms::start(|| Story::of(&scenario), &args.waveform, &bench, &mut outputs)?,
+    };
+    let memories = args.dump_memory.iter().map(|dump| dump.open(&bench, &mut outputs));
+    let memories = memories.collect::<Result<Vec<_>, _>>()?;
     let begin_log = if args.log_destinations == Some(false) { Log::without_destinations } else { Log::new };
     let mut log = log_file.map(|file| begin_log(file, &bench)).transpose().map_err(log_failure)?;
     let mut coverage = args.coverage.is_some().then(|| CoverageWatch::new(&bench));
@@ -43,6 +51,7 @@ pub fn run(args: &RunArgs) -> Result<Verdict, Failure> {
     let mut escort = Escort::new();
     let observers: [Option<&mut dyn Observer>; _] = [
         waveforms.as_mut().map(|own| own as _),
+        armed.as_mut().and_then(|armed| armed.property.as_mut()).map(|own| own as _),
         log.as_mut().map(|own| own as _),
         coverage.as_mut().map(|own| own as _),
         pictures.watch.as_mut().map(|own| own as _),
@@ -53,6 +62,11 @@ pub fn run(args: &RunArgs) -> Result<Verdict, Failure> {
 
     let traced =
         waveforms.map(|waveforms| waveforms.end(&bench, report.violation(), &mut outputs)).transpose()?;
+    let triggered =
+        armed.map(|armed| armed.record(args, (&scenario, &blocks), &report, &mut outputs)).transpose()?;
+    let (traced, has_waveform) =
+        triggered.map_or((traced, true), |(said, has_fired)| (Some(said), has_fired));
+    args.dump_memory.iter().zip(memories).try_for_each(|(dump, file)| dump.write(&bench, file))?;
     log.into_iter().try_for_each(|log| log.finish(&bench)).map_err(log_failure)?;
     let mut coverage = coverage.map(CoverageWatch::finish);
     coverage.iter_mut().for_each(|coverage| multiplus_regress::add_covers(coverage, &report));
@@ -78,7 +92,7 @@ pub fn run(args: &RunArgs) -> Result<Verdict, Failure> {
     note(format_args!("{seconds:.2} s of wall time, {:.0} cycles/s", report.cycles() as f64 / seconds));
     match report.violation().filter(|violation| violation.rule == Rule::PropertyUsable) {
         Some(violation) => Err(Error::new(scenario.name(), &violation.detail).into()),
-        None => Ok(Verdict::of(report.passed())),
+        None => Ok((Verdict::of(report.passed()), has_waveform)),
     }
 }
 

@@ -9,7 +9,7 @@ use tempfile::TempDir;
 use crate::args::RunArgs;
 use crate::companions::{Seal, find_sealed};
 use crate::console::{Failure, Verdict, is_interrupted, note};
-use crate::waveforms::beside;
+use crate::dumps::beside;
 
 /// Runs a scenario, and shows its waveform until GTKWave is closed. Unless the user names a
 /// waveform file, it is a temporary one.
@@ -28,8 +28,8 @@ pub fn view(mut args: RunArgs) -> Result<Verdict, Failure> {
     if crate::outputs::is_stream(&dump) {
         return Err(Error::new(dump.display(), "GTKWave needs a regular file").into());
     }
-    let verdict = crate::run::run(&args)?;
-    if verdict == Verdict::Interrupted {
+    let (verdict, has_waveform) = crate::run::run(&args)?;
+    if verdict == Verdict::Interrupted || !has_waveform {
         return Ok(verdict);
     }
     let usual = beside(&args.waveform, &dump, "gtkw");

@@ -93,7 +93,7 @@ fn runs(scenario: Result<Scenario, Error>) -> bool {
     let Ok(scenario) = scenario.inspect_err(|error| assert!(is_plain(error))) else { return false };
     let mut bench = Testbench::with_options(&scenario, Options::full());
     let story = Story::of(&scenario);
-    assert!(is_plain(View::new(story.groups(), &story.selection(&bench).unwrap()).gtkw("a", "b", None)));
+    assert!(is_plain(View::new(&story.groups(), &story.selection(&bench).unwrap()).gtkw("a", "b", None)));
     let mut log = Log::new(std::io::sink(), &bench).unwrap();
     for _ in 0..300 {
         multiplus::observe::Observer::observe(&mut log, &bench);

@@ -3,6 +3,8 @@
 
 mod bad_input;
 mod companions;
+mod control;
+mod diagnoses;
 mod experiments;
 mod files;
 mod fuzz;
@@ -10,8 +12,11 @@ mod outputs;
 mod properties;
 mod readback;
 mod rig;
+mod rows;
 mod running;
 mod signals;
 mod suites;
 mod sweeps;
+mod triggers;
 mod views;
+mod waves;

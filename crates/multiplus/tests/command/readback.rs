@@ -3,31 +3,12 @@
 use std::ops::RangeInclusive;
 
 use multiplus::{Cycle, Scenario, Testbench};
-use wellen::simple::Waveform;
-use wellen::{SignalRef, SignalValueRef};
 
 use crate::rig::{Folder, has};
+use crate::waves::Waves;
 
-fn load(folder: &Folder, name: &str) -> (Waveform, Vec<(String, SignalRef)>) {
-    let mut wave = wellen::simple::read(folder.path(name)).unwrap();
-    let hierarchy = wave.hierarchy();
-    let signals: Vec<_> = hierarchy
-        .all_vars()
-        .map(|var| (hierarchy[var].full_name(hierarchy), hierarchy[var].signal_ref()))
-        .collect();
-    wave.load_signals(&signals.iter().map(|(_, signal)| *signal).collect::<Vec<_>>());
-    (wave, signals)
-}
-
-/// A state's name, or else a number in hex.
-fn value_at(wave: &Waveform, signal: SignalRef, time: u64) -> String {
-    let index = wave.time_table().partition_point(|&other| other <= time) - 1;
-    let signal = wave.get_signal(signal).unwrap();
-    let offset = signal.get_offset(index as u32).unwrap();
-    match signal.get_value_at(&offset, offset.elements - 1) {
-        SignalValueRef::String(name) => name.into(),
-        bits => format!("{:#x}", u64::from_str_radix(&bits.to_bit_string().unwrap(), 2).unwrap()),
-    }
+fn is_row(name: &str) -> bool {
+    ["_message", "_field", ".transaction"].iter().any(|end| name.ends_with(end))
 }
 
 /// Runs the command, and holds both of its files to a testbench that ticks through every cycle.
@@ -37,44 +18,50 @@ fn compare(name: &str, settings: &[&str], flags: &str, cycles: RangeInclusive<Cy
     let sets: String = settings.iter().map(|setting| format!(" --set '{setting}'")).collect();
     let ran = folder.shell(&format!("multiplus run {name}{sets} --vcd a.vcd --fst a.fst {flags}"));
     has(&ran.err, &format!("waveform: cycles {} to {},", cycles.start(), cycles.end()));
-    let ((vcd, in_vcd), (fst, in_fst)) = (load(&folder, "a.vcd"), load(&folder, "a.fst"));
-    let names: Vec<String> = in_vcd.iter().map(|(name, _)| name.clone()).collect();
-    assert!(in_fst.iter().map(|(name, _)| name).eq(&names));
-    for wave in [&vcd, &fst] {
-        assert_eq!(wave.time_table()[0], cycles.start() * 40);
-        assert_eq!(wave.time_table().last(), Some(&((cycles.end() + 1) * 40)));
-    }
+    let (vcd, fst) = (Waves::load(&folder, "a.vcd"), Waves::load(&folder, "a.fst"));
+    let (names, in_vcd, in_fst) = (vcd.names(), &vcd.signals, &fst.signals);
+    assert_eq!(fst.names(), names);
+    assert_eq!([vcd.cycles(), fst.cycles()], [[*cycles.start(), *cycles.end()]; 2]);
 
     let mut bench = Testbench::new(&Scenario::builtin(name).unwrap().with(settings.iter().copied()).unwrap());
     assert_eq!(names[0], "multiplus.clk");
     let ratio = bench.machine().map_or(1, |machine| u64::from(machine.config().clock_ratio));
     let clocks = if ratio > 1 { 2 } else { 1 };
-    let handles: Vec<_> = names[clocks..].iter().map(|name| bench.signal(name).unwrap()).collect();
+    assert_eq!(names[clocks], "multiplus.cycle");
+    let (rows, wires): (Vec<usize>, _) = (clocks + 1..names.len()).partition(|&place| is_row(&names[place]));
+    let handles: Vec<_> = wires.iter().map(|&place| (place, bench.signal(&names[place]).unwrap())).collect();
     for cycle in cycles {
         while bench.cycle() < cycle {
             assert!(bench.tick());
         }
         let time = cycle * 40;
         for (wave, clock) in [(&vcd, in_vcd[0].1), (&fst, in_fst[0].1)] {
-            assert_eq!([value_at(wave, clock, time), value_at(wave, clock, time + 20)], ["0x1", "0x0"]);
+            assert_eq!([wave.value_at(clock, time), wave.value_at(clock, time + 20)], ["0x1", "0x0"]);
         }
         // The last cycle of a run ends with its first network cycle.
         for time in (time..time + 40).step_by(40 / ratio as usize) {
             for (wave, clock) in [(&vcd, in_vcd[clocks - 1].1), (&fst, in_fst[clocks - 1].1)] {
                 assert_eq!(
-                    [value_at(wave, clock, time), value_at(wave, clock, time + 20 / ratio)],
+                    [wave.value_at(clock, time), wave.value_at(clock, time + 20 / ratio)],
                     ["0x1", "0x0"]
                 );
             }
-            for (place, &handle) in (clocks..).zip(&handles) {
-                let (value, name) = (bench.read(handle), &names[place]);
+            for wave in [&vcd, &fst] {
+                assert_eq!(wave.value_at(wave.signals[clocks].1, time), format!("{cycle:#x}"));
+            }
+            for &row in rows.iter().filter(|&&row| !names[row].ends_with("_field")) {
                 assert_eq!(
-                    value_at(&vcd, in_vcd[place].1, time),
-                    value.to_string(),
-                    "{name} in cycle {cycle}"
+                    vcd.value_at(in_vcd[row].1, time),
+                    fst.value_at(in_fst[row].1, time),
+                    "{}",
+                    names[row]
                 );
+            }
+            for &(place, handle) in &handles {
+                let (value, name) = (bench.read(handle), &names[place]);
+                assert_eq!(vcd.value_at(in_vcd[place].1, time), value.to_string(), "{name} in cycle {cycle}");
                 assert_eq!(
-                    value_at(&fst, in_fst[place].1, time),
+                    fst.value_at(in_fst[place].1, time),
                     format!("{:#x}", value.bits()),
                     "{name}, {cycle}"
                 );
@@ -163,10 +150,10 @@ fn the_clock_rests_through_a_very_long_pause() {
     let folder = Folder::new();
     folder.passes("run header-shift --set fabric.messages.0.at=1000000000000000 --vcd a.vcd --fst a.fst");
     for name in ["a.vcd", "a.fst"] {
-        let (wave, signals) = load(&folder, name);
+        let wave = Waves::load(&folder, name);
         let (_, data) =
-            signals.iter().find(|(name, _)| name.ends_with("stage_0.switch_1.in_1_data")).unwrap();
-        assert_eq!(value_at(&wave, *data, 40_000_000_000_000_000), "0x105");
-        assert!(wave.time_table().len() < 40);
+            wave.signals.iter().find(|(name, _)| name.ends_with("stage_0.switch_1.in_1_data")).unwrap();
+        assert_eq!(wave.value_at(*data, 40_000_000_000_000_000), "0x105");
+        assert!(wave.wave.time_table().len() < 40);
     }
 }

@@ -2,6 +2,7 @@
 
 use std::os::unix::fs::PermissionsExt;
 
+use multiplus::observe::Rows;
 use multiplus::scenario::Builtin;
 use multiplus::{Scenario, Story, Testbench};
 
@@ -18,9 +19,11 @@ fn the_view_of_a_remote_read_tells_its_story_on_one_screen() {
     let folder = Folder::new();
     has(&folder.passes("run remote-read --vcd a.vcd").err, "on the way from master 0 to node 1023");
     let view = folder.read("a.gtkw");
+    has(&view, "@c00200\n-Raw wires\n");
     has(&view, &format!("[dumpfile] \"{}\"", folder.path("a.vcd").display()));
     let unfolded = view.split("@c00200").next().unwrap();
     assert!(unfolded.lines().filter(|line| line.starts_with(['+', '-', 'm'])).count() <= 38);
+    assert!(shown(unfolded).iter().all(|name| !name.ends_with("_data") && !name.ends_with(".ad")));
     let mut blocks: Vec<String> =
         shown(unfolded).iter().map(|name| name.split('.').take(2).collect::<Vec<_>>().join(".")).collect();
     blocks.dedup();
@@ -35,7 +38,7 @@ fn the_view_of_a_remote_read_tells_its_story_on_one_screen() {
         surfer
             .lines()
             .filter_map(|line| line.strip_prefix("variable_add multiplus."))
-            .skip(1)
+            .skip(2)
             .eq(shown(&view))
     );
 }
@@ -45,7 +48,7 @@ fn every_story_names_real_signals_and_what_it_follows_happens() {
     for builtin in Builtin::all() {
         let scenario = Scenario::builtin(builtin.name()).unwrap();
         let (story, mut bench) = (Story::of(&scenario), Testbench::new(&scenario));
-        let selection = story.selection(&bench).unwrap();
+        let selection = story.selection(&Rows::default().beside(&bench)).unwrap();
         for name in story.groups().iter().flat_map(|group| &group.signals) {
             let is_it = |signal: &multiplus_rtl::Signal| signal.name.strip_prefix("multiplus.") == Some(name);
             assert!(selection.signals().iter().any(is_it), "{}: {name}", builtin.name());
@@ -127,7 +130,7 @@ fn globs_take_scopes_any_case_and_names_as_a_viewer_shows_them() {
     for (glob, count) in [
         ("fabric.stage_0.switch_0.in_0_data", 1),
         ("multiplus.fabric.stage_0.switch_0.in_0_data[8:0]", 1),
-        ("FABRIC.Stage_0.switch_0.IN_0_*", 3),
+        ("FABRIC.Stage_0.switch_0.IN_0_*", 5),
         ("*.in_?_valid", 24),
         ("multi*stage_[01].switch_{0,3}.out_1_ready", 4),
         ("fabric.stage_1.switch_2.output_0", 23),
@@ -136,7 +139,7 @@ fn globs_take_scopes_any_case_and_names_as_a_viewer_shows_them() {
     ] {
         assert_eq!(
             folder.passes(&format!("signals header-shift '{glob}'")).out.lines().count(),
-            1 + count,
+            2 + count,
             "{glob}"
         );
     }

@@ -92,7 +92,7 @@ pub fn trace(rig: &Rig) -> Result<()> {
     Contest {
         work: "VCD of every switch's outputs",
         scenario: &rig.message_file("messages.csv", 0.3, 50_000)?,
-        flags: &["--vcd", "model.vcd", "--trace", "*.out_*"],
+        flags: &["--vcd", "model.vcd", "--trace", "*.out_?_{valid,data,ready}"],
         peer: "fabric-trace",
         files: &["messages.csv", "peer.vcd"],
         rounds: 7,
@@ -110,7 +110,8 @@ pub fn trace(rig: &Rig) -> Result<()> {
     };
     let (model, peer) = (count("model.vcd")?, count("peer.vcd")?);
     println!("  signals and MB: model {model:?}, Verilator {peer:?}");
-    if model.0 == peer.0 { Ok(()) } else { Err("the two dumps have different signals".into()) }
+    // The model also has the number of the cycle.
+    if model.0 == peer.0 + 1 { Ok(()) } else { Err("the two dumps have different signals".into()) }
 }
 
 pub fn busy_machine(rig: &Rig) -> Result<()> {

@@ -8,6 +8,7 @@ mod coverage;
 mod crossbar;
 mod equivalence;
 mod flips;
+mod forces;
 mod litmus;
 mod manual;
 mod own_property;

@@ -146,6 +146,12 @@ impl Tracker {
         self.shadows[self.cube.link_number(link)].front().map(|owed| (owed.message, owed.index))
     }
 
+    /// The same once the cycle has been checked, when those that cross have been moved on.
+    pub fn shown(&self, link: Link) -> Option<(MessageId, u8)> {
+        let crossing = self.crossing.iter().find(|(own, ..)| *own == link);
+        crossing.map(|(_, owed, _)| (owed.message, owed.index)).or_else(|| self.offered(link))
+    }
+
     /// The packets in the FIFO that drives a link, oldest first: their messages, and their places in them.
     pub fn queued(&self, link: Link) -> impl Iterator<Item = (MessageId, u8)> {
         let shadow = &self.shadows[self.cube.link_number(link)];

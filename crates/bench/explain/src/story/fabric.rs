@@ -62,12 +62,10 @@ impl Story {
         let block = Names { cube: plan.cube, machine: None }.switch(switch);
         let (is_roomy, own) = (plan.cube.stages() <= 2 * ROOMY_STAGES, format!("output_{output}."));
         self.title(format!("{from} to {to}: stage {}, switch {}", switch.stage, switch.index));
-        if is_roomy {
-            self.add_link(&block, &format!("in_{input}"));
-            self.add(&block, &own, &["state", "owner", "fifo_count"]);
-        } else {
-            self.add(&block, "", &[&format!("in_{input}_data"), &format!("{own}fifo_count")]);
-        }
+        let shown: &[&str] = if is_roomy { &["message", "field", "data"] } else { &["message"] };
+        self.add_link(&block, &format!("in_{input}"), shown);
+        self.add(&block, &own, if is_roomy { &["state", "fifo_count"] } else { &["fifo_count"] });
+        self.add_wires(&block, &own, if is_roomy { &["owner"] } else { &["state", "owner"] });
         let gates = [
             (plan.switching.reserves(), "reservation_state"),
             (is_roomy && plan.switching.stores(), "whole"),
@@ -77,7 +75,7 @@ impl Story {
             self.add(&block, &own, &[gate]);
         }
         if switch.stage + 1 == plan.cube.stages() {
-            self.add_link(&block, &format!("out_{output}"));
+            self.add_link(&block, &format!("out_{output}"), &["message", "field", "data"]);
         }
     }
 }

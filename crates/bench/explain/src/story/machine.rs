@@ -11,6 +11,8 @@ use multiplus_scenario::{Action, OpKind, Outcome};
 
 use super::sheet::{Lead, ROOMY_STAGES, Story};
 
+const BUS_WIRES: &[&str] = &["request", "grant", "address_strobe", "data_strobe", "ack", "ad", "status"];
+
 impl Story {
     pub(super) fn tell_machine(&mut self, plan: &MachinePlan, seed: u64) {
         let mut actions: Vec<(MasterId, Action)> = plan.actions().take(1024).collect();
@@ -72,8 +74,9 @@ impl Story {
         } else {
             self.add(&format!("{}.{}_master", master.path(), side.name()), "", &["state"]);
         }
-        self.add(&near.path(), "", if is_remote { &[] } else { &["request", "grant"] });
-        self.add(&near.path(), "", &["address_strobe", "data_strobe", "ack", "ad", "status"]);
+        self.add(&near.path(), "", &["transaction"]);
+        // An access that stays on its bus is all handshakes, and leaves room for them.
+        (if is_remote { Self::add_wires } else { Self::add })(self, &near.path(), "", BUS_WIRES);
         if !is_remote {
             self.open(format!("Memory of node {node}"));
             return self.add(&memory, &port, &["state", "commit", "commit_data"]);
@@ -82,15 +85,17 @@ impl Story {
         let slot = format!("slot_{module}.");
         self.open(format!("Interface {} sends", near.cluster));
         self.add(&near.interface_path(), &slot, if is_roomy { &["state", "epoch"] } else { &["state"] });
-        self.add(&near.interface_path(), "", &["tx_data"]);
+        self.add_link(&near.interface_path(), "tx", &["message", "field"]);
         self.tell_path(names, "Out", near, far);
         self.open(format!("Interface {} and node {node} answer", far.cluster));
         self.add(&far.interface_path(), "", &["server.state"]);
-        self.add(&far.path(), "", &["address_strobe", "data_strobe", "ack", "ad"]);
+        self.add(&far.path(), "", &["transaction"]);
+        self.add_wires(&far.path(), "", BUS_WIRES);
         self.add(&memory, &port, &["commit"]);
-        self.add(&far.interface_path(), "", &["tx_data"]);
+        self.add_link(&far.interface_path(), "tx", &["message", "field"]);
         self.tell_path(names, "Back", far, near);
         self.open(format!("Interface {} takes the reply", near.cluster));
+        self.add_link(&near.interface_path(), "rx", &["message"]);
         self.add(&near.interface_path(), "", &["deserialiser.state"]);
         // The master of a read comes back for its data; any other is told by a line of its own.
         self.add(
@@ -100,11 +105,11 @@ impl Story {
         );
     }
 
-    /// A row for each switch. Odd parity keeps a packet from ever reading as the zero of an idle link.
-    fn tell_path(&mut self, names: Names, way: &str, from: BusId, to: BusId) {
+    /// A row for each switch.
+    pub(super) fn tell_path(&mut self, names: Names, way: &str, from: BusId, to: BusId) {
         self.open(format!("{way} through the network, {} to {}", from.cluster, to.cluster));
         for Hop { switch, output, .. } in names.cube.path(from.cluster, to.cluster) {
-            self.add(&names.switch(switch), "", &[&format!("out_{output}_data")]);
+            self.add_link(&names.switch(switch), &format!("out_{output}"), &["message"]);
         }
     }
 }

@@ -1,6 +1,5 @@
 //! Choosing what a story is about.
 
-use multiplus_check::Names;
 use multiplus_machine::MasterId;
 use multiplus_scenario::plan::{Hardware, Plan, Target};
 use multiplus_scenario::{Action, Scenario};
@@ -47,12 +46,8 @@ impl Story {
         story.with_faults(plan)
     }
 
-    /// Puts each fault's link or memory at the top.
-    fn with_faults(mut self, plan: &Plan) -> Self {
-        let (cube, clusters) = match &plan.hardware {
-            Hardware::Machine(machine) => (machine.config.cube(), Some(machine.config.clusters)),
-            Hardware::Fabric(fabric) => (fabric.cube, None),
-        };
+    /// Puts what is forced, and each fault's link or memory, at the top.
+    pub(super) fn with_faults(mut self, plan: &Plan) -> Self {
         let told = self.groups.len();
         for (index, fault) in plan.faults.iter().enumerate().take(FAULTS) {
             self.title(format!("Fault: {fault}"));
@@ -62,11 +57,18 @@ impl Story {
                     self.add(&format!("{}.memory", MasterId::node(node).path()), "", &["wait_states", "dead"])
                 }
                 Target::Link(site, _) => site.link().into_iter().for_each(|(side, link)| {
-                    self.add_ends(Names { cube, machine: clusters.map(|clusters| (side, clusters)) }, link);
+                    self.add_ends(plan.names(side), link);
                 }),
             }
         }
         self.groups.rotate_left(told);
-        self
+        let mut forced: Vec<String> = plan
+            .forces
+            .iter()
+            .take(FAULTS)
+            .map(|force| force.signal.trim_start_matches("multiplus.").into())
+            .collect();
+        forced.dedup();
+        self.led_by("Forced".into(), forced)
     }
 }

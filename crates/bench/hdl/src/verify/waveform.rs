@@ -3,6 +3,7 @@
 use multiplus_compare::Connection;
 use multiplus_input::Error;
 use multiplus_rtl::{Cycle, Design, Format, Probe};
+use multiplus_wave::rows::PinRows;
 use multiplus_wave::{Group, Output, Recorder, Selection, View};
 
 use super::bench::{self, Sample};
@@ -16,7 +17,7 @@ const SHOWN: Cycle = 60;
 /// The block's scope in a waveform.
 const SCOPE: &str = "design";
 
-struct Snapshot<'a>(&'a Outline, Sample<'a>);
+struct Snapshot<'a>(&'a Outline, Sample<'a>, &'a PinRows);
 
 impl Design for Snapshot<'_> {
     fn blocks(&self) -> usize {
@@ -28,7 +29,8 @@ impl Design for Snapshot<'_> {
     }
 
     fn probe(&self, _: usize, probe: &mut Probe) {
-        let Self(outline, Sample { levels, is_reset, device, .. }) = self;
+        let Self(outline, Sample { levels, is_reset, device, .. }, rows) = self;
+        rows.probe(probe);
         probe.bit("in_reset", *is_reset);
         for (pin, &level) in outline.pinout.pins.iter().zip(*levels) {
             probe.signal(
@@ -47,7 +49,7 @@ impl Design for Snapshot<'_> {
 }
 
 impl Verification {
-    /// The pins, link by link, with those of the link at fault first.
+    /// The rows, and then the pins, link by link, with those of the link at fault first.
     fn groups(&self) -> Vec<Group> {
         let mut pins: Vec<_> = self.outline.pinout.pins.iter().collect();
         let wrong = self.violation().and_then(|violation| violation.pin.as_ref()?.name.split('[').next());
@@ -62,7 +64,15 @@ impl Verification {
                 fold: None,
             }
         };
-        pins.chunk_by(|a, b| a.group == b.group).enumerate().map(group).collect()
+        let mut rows = Probe::describing();
+        self.rows().probe(&mut rows);
+        let signals = rows.signals().iter().map(|row| format!("{SCOPE}.{}", row.name)).collect();
+        let rows = Group { title: "Transactions".into(), signals, fold: None };
+        [rows].into_iter().chain(pins.chunk_by(|a, b| a.group == b.group).enumerate().map(group)).collect()
+    }
+
+    fn rows(&self) -> PinRows {
+        PinRows::new(self.outline.pinout.pins.iter().map(|pin| (&*pin.name, pin.width)))
     }
 
     /// Runs a failure again into a waveform, which errors call `name`, and shows what the design prints.
@@ -71,9 +81,14 @@ impl Verification {
         let Some((stimulus, violation)) = self.stimulus().zip(self.violation()) else { return Ok(None) };
         let (first, last) = (violation.cycle.saturating_sub(TRACED), violation.cycle);
         let mut referee = self.outline.setup.referee(self.outline.pinout.kind, &self.outline.name)?;
-        let (mut output, mut traced) = (Some(output), None);
+        let (mut output, mut traced, mut rows) = (Some(output), None, self.rows());
         bench::run(module, stimulus, &mut referee, true, &mut |sample| {
-            let (now, snapshot) = (sample.now, Snapshot(&self.outline, sample));
+            if sample.is_reset {
+                rows.reset()
+            } else {
+                rows.observe(|pin| sample.levels[pin])
+            }
+            let (now, snapshot) = (sample.now, Snapshot(&self.outline, sample, &rows));
             if let Some(output) = output.take_if(|_| now >= first) {
                 traced = Some(Selection::matching(&snapshot, &[SCOPE.into()]).map(|selection| {
                     (View::new(&self.groups(), &selection), Recorder::start(selection, vec![output]))

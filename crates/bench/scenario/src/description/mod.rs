@@ -2,6 +2,7 @@
 //! are also the schema's descriptions.
 
 mod application;
+mod control;
 mod fault;
 mod hardware;
 mod op;
@@ -15,7 +16,9 @@ use schemars::{JsonSchema, Schema};
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
-pub use self::{application::*, fault::*, hardware::*, op::*, property::*, traffic::*, values::*};
+pub use self::{
+    application::*, control::*, fault::*, hardware::*, op::*, property::*, traffic::*, values::*,
+};
 
 /// A Multiplus scenario: a machine if it has a `[machine]` table, and otherwise a bare fabric.
 #[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
@@ -41,6 +44,10 @@ pub struct Description {
     pub traffic: Option<Traffic>,
     /// Up to 1,024 faults.
     pub fault: Option<Vec<Fault>>,
+    /// Up to 1,024 wires that are held at a value.
+    pub force: Option<Vec<Force>>,
+    /// What memories hold at the start. A later table goes over an earlier one.
+    pub memory: Option<Vec<Memory>>,
     /// Properties that must hold from every cycle.
     pub assert: Option<Vec<Property>>,
     /// Properties whose matches are counted.

@@ -9,6 +9,7 @@ use multiplus_machine::{Config, MasterId};
 use multiplus_message::NODES_PER_CLUSTER;
 
 use super::catalogue::Catalogue;
+use super::memory::Preload;
 use super::software::Software;
 use super::{fabric, op};
 use crate::action::{Action, OpKind, Script, Step};
@@ -27,6 +28,8 @@ pub struct MachinePlan {
     pub software: Software,
     /// For every master that has no program.
     pub traffic: Option<Workload>,
+    /// What its memories hold at the start.
+    pub preloads: Vec<Preload>,
     /// Those of the labelled reads.
     pub labels: Vec<String>,
     /// Each is some labelled reads, with values that they must not all give.
@@ -48,6 +51,7 @@ impl MachinePlan {
             software,
             programs: Vec::new(),
             traffic: None,
+            preloads: Preload::all(given, root, &config)?,
             labels: Vec::new(),
             forbidden: Vec::new(),
         };

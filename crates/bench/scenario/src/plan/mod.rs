@@ -3,7 +3,9 @@
 mod catalogue;
 mod fabric;
 mod fault;
+mod force;
 mod machine;
+mod memory;
 mod op;
 pub(crate) mod property;
 mod software;
@@ -12,16 +14,19 @@ mod topology;
 use std::path::Path;
 use std::sync::Arc;
 
-use multiplus_check::Rule;
+use multiplus_check::{Names, Rule};
 use multiplus_input::Error;
+use multiplus_machine::Side;
 use multiplus_property::{Kind, Statement};
 use multiplus_route::Cube;
-use multiplus_rtl::Cycle;
+use multiplus_rtl::{Cycle, NEVER};
 
 pub use catalogue::{Catalogue, Paper};
 pub use fabric::{FabricPlan, Load};
 pub use fault::{Effect, Fault, Site, Target};
+pub use force::Force;
 pub use machine::MachinePlan;
+pub use memory::Preload;
 pub use software::{Software, Team};
 pub use topology::{Carrier, Hindrance, Leg, Outline, Topology};
 
@@ -34,6 +39,8 @@ const POLLING_LIMIT: Cycle = 10_000_000;
 /// That of a scenario with async programs, which may poll; and with only an application, which does not.
 const PROGRAM_LIMIT: Cycle = 100_000_000;
 const APPLICATION_LIMIT: Cycle = 1_000_000_000;
+/// The cycles that a run may go on after a force for good has begun, which can keep a master asking for ever.
+const FORCED_LIMIT: Cycle = 100_000_000;
 
 /// What is built, and what runs on it.
 #[derive(Debug)]
@@ -57,6 +64,8 @@ pub struct Plan {
     pub hardware: Hardware,
     /// In the scenario's order.
     pub faults: Vec<Fault>,
+    /// Likewise.
+    pub forces: Vec<Force>,
     /// The rule that must be broken for a run to pass.
     pub expected: Option<Rule>,
     /// If that is an assertion, its name.
@@ -94,14 +103,29 @@ impl Plan {
             };
             (Hardware::Machine(Arc::new(plan)), faults, limit)
         } else if software.is_empty() {
+            root.without(&["memory"], &[], "a bare fabric has no memories")?;
             let plan = FabricPlan::new(given, root, seed, catalogue)?;
             let faults = Fault::all(given, root, plan.cube, None)?;
             (Hardware::Fabric(Arc::new(plan)), faults, 2 * MAX_CYCLE)
         } else {
             return Err(Error::new(&root.source.name, "a bare fabric has no nodes to run a program").into());
         };
+        let forces = Force::all(given, root)?;
+        let lasting = forces.iter().filter(|force| force.cycles.end == NEVER);
+        let limit =
+            lasting.map(|force| force.cycles.start + FORCED_LIMIT).max().map_or(limit, |own| own.min(limit));
         let (name, max_cycles) = (root.source.name.clone(), given.max_cycles.map_or(limit, |most| most.0));
-        Ok(Self { name, seed, max_cycles, hardware, faults, expected, expected_assertion, properties })
+        Ok(Self {
+            name,
+            seed,
+            max_cycles,
+            hardware,
+            faults,
+            forces,
+            expected,
+            expected_assertion,
+            properties,
+        })
     }
 
     /// The name of the rule or assertion that must be broken.
@@ -115,6 +139,21 @@ impl Plan {
             Hardware::Machine(machine) => machine.config.cube(),
             Hardware::Fabric(fabric) => fabric.cube,
         }
+    }
+
+    /// Whether that network is an n-cube of switches.
+    pub fn has_switches(&self) -> bool {
+        !matches!(&self.hardware, Hardware::Fabric(fabric) if fabric.topology.is_some())
+    }
+
+    /// The names of the blocks in one of a machine's networks, or in a bare fabric.
+    pub fn names(&self, side: Side) -> Names {
+        let machine = if let Hardware::Machine(own) = &self.hardware {
+            Some((side, own.config.clusters))
+        } else {
+            None
+        };
+        Names { cube: self.cube(), machine }
     }
 
     /// The messages of a bare fabric.
@@ -136,11 +175,14 @@ impl Plan {
         }
     }
 
-    /// Its message or replay file.
-    pub fn file(&self) -> Option<&Path> {
+    /// Its message or replay file, and those of its memories.
+    pub fn files(&self) -> Vec<&Path> {
         match &self.hardware {
-            Hardware::Fabric(fabric) => fabric.file.as_deref(),
-            Hardware::Machine(machine) => machine.traffic.as_ref().and_then(Workload::file),
+            Hardware::Fabric(fabric) => fabric.file.as_deref().into_iter().collect(),
+            Hardware::Machine(machine) => {
+                let images = machine.preloads.iter().filter_map(|preload| preload.file.as_deref());
+                machine.traffic.as_ref().and_then(Workload::file).into_iter().chain(images).collect()
+            }
         }
     }
 }

@@ -22,15 +22,9 @@ pub(crate) fn add_statements(
             if all.len() == MOST_PROPERTIES {
                 return Err(at.error(format_args!("there are at most {MOST_PROPERTIES} properties")));
             }
-            let (spots, source) = (
-                ["property", "name", "each", "only_with"].map(|key| (key, at.key(key).spot())),
-                source.clone(),
-            );
-            let locate = move |key: &str, byte, cause: &str| {
-                spots.iter().find(|(own, _)| *own == key).unwrap_or(&spots[0]).1.error(&source, byte, cause)
-            };
+            let locate = at.locator(&["property", "name", "each", "only_with"], source.clone());
             let Property { name, each, only_with, property } = table.clone();
-            let new = Statement::new(Wording { kind, name, each, only_with, property }, Arc::new(locate))?;
+            let new = Statement::new(Wording { kind, name, each, only_with, property }, locate)?;
             let own = new.signal_name();
             if let Some(other) = all.iter().find(|other| other.signal_name() == own) {
                 return Err(at.key("name").error(format_args!(

@@ -3,8 +3,10 @@
 use std::fmt::{self, Display};
 use std::ops::RangeInclusive;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use multiplus_input::{Error, quoted, suggest};
+use multiplus_property::Locate;
 
 use super::source::Source;
 use super::tree::{BUILT, Id, Origin, ROOT, SETTING, Tree, Value};
@@ -44,7 +46,7 @@ impl From<Error> for Problem {
 pub type Checked<T> = Result<T, Problem>;
 
 /// Where some text was given, for errors that only come to light once the hardware is built.
-pub(crate) struct Spot {
+struct Spot {
     origin: Origin,
     key: String,
     /// Whether `origin` is that of the text's first byte, and no escape shifts the others.
@@ -120,7 +122,15 @@ impl<'a> Place<'a> {
         self.source.error(self.tree.node(self.id).origin, &self.tree.dotted(self.id), cause).into()
     }
 
-    pub(crate) fn spot(self) -> Spot {
+    /// Makes errors that point at one of the `keys` of this table, long after it has been read.
+    pub(crate) fn locator(self, keys: &[&'static str], source: Arc<Source>) -> Locate {
+        let spots = Vec::from_iter(keys.iter().map(|&key| (key, self.key(key).spot())));
+        Arc::new(move |key, byte, cause| {
+            spots.iter().find(|(own, _)| *own == key).unwrap_or(&spots[0]).1.error(&source, byte, cause)
+        })
+    }
+
+    fn spot(self) -> Spot {
         let origin = self.tree.node(self.id).origin;
         let text = if let Value::Text(text) = self.value() { self.tree.text(text) } else { "" };
         let written = self.source.text.get(origin as usize..).unwrap_or_default();
@@ -188,8 +198,13 @@ impl<'a> Place<'a> {
         choose(given, choices, name).map_err(|cause| self.complaint(cause))
     }
 
-    /// Gives `read` the text of the file whose `name` was given here, which errors call `what`. The name
-    /// is relative to the scenario's folder; in a setting, to the current one.
+    /// The file whose `name` was given here. It is relative to the scenario's folder; in a setting, to the current one.
+    pub(crate) fn path(self, name: &str) -> PathBuf {
+        let folder = self.source.file.as_deref().and_then(Path::parent).filter(|_| self.setting().is_none());
+        folder.unwrap_or(Path::new("")).join(name)
+    }
+
+    /// Gives `read` the text of such a file, which errors call `what`.
     pub(crate) fn read_file<T>(
         self,
         name: &str,
@@ -197,8 +212,7 @@ impl<'a> Place<'a> {
         read: impl FnOnce(&str, &str) -> Result<T, Error>,
     ) -> Checked<(PathBuf, T)> {
         const LIMIT_MIB: u64 = 1024;
-        let folder = self.source.file.as_deref().and_then(Path::parent).filter(|_| self.setting().is_none());
-        let path = folder.unwrap_or(Path::new("")).join(name);
+        let path = self.path(name);
         let read =
             self.source.files.with_text(&path, LIMIT_MIB, |text| read(&path.display().to_string(), text));
         Ok((path, read.map_err(|error| self.error(format_args!("{what} {error}")))??))

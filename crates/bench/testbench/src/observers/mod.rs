@@ -3,9 +3,7 @@
 mod log;
 mod observer;
 mod usage;
-mod waveform;
 
 pub use log::Log;
 pub use observer::{Next, Observer, Until};
 pub use usage::UsageWatch;
-pub use waveform::Waveform;

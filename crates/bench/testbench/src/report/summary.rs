@@ -180,6 +180,30 @@ impl Report {
         Ok(())
     }
 
+    /// Says which of the figures above stand for a complete run of more than one op or message.
+    fn write_headline(&self, out: &mut Formatter<'_>) -> fmt::Result {
+        let Some(measured) = self.measurement().filter(|_| self.latency().count() > 1) else { return Ok(()) };
+        let mean_and_tail = |latency: &Latency| {
+            format!("a mean of {:.1} cycles and a p99 of {}", latency.mean(), latency.percentile(99.0))
+        };
+        let row = if let Results::Machine(_) = self.results { "of `all`" } else { "from `at`" };
+        match (measured.is_open_loop, measured.saturation()) {
+            (false, _) => writeln!(
+                out,
+                "to quote: the latency {row}, {}, and the throughput",
+                mean_and_tail(&self.latency())
+            ),
+            (true, Saturation::Saturated) => {
+                writeln!(out, "to quote: the accepted load as the throughput, and no latency")
+            }
+            (true, _) => writeln!(
+                out,
+                "to quote: the `total` latency, {}, and the accepted load as the throughput",
+                mean_and_tail(&measured.latency)
+            ),
+        }
+    }
+
     /// The end of the summary: whether the run passed, and why not.
     pub fn verdict(&self) -> String {
         let mut text = String::new();
@@ -223,6 +247,7 @@ impl Display for Report {
         if let Some(measured) = self.measurement().filter(|measured| measured.is_open_loop) {
             self.write_measurement(out, measured)?;
         }
+        self.write_headline(out)?;
         if let Some(width) = self.faults().iter().map(|account| account.fault.len()).max() {
             writeln!(
                 out,

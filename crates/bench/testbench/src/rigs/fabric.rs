@@ -126,9 +126,9 @@ impl Rig for FabricRig {
     fn observe(&mut self, injector: &mut Injector) -> Checked {
         injector.take_turn(self.now);
         let has_faults = injector.touches(Side::Data);
-        if let Some(tracker) = self.watch.tracker.as_mut().filter(|_| has_faults) {
-            tracker.follow_sockets(&self.fabric);
-            injector.disturbances(Side::Data, &self.fabric, tracker, self.now, &mut self.disturbances);
+        if injector.disturbs(Side::Data) {
+            let tracker = self.watch.tracker.as_mut();
+            injector.disturbances((Side::Data, &self.fabric), tracker, self.now, &mut self.disturbances);
             self.disturbances
                 .drain(..)
                 .for_each(|(link, disturbance)| self.fabric.disturb(link, disturbance));

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use multiplus_bus::MEMBERS;
 use multiplus_fabric::Disturbance;
-use multiplus_machine::{BusId, Machine, MasterId, Side};
+use multiplus_machine::{BusId, Machine, MasterId, Place, Side};
 use multiplus_measure::{Course, Item, Meter};
 use multiplus_route::Link;
 use multiplus_rtl::{Cycle, Design, NEVER};
@@ -47,6 +47,14 @@ impl MachineRig {
         let mut machine = Machine::new(&plan.config);
         machine.use_vectors(options.vectors);
         let fitted = Fitted::machine(&mut machine, blocks)?;
+        let mut monitors = Monitors::new(&machine, options, injector, fitted);
+        for (address, bytes) in plan.preloads.iter().flat_map(|preload| &preload.runs) {
+            let replaced = || {
+                Error::new(Place::Memory(address.node()), "it is replaced, so `[[memory]]` cannot fill it")
+            };
+            machine.storage_mut(address.node()).ok_or_else(replaced)?.fill(address.offset(), bytes);
+            monitors.scoreboard.shadow.fill(*address, bytes);
+        }
         let places = plan.config.clusters * MEMBERS;
         let is_loaded = |master| plan.config.has(master) && !plan.has_program(master);
         let course = run.period().map(|period| {
@@ -56,7 +64,7 @@ impl MachineRig {
         Ok(Self {
             plan: Arc::clone(plan),
             sequencers: Sequencers::new(plan, run.seed, meter.offering_end()),
-            monitors: Monitors::new(&machine, options, injector, fitted),
+            monitors,
             machine,
             disturbances: Vec::new(),
             has_stirred: false,
@@ -70,6 +78,9 @@ impl MachineRig {
         let now = self.machine.now();
         if injector.take_turn(now) {
             injector.wait_states(now).for_each(|(node, cycles)| self.machine.set_wait_states(node, cycles));
+            if injector.forces.have_begun() {
+                self.machine.force(injector.forces.on_buses());
+            }
         }
         self.disturb_links(injector);
     }
@@ -95,18 +106,15 @@ impl MachineRig {
     #[inline(always)]
     fn disturb_links(&mut self, injector: &mut Injector) {
         for side in Side::BOTH {
-            if injector.touches(side) {
+            if injector.disturbs(side) {
                 self.disturb_network(side, injector);
             }
         }
     }
 
     fn disturb_network(&mut self, side: Side, injector: &mut Injector) {
-        let (now, Some(tracker)) = (self.now(), &mut self.monitors.networks[side as usize].tracker) else {
-            return;
-        };
-        tracker.follow_sockets(self.machine.network(side));
-        injector.disturbances(side, self.machine.network(side), tracker, now, &mut self.disturbances);
+        let (now, tracker) = (self.now(), self.monitors.networks[side as usize].tracker.as_mut());
+        injector.disturbances((side, self.machine.network(side)), tracker, now, &mut self.disturbances);
         self.disturbances
             .drain(..)
             .for_each(|(link, disturbance)| self.machine.disturb(side, link, disturbance));

@@ -10,7 +10,7 @@ use multiplus_measure::Meter;
 use multiplus_message::Word;
 use multiplus_rtl::{Alarms, Cycle, NEVER};
 
-use multiplus_check::{Checked, require};
+use multiplus_check::{Attempt, Checked, require};
 use multiplus_scenario::plan::MachinePlan;
 use multiplus_scenario::traffic::{Feed, Random};
 use multiplus_scenario::{Action, Step, hex};
@@ -275,7 +275,9 @@ impl Sequencers {
         }
         self.check(place, &action).map_err(|violation| {
             let side = if matches!(op, OpKind::Fetch | OpKind::Dma) { Side::Instruction } else { Side::Data };
-            let violation = violation.on_trip(side, [master.cluster(), target.cluster()], start);
+            let is_read = !matches!(op, OpKind::Write | OpKind::Dma);
+            let violation =
+                violation.on_trip(Attempt { master, side, is_read, address: target, size, start });
             mishap.into_iter().fold(violation, |violation, (_, way)| violation.on_way(side, way, start))
         })
     }

@@ -7,8 +7,8 @@ use super::group::Group;
 use super::set::{BusSet, MOST_GROUPS};
 use crate::backplanes::{Backplanes, Bus};
 use crate::{
-    Arbiter, Decoder, LaneWires, MODULES, Masks, Master, MasterState, Response, Slave, Timing, WaitStates,
-    master, slave,
+    Arbiter, Decoder, Force, LaneWires, MODULES, Masks, Master, MasterState, Response, Slave, Timing,
+    WaitStates, Wires, master, slave,
 };
 
 /// Up to 256 buses, each with an [`Arbiter`], a [`Master`] for every module id and a [`Slave`] for every number.
@@ -26,6 +26,15 @@ pub struct Buses {
     pub(super) alarms: [Cycle; MOST_GROUPS],
     pub(super) alarm: Cycle,
     pub(super) agenda: Agenda,
+    pub(super) forces: Forces,
+}
+
+#[derive(Debug, Default)]
+pub(super) struct Forces {
+    /// By bus. Of two on the same wire, the later has its way.
+    pub held: Vec<(usize, Force)>,
+    /// While they are laid, what the drivers give on each of those buses.
+    pub driven: Vec<(usize, Wires)>,
 }
 
 /// The buses that have something left to do at an edge, once every table has been taken.
@@ -72,8 +81,9 @@ impl Buses {
             Group::new(buses)
         };
         let groups = (0..count).step_by(Masks::BUSES).map(group).collect();
-        let (vectors, agenda) = Default::default();
-        let mut buses = Self { groups, timing, vectors, awake: 0, alarms: [NEVER; _], alarm: NEVER, agenda };
+        let (vectors, agenda, forces) = Default::default();
+        let mut buses =
+            Self { groups, timing, vectors, awake: 0, alarms: [NEVER; _], alarm: NEVER, agenda, forces };
         buses.wake_all();
         buses
     }

@@ -20,6 +20,7 @@ impl Buses {
             self.take_rows();
             self.command_masters(now, clients);
             self.command_slaves(now, clients);
+            self.lift_forces();
             self.drive();
         }
     }
@@ -28,6 +29,7 @@ impl Buses {
     /// the lines that have been driven.
     #[inline(always)]
     pub fn settle(&mut self, clients: &mut impl Clients) {
+        self.lay_forces();
         if self.is_asleep() {
             return;
         }

@@ -4,6 +4,7 @@
 mod buses;
 mod clock;
 mod command;
+mod forces;
 mod group;
 mod master_wires;
 mod pins;

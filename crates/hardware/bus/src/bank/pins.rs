@@ -29,6 +29,7 @@ impl Buses {
 
     /// Drives the lines of an arbiter whose place has been vacated.
     pub fn drive_grant(&mut self, bus: usize, grant: u16) {
+        self.lift_forces();
         let (group, bus) = (self.wake(bus / Masks::BUSES), bus % Masks::BUSES);
         (group.backplanes.wires.grant[bus], group.moved.arbiters[bus]) = (grant, 1);
     }
@@ -36,6 +37,7 @@ impl Buses {
     /// The same for a master. It leaves the bus asleep if its lines stay low.
     #[inline]
     pub fn drive_master(&mut self, bus: usize, module: usize, outputs: &MasterOutputs) {
+        self.lift_forces();
         let (group, lane) = lane_of(bus, module);
         let wires = &self.groups[group].backplanes.wires;
         let high =
@@ -52,6 +54,7 @@ impl Buses {
     /// The same for a slave.
     #[inline]
     pub fn drive_slave(&mut self, bus: usize, number: usize, outputs: &SlaveOutputs) {
+        self.lift_forces();
         let (group, lane) = lane_of(bus, number);
         let wires = &self.groups[group].backplanes.wires;
         if (wires.selected | wires.ack | wires.slave_drive).lane(lane) || *outputs != SlaveOutputs::default()
@@ -68,6 +71,7 @@ impl Buses {
     /// Drives the network interface's `done` lines.
     #[inline(always)]
     pub fn drive_completions(&mut self, bus: usize, completions: Completions) {
+        self.lift_forces();
         let (group, lane) = lane_of(bus, crate::INTERFACE_SLAVE);
         let group = self.wake(group);
         group.backplanes.wires.set_completions(bus % Masks::BUSES, completions);

@@ -98,6 +98,6 @@ fn a_snapshot_reads_each_file_once() {
     let base = Scenario::snapshot(path("s.toml"), &[]).unwrap();
     base.with(&other).unwrap();
     files.iter().for_each(|(name, _)| write(name, "spoilt"));
-    assert_eq!(*base.with(["seed=2"]).unwrap().kept_file().unwrap().1, files[1].1.as_bytes());
-    assert_eq!(*base.with(&other).unwrap().kept_file().unwrap().1, files[2].1.as_bytes());
+    assert_eq!(*base.with(["seed=2"]).unwrap().kept_files().next().unwrap().1, files[1].1.as_bytes());
+    assert_eq!(*base.with(&other).unwrap().kept_files().next().unwrap().1, files[2].1.as_bytes());
 }
