@@ -12,11 +12,16 @@ import 'hdl-traces/views.just'
 default:
     @just --list --unsorted
 
+# The debug command. With a test beside it, its dependencies have the features that `cargo test` has built.
+[private]
+command:
+    cargo build --quiet --workspace --bin multiplus --test golden
+
 # Format, lints and documentation, all without warnings
 check:
     cargo fmt --check
     cargo clippy --workspace --all-targets -- -D warnings
-    cargo clippy --package multiplus --test verilog -- -D warnings
+    cargo clippy --workspace --test verilog -- -D warnings
     cargo clippy --package multiplus --no-default-features -- -D warnings
     RUSTDOCFLAGS="-D warnings" cargo doc --workspace --no-deps
 

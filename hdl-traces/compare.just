@@ -1,9 +1,8 @@
 # Checking a user's RTL: docs/compare.md. These recipes run from the root of the repository.
 
 # Follow the walk-through of docs/compare.md, and compare real dumps from Icarus, Verilator and GHDL
-compare-check:
+compare-check: command
     @hdl-traces/tb/need.sh iverilog vvp verilator ghdl vcd2fst gzip g++ make
-    cargo build --quiet --package multiplus
     hdl-traces/examples/check.sh "${CARGO_TARGET_DIR:-target}"
 
 # Renew the simulators' dumps that `cargo test` reads

@@ -25,7 +25,8 @@ prove:
 # Compare model and twin on small machines; FILTER picks checks by name
 cosim *FILTER:
     @hdl-traces/tb/need.sh verilator iverilog vvp g++ make
-    cargo run --quiet --release --package multiplus-cosim --example cosim -- {{ FILTER }}
+    cargo build --quiet --workspace --example cosim
+    "${CARGO_TARGET_DIR:-target}/debug/examples/cosim" {{ FILTER }}
 
 # Compare model and twin at full size, and check the benchmark's peers
 cosim-full *FILTER:

@@ -2,10 +2,9 @@
 golden := "header-shift switch-contention backpressure partitions bus-handshake remote-read remote-write remote-fetch dma parity-error size-vote timeout"
 
 # Renew the golden waveforms and views in hdl-traces/golden
-traces:
+traces: command
     #!/usr/bin/env bash
     set -euo pipefail
-    cargo build --quiet --package multiplus
     rm -f hdl-traces/golden/*
     for name in {{ golden }}; do
         "${CARGO_TARGET_DIR:-target}/debug/multiplus" run "$name" --relative-view --vcd "hdl-traces/golden/$name.vcd" > /dev/null
@@ -17,7 +16,7 @@ views multiplus="":
     set -euo pipefail
     multiplus={{ quote(multiplus) }}
     if [[ -z $multiplus ]]; then
-        cargo build --quiet --package multiplus
+        just command
         multiplus="${CARGO_TARGET_DIR:-target}/debug/multiplus"
     fi
     xvfb-run --auto-servernum hdl-traces/check-views.sh "$multiplus"

@@ -1,8 +1,7 @@
 # `multiplus test` on some short scenarios, whose coverage must be 100%, and on random ones
-coverage:
+coverage: command
     #!/usr/bin/env bash
     set -euo pipefail
-    cargo build --quiet --bin multiplus
     target=${CARGO_TARGET_DIR:-target}
     rm -rf "$target/coverage" && mkdir -p "$target/coverage"
     multiplus=$target/debug/multiplus out=$target/coverage

@@ -28,6 +28,8 @@ cargo() {
         real command cargo install --root "$here/installed" "${words[@]}"
         ;;
     test)
+        # One crate alone would have its dependencies built again, with other features. Its test has its name.
+        [[ ${words[0]} != -p ]] || words=(--workspace --test "${words[1]#multiplus-}" "${words[@]:2}")
         [[ " $* " == *" -- "* ]] || words+=(--)
         real command cargo test "${words[@]}" --list | grep -c ': test$' || refuse "it selects no test"
         ;;

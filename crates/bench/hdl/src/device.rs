@@ -37,6 +37,8 @@ pub(crate) struct Outline {
     /// The settings that the user has fixed.
     pub fixed: Vec<&'static str>,
     pub reset_cycles: u32,
+    /// The user's assertions and covers, fitted to its signals.
+    pub properties: Vec<multiplus_property::Statement>,
     /// What the reader of a verdict should know.
     pub notes: Vec<String>,
 }

@@ -145,7 +145,7 @@ impl Built {
             .filter(|(_, key)| design.setup.text(key).is_some())
             .map(|&(port, _)| port)
             .collect();
-        let outline = Outline { name, pinout, setup, fixed, reset_cycles, notes };
+        let outline = Outline { name, pinout, setup, fixed, reset_cycles, properties: Vec::new(), notes };
         Ok(Module { outline, blueprint, can_rest, identity, declined, variables, inputs })
     }
 }

@@ -91,7 +91,11 @@ pub fn quoted(text: &str) -> String {
 pub fn suggest<'a>(word: &str, choices: impl IntoIterator<Item = &'a str>) -> String {
     let word: String = word.chars().take(EXCERPT).collect();
     let choices: Vec<&str> = choices.into_iter().collect();
-    let scored = choices.iter().map(|choice| (strsim::jaro_winkler(&word, choice), choice));
+    // Jaro's measure sees no likeness in two letters of a short word that have changed places.
+    let is_slip = |choice: &str| word.len() > 2 && strsim::osa_distance(&word, choice) == 1;
+    let likeness =
+        |choice: &str| strsim::jaro_winkler(&word, choice).max(if is_slip(choice) { 0.8 } else { 0.0 });
+    let scored = choices.iter().map(|choice| (likeness(choice), choice));
     let all = if choices.is_empty() { "none".into() } else { choices.join(", ") };
     match scored.filter(|(likeness, _)| *likeness > 0.7).max_by(|a, b| a.0.total_cmp(&b.0)) {
         Some((_, nearest)) => format!("did you mean `{nearest}`? The choices are: {all}"),

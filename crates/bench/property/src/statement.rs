@@ -116,6 +116,17 @@ impl Statement {
         Self { is_optional: true, ..self }
     }
 
+    /// Whether it names no other scopes than this one.
+    pub fn is_meant_for(&self, scope: &str) -> bool {
+        [&self.each, &self.only_with].into_iter().flatten().all(|glob| glob.is_match(scope))
+    }
+
+    /// The same, with one instance: in a `scope` whose name is no glob.
+    pub fn within(&self, scope: &str) -> Self {
+        let each = Glob::new(scope).ok().map(|glob| glob.compile_matcher());
+        Self { each, only_with: None, ..self.clone() }
+    }
+
     /// What was written.
     pub fn wording(&self) -> &Wording {
         &self.wording

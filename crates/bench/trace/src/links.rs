@@ -16,6 +16,7 @@ pub(crate) struct End {
     pub side: Side,
     link: Link,
     is_sender: bool,
+    pub is_traced: bool,
     pub row: LinkRow,
     /// The serial number of the last message that it has seen between each two ports.
     last: FxHashMap<[usize; 2], u32>,
@@ -25,14 +26,14 @@ impl End {
     pub fn new(bench: &Testbench, port: &'static str, side: Side, link: Link) -> Self {
         let (is_sender, row) =
             (port == "tx" || port.starts_with("out"), LinkRow::new(bench.machine().is_some()));
-        Self { port, side, link, is_sender, row, last: FxHashMap::default() }
+        Self { port, side, link, is_sender, is_traced: false, row, last: FxHashMap::default() }
     }
 
     /// Takes this cycle's pins, and says whether its row has changed.
     #[inline]
     pub fn observe(&mut self, bench: &Testbench, fabric: &Fabric) -> bool {
         let Self { side, link, .. } = *self;
-        if self.row.is_idle() && !fabric.may_be_valid(link) {
+        if !self.is_traced || self.row.is_idle() && !fabric.may_be_valid(link) {
             return false;
         }
         let (pins, before) =

@@ -81,8 +81,13 @@ impl Rows {
         }
     }
 
-    pub(crate) fn follow(&mut self, bench: &Testbench, block: usize) {
-        self.followed.extend(self.at_reset(bench, block).map(|own| (block, own)));
+    /// Follows the row in a `place` of a block's probe.
+    pub(crate) fn follow(&mut self, bench: &Testbench, block: usize, place: usize) {
+        let Some(own) = self.at_reset(bench, block) else { return };
+        if let Own::Links(ends) = self.followed.entry(block).or_insert(own) {
+            // Each has a message and a field.
+            ends[place / 2].is_traced = true;
+        }
     }
 
     /// Takes a state of the wires.

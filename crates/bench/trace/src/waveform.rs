@@ -27,7 +27,7 @@ impl Waveform {
         outputs: Vec<Output>,
         cycles: RangeInclusive<Cycle>,
     ) -> Self {
-        selection.blocks_with_rows().for_each(|block| rows.follow(bench, block));
+        selection.rows().for_each(|(block, place)| rows.follow(bench, block, place));
         Self { recorder: Recorder::start(selection, outputs), rows, cycles }
     }
 

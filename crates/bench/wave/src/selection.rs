@@ -166,9 +166,9 @@ impl Selection {
         &self.signals
     }
 
-    /// The blocks that have any of their [rows](Design::rows) in it.
-    pub fn blocks_with_rows(&self) -> impl Iterator<Item = usize> {
-        self.rows.iter().map(|traced| traced.block)
+    /// Each [row](Design::rows) that it has: its block, and its place in the probe of that.
+    pub fn rows(&self) -> impl Iterator<Item = (usize, usize)> {
+        self.rows.iter().flat_map(|traced| traced.picked.iter_ones().map(|place| (traced.block, place)))
     }
 
     /// The clocks and the cycle, and the other signals.

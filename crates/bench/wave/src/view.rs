@@ -14,7 +14,7 @@ use crate::sink::wires;
 const MOST_OTHERS: usize = 200;
 /// The window's size, and the width of its wave pane, in pixels. It has room for 38 rows.
 const WINDOW: &str = "1800 1000";
-const PANE: f64 = 1280.0;
+const PANE: f64 = 1120.0;
 /// GTKWave's green and orange, which neighbouring groups take in turn.
 const COLOURS: [u8; 2] = [0, 2];
 
@@ -121,7 +121,7 @@ impl View {
         let zoom = -(nanoseconds * 200.0 / PANE).log2().max(0.0);
         let mut text = format!(
             "[dumpfile] \"{}\"\n[savefile] \"{}\"\n[timestart] {}\n[size] {WINDOW}\n*{zoom:.2} {}{}\n\
-             [sst_expanded] 0\n[sst_width] 200\n[signals_width] 440\n[treeopen] {TOP}.\n@28\n{}\n@24\n{}[63:0]\n",
+             [sst_expanded] 1\n[sst_width] 200\n[signals_width] 400\n[treeopen] {TOP}.\n@28\n{}\n@24\n{}[63:0]\n",
             one_line(dumpfile),
             one_line(savefile),
             cycles.start * CYCLE_NS,

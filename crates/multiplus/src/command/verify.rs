@@ -3,8 +3,8 @@
 use std::path::{Path, PathBuf};
 
 use clap::Args;
-use multiplus::Error;
 use multiplus::wave::Output;
+use multiplus::{Error, Properties};
 use multiplus_hdl::{Design, Module, Parameter, Stimulus, Verification};
 
 use crate::args::TermArgs;
@@ -38,6 +38,9 @@ pub struct VerifyArgs {
     /// Run only the stimulus of an earlier failure
     #[arg(long, value_name = "FILE.toml", conflicts_with = "seed")]
     stimulus: Option<PathBuf>,
+    /// Also check the `[[assert]]` and `[[cover]]` tables of a file, whose names are the design's pins and signals
+    #[arg(long, value_name = "FILE.toml")]
+    properties: Vec<PathBuf>,
     /// Print the results as one JSON object
     #[arg(long)]
     json: bool,
@@ -71,6 +74,7 @@ impl VerifyArgs {
         self.block.iter().for_each(|block| flag("block", block.clone()));
         self.param.iter().for_each(|parameter| flag("param", parameter.to_string()));
         self.terms.flags().into_iter().for_each(|(name, value)| flag(name, value));
+        self.properties.iter().for_each(|file| flag("properties", operand(file)));
         flag("stimulus", operand(stimulus));
         self.out.iter().for_each(|folder| flag("out", operand(folder)));
         words.iter().map(|word| shell_word(word)).collect::<Vec<_>>().join(" ")
@@ -84,8 +88,12 @@ impl VerifyArgs {
         stimulus: &Stimulus,
     ) -> Result<Vec<String>, Failure> {
         console::catch_interrupts();
-        let (folder, mut outputs) =
-            (self.folder(), Outputs::new(module.inputs().chain(self.stimulus.as_deref())));
+        let (folder, mut outputs) = (
+            self.folder(),
+            Outputs::new(
+                module.inputs().chain(self.stimulus.iter().chain(&self.properties).map(PathBuf::as_path)),
+            ),
+        );
         std::fs::create_dir_all(&folder).map_err(|error| Failure::writing(folder.display(), &error))?;
         let saved = match &self.stimulus {
             Some(given) => given.clone(),
@@ -119,7 +127,11 @@ impl VerifyArgs {
 pub fn verify(args: &VerifyArgs) -> Result<Verdict, Failure> {
     let (design, stimulus) = (args.design()?, args.stimulus.as_deref().map(Stimulus::open).transpose()?);
     companions::check_folder(&args.folder())?;
-    let module = Module::build(&design)?;
+    let properties = Properties::open(&args.properties)?;
+    let mut module = Module::build(&design)?;
+    if !args.properties.is_empty() {
+        module.add_properties(properties.statements())?;
+    }
     let verification = match stimulus {
         Some(stimulus) => Verification::of_stimulus(&module, stimulus)?,
         None => Verification::of(&module, args.seed)?,

@@ -38,11 +38,11 @@ fn what_only_holds_things_up_shows_in_the_waveform_and_delays_the_run() {
 #[test]
 fn monitors_judge_what_follows() {
     for (signal, value, time, rule) in [
-        ("cluster_0.data_bus.ack", "0", "from = 10\nuntil = 400", "four-phase"),
+        ("cluster_0.data_bus.ack", "0", "from = 13\nuntil = 400", "four-phase"),
         ("cluster_0.data_bus.ack", "0", "", "expected-status"),
         ("cluster_0.data_bus.grant", "0", "", "bounded-latency"),
         ("cluster_0.data_bus.status", "'bus_error'", "", "expected-status"),
-        ("cluster_1.node_9.memory.data_port.ad", "0xffffffffffffffff", "", "commit-once"),
+        ("cluster_1.node_9.memory.data_port.ad", "0xffffffffffffffff", "", "expected-status"),
         ("cluster_0.node_3.data_master.drive", "true", "from = 5", "one-driver"),
         ("cluster_1.data_interface.tx_valid", "1", "from = 5", "packet-conserved"),
     ] {

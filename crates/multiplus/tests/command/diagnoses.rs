@@ -48,7 +48,7 @@ fn a_damaged_message_is_traced_to_each_link_and_fault_that_changed_it() {
 #[test]
 fn so_is_one_in_a_bare_fabric_and_one_that_a_force_changes() {
     let folder = Folder::new();
-    let fabric = "fabric = { ports = 8, messages = { at = 2, from = 3, to = 5, packets = 6 } }";
+    let fabric = "fabric = { ports = 8, messages = [{ at = 2, from = 3, to = 5, packets = 6 }] }";
     folder.write("a.toml", format!("{fabric}\n{}{}", flip(0, 3, 4, 0), flip(3, 5, 4, 1)));
     let said = folder.passes("explain a.toml --violation").out;
     [
@@ -100,9 +100,9 @@ fn a_deadlock_has_its_ring_and_a_bus_its_last_transactions() {
     let (ring, names) = (found["ring"].as_array().unwrap(), Waves::load(&folder, "a.vcd").names().join(" "));
     assert!(ring.len() >= 3 && ring[0]["block"] == found["violation"]["block"], "{found:#}");
     ring.iter().for_each(|wait| has(&names, wait["block"].as_str().unwrap()));
-    let force = "--set force='{signal=\"cluster_0.data_bus.ad\",value=1,from=8}'";
+    let force = "--set force='{signal=\"cluster_0.data_bus.ad\",value=1,from=9}'";
     let said = folder.passes(&format!("explain remote-read {force} --violation")).out;
-    ["bundled-stable", "n0_READ_8B_node1023+0x100", "cluster_0.data_bus.ad = 1 from cycle 8"]
+    ["bundled-stable", "n0_READ_8B_node1023+0x100", "cluster_0.data_bus.ad = 1 from cycle 9"]
         .iter()
         .for_each(|part| has(&said, part));
 }

@@ -32,11 +32,14 @@ fn a_failure_is_replayed_with_its_signals_on_top() {
     let folder = Folder::new();
     let ran = folder.write("p.toml", granted(2)).ends(1, "run dma --properties p.toml --json");
     let violation = &ran.json()["violation"];
-    assert_eq!((&violation["rule"], &violation["cycle"]), (&"granted".into(), &4.into()));
+    // A grant takes 3 cycles, and 2 more to come through the master's synchroniser.
+    let began = format!("began in cycle {} fails", violation["cycle"].as_u64().unwrap() - 2);
+    assert_eq!((&violation["rule"], &violation["cycle"]), (&"granted".into(), &12.into()));
+    has(violation["detail"].as_str().unwrap(), &began);
     folder.ends(1, replay(&ran.err));
     let (scope, view) = (violation["block"].as_str().unwrap(), folder.read("replay.sucl"));
     let top = Vec::from_iter(
-        view.lines().filter_map(|line| line.strip_prefix("variable_add multiplus.")).skip(1).take(3),
+        view.lines().filter_map(|line| line.strip_prefix("variable_add multiplus.")).skip(2).take(3),
     );
     assert_eq!(
         top,

@@ -77,7 +77,9 @@ fn a_view_opens_where_its_story_takes_place() {
 #[test]
 fn both_viewers_open_on_a_violation() {
     let folder = Folder::new();
-    for (flags, zoom) in [("--vcd a.vcd", ""), ("--fst a.fst --from 556", "zoom_to 22240 34280\n")] {
+    for (flags, zoom) in
+        [("--vcd a.vcd", "zoom_to 29480 34280\n"), ("--fst a.fst --from 556", "zoom_to 22240 34280\n")]
+    {
         has(&folder.passes(&format!("run epoch-alias {flags}")).out, "at cycle 856");
         let gtkw = folder.read("a.gtkw");
         assert_eq!(gtkw.lines().find(|line| line.starts_with('*')).unwrap().split(' ').nth(1), Some("34240"));
@@ -90,7 +92,7 @@ fn after_a_long_run_surfer_zooms_on_the_violation_and_gtkwave_which_would_lose_i
     let folder = Folder::new();
     let run = "run epoch-alias --set interface.timeout=3000 --set fault.0.until=8500 --from 1000 --vcd a.vcd";
     has(&folder.passes(run).out, "at cycle 8506");
-    has(&folder.read("a.sucl"), "zoom_to 333880 340280\ncursor_set 340240\n");
+    has(&folder.read("a.sucl"), "zoom_to 335480 340280\ncursor_set 340240\n");
     has(&folder.read("a.gtkw"), "[timestart] 40000\n[size] 1800 1000\n*-15.78 340240 ");
 }
 
@@ -111,7 +113,7 @@ fn an_fst_view_names_states_through_filter_files() {
     let folder = Folder::new();
     folder.passes("run header-shift --vcd ./a.vcd --fst a.fst --relative-view");
     has(&folder.read("a.gtkw"), "[dumpfile] \"a.vcd\"");
-    has(&folder.read("a.fst.gtkw"), "@2024\n^1 a.filters/OutputState.txt\n");
+    has(&folder.read("a.fst.gtkw"), "@2024\n^2 a.filters/OutputState.txt\n");
     assert_eq!(folder.read("a.filters/OutputState.txt"), "0 IDLE\n1 ROUTE\n2 SIZE_1\n3 SIZE_2\n4 BODY\n");
 }
 

@@ -94,3 +94,21 @@ fn a_waived_rule_is_counted_and_the_numbers_can_be_changed() {
         .gives(1, &["FAIL: arbiter-progress", "--patience 8 --stimulus"]);
     verify("--waive arbiter-grant").gives(2, &["`arbiter-grant` cannot be waived"]);
 }
+
+#[test]
+fn a_users_properties_are_checked_and_a_failure_is_shrunk_and_has_rows() {
+    let (folder, verify) = (Folder::new(), "multiplus verify rtl/multiplus_switch.v --properties p.toml");
+    folder.write("p.toml", multiplus::Properties::HANDSHAKES);
+    let report = folder.run(&format!("{verify} --json")).gives(0, &["for want of their signals"]).json();
+    assert!(report["properties"][0]["triggered"].as_u64().unwrap() > 1000, "{report:#}");
+
+    folder.write("p.toml", "assert = { name = 'soon', property = 'in_0_valid |-> ##[0:5] in_0_ready' }");
+    let violation = &folder.run(&format!("{verify} --json --out out")).gives(1, &[]).json()["violation"];
+    assert!(violation["rule"] == "soon" && violation["cycle"].as_u64().unwrap() < 40, "{violation:#}");
+    folder.run(&format!("{verify} --stimulus out/stimulus.toml")).gives(1, &["soon"]);
+    let vcd = folder.read("out/failure.vcd");
+    assert!([" in_0_message ", "\nsm0_", "\nsROUTE "].iter().all(|part| vcd.contains(part)));
+
+    folder.write("p.toml", "assert = { name = 'typo', property = 'in_0_vaild' }");
+    folder.run(verify).gives(2, &["p.toml:1", "did you mean `in_0_valid`"]);
+}

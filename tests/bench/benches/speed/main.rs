@@ -18,11 +18,12 @@ type Result<T> = std::result::Result<T, Box<dyn std::error::Error>>;
 /// Measures some rows, and prints each as it has it.
 type Section = fn(&Rig) -> Result<()>;
 
-const SECTIONS: [(&str, Section); 10] = [
+const SECTIONS: [(&str, Section); 11] = [
     ("alone-speed", alone::speed),
     ("alone-ports", alone::ports),
     ("alone-depth", watching::depth),
     ("alone-watching", watching::observers),
+    ("alone-assertion", watching::assertion),
     ("alone-length", alone::length),
     ("alone-sweep", cores::sweep),
     ("versus-fabric", versus::fabric),

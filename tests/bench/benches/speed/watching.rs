@@ -2,7 +2,7 @@
 
 use crate::Result;
 use crate::process::median;
-use crate::rig::{Rig, random_fabric};
+use crate::rig::{Rig, busy_machine, random_fabric};
 
 const ROUNDS: usize = 5;
 
@@ -25,6 +25,20 @@ pub fn observers(rig: &Rig) -> Result<()> {
         }
         println!();
     }
+    Ok(())
+}
+
+pub fn assertion(rig: &Rig) -> Result<()> {
+    print!("  busy machine, an assertion on all 1,024 data masters:");
+    for bound in [5_000, 1_000_000_000] {
+        let each = "name = 'granted'\neach = 'cluster_*.node_*.data_master'";
+        std::fs::write(
+            rig.path("p.toml"),
+            format!("[[assert]]\n{each}\nproperty = '$rose(request) |-> ##[1:{bound}] grant'"),
+        )?;
+        print!("  bound {bound} {:.2}×", ratio(rig, &busy_machine(100), &["--properties", "p.toml"])?);
+    }
+    println!();
     Ok(())
 }
 

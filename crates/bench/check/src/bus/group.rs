@@ -2,48 +2,31 @@
 //! vector instructions. It gives [`Findings`], and only a bus that has any is looked at alone.
 
 use multiplus_bus::{DMA_SLAVE, LaneWires, MEMBERS, MODULES, Masks, Modules, Status};
-use multiplus_rtl::{Cycle, Lanes};
+use multiplus_rtl::{Cycle, Lanes, named};
 
-/// What a cycle of a bus shows, in the order in which it is judged. Most are breaches outright.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Finding {
-    Crowded,
-    /// It is a breach unless the watchdog has fired.
-    StrobeMoves,
-    StrobeAfterDismissal,
-    StrobeMisplaced,
-    Unstable,
-    OutsiderServed,
-    RequestMoves,
-    /// A master that was told to leave has done so, and must be in time.
-    Left,
-    PostedRequest,
-    /// It must be fair.
-    Granted,
-    DoneMoves,
-    /// Its status must stay as it was.
-    Done,
+named! {
+    /// What a cycle of a bus shows, in the order in which it is judged. Most are breaches outright. There is room for 16.
+    pub(super) enum Finding {
+        Crowded = "CROWDED",
+        /// It is a breach unless the watchdog has fired.
+        StrobeMoves = "STROBE_MOVES",
+        StrobeAfterDismissal = "STROBE_AFTER_DISMISSAL",
+        StrobeMisplaced = "STROBE_MISPLACED",
+        Unstable = "UNSTABLE",
+        OutsiderServed = "OUTSIDER_SERVED",
+        RequestMoves = "REQUEST_MOVES",
+        /// A master that was told to leave has done so, and must be in time.
+        Left = "LEFT",
+        PostedRequest = "POSTED_REQUEST",
+        /// It must be fair.
+        Granted = "GRANTED",
+        DoneMoves = "DONE_MOVES",
+        /// Its status must stay as it was.
+        Done = "DONE",
+    }
 }
 
 impl Finding {
-    pub const ALL: [Self; 12] = {
-        use Finding::*;
-        [
-            Crowded,
-            StrobeMoves,
-            StrobeAfterDismissal,
-            StrobeMisplaced,
-            Unstable,
-            OutsiderServed,
-            RequestMoves,
-            Left,
-            PostedRequest,
-            Granted,
-            DoneMoves,
-            Done,
-        ]
-    };
-
     /// It is found if any of the `lanes` is high.
     #[inline(always)]
     pub fn of(self, lanes: u16) -> Findings {

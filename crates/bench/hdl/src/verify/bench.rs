@@ -2,9 +2,12 @@
 
 use multiplus_check::{Checked, Rule, Violation};
 use multiplus_compare::{BlockKind, Referee};
+use multiplus_property::PropertyTally;
 use multiplus_rtl::Cycle;
 
 use super::drivers::{self, Driver};
+use super::properties::Assertions;
+use super::snapshot::Sample;
 use super::step::Step;
 use super::stimulus::Stimulus;
 use crate::device::{Device, Outline, Specimen, Start};
@@ -14,20 +17,13 @@ const TAIL: u32 = 80;
 /// How often the shared lines may change in answer to a block's outputs, within a cycle.
 const ECHOES: usize = 8;
 
-/// One cycle of a run, once its wires have come to rest.
-pub(super) struct Sample<'a> {
-    pub now: Cycle,
-    pub levels: &'a [u64],
-    pub is_reset: bool,
-    pub device: &'a dyn Device,
-}
-
 /// How a run has ended.
 pub(super) struct Outcome {
     pub violation: Option<Box<Violation>>,
     pub cycles: Cycle,
     /// The steps that it began.
     pub steps: usize,
+    pub properties: Vec<PropertyTally>,
 }
 
 struct Bench<'a> {
@@ -37,6 +33,7 @@ struct Bench<'a> {
     driver: Box<dyn Driver>,
     referee: &'a mut Referee,
     observe: &'a mut dyn FnMut(Sample<'_>),
+    assertions: Assertions,
     levels: Vec<u64>,
     now: Cycle,
 }
@@ -53,10 +50,22 @@ pub(super) fn run(
     referee.reset(kind);
     let device = match specimen.start(Start { kind, power_up: stimulus.power_up, echoes }) {
         Ok(device) => device,
-        Err(violation) => return Outcome { violation: Some(violation), cycles: 0, steps: 0 },
+        Err(violation) => {
+            return Outcome { violation: Some(violation), cycles: 0, steps: 0, properties: Vec::new() };
+        }
     };
     let (driver, levels) = (drivers::around(kind), vec![0; outline.pinout.pins.len()]);
-    let mut bench = Bench { outline, kind, device, driver, referee, observe, levels, now: 0 };
+    let mut bench = Bench {
+        outline,
+        kind,
+        device,
+        driver,
+        referee,
+        observe,
+        assertions: Assertions::default(),
+        levels,
+        now: 0,
+    };
     let timers = if let BlockKind::Interface(config) = kind {
         config.timeout + config.timing.watchdog + config.timing.retry_wait
     } else {
@@ -76,11 +85,14 @@ pub(super) fn run(
             }
         }
     });
+    let checked = checked.and_then(|()| bench.assertions.finish(outline).inspect_err(|_| bench.now -= 1));
+    bench.assertions.close();
     let violation = checked.err().map(|violation| Box::new(violation.at(bench.now)));
     Outcome {
         cycles: bench.now + u64::from(violation.is_some()),
         violation,
         steps: begun.min(stimulus.steps.len()),
+        properties: bench.assertions.tallies,
     }
 }
 
@@ -102,8 +114,9 @@ impl Bench<'_> {
                 break;
             }
         }
-        (self.observe)(Sample { now: self.now, levels: &self.levels, is_reset, device: &*self.device });
-        checked
+        let sample = Sample { now: self.now, levels: &self.levels, is_reset, device: &*self.device };
+        (self.observe)(sample);
+        checked.and_then(|()| self.assertions.observe(self.outline, sample))
     }
 
     /// Returns whether the work has come any further.

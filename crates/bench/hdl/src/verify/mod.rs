@@ -3,8 +3,10 @@
 mod bench;
 mod drivers;
 mod plans;
+mod properties;
 mod report;
 mod shrink;
+mod snapshot;
 mod step;
 mod stimulus;
 #[cfg(test)]

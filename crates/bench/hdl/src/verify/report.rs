@@ -5,6 +5,7 @@ use std::fmt::{self, Display};
 use multiplus_check::Violation;
 use multiplus_compare::{BlockKind, Connection, Shadow, Waived};
 use multiplus_input::printable;
+use multiplus_property::PropertyTally;
 use multiplus_rtl::Cycle;
 use serde::Serialize;
 
@@ -32,6 +33,7 @@ struct Json<'a> {
     corners: usize,
     missed: Vec<String>,
     waived: &'a [Waived],
+    properties: &'a [PropertyTally],
     notes: &'a [String],
 }
 
@@ -62,6 +64,7 @@ impl Verification {
             corners: self.corners.total(),
             missed: self.corners.missed(),
             waived: &self.waived,
+            properties: &self.properties,
             notes: &self.outline.notes,
         };
         serde_json::to_string_pretty(&json).expect("it has only strings for keys")
@@ -186,6 +189,9 @@ impl Display for Verification {
         }
         outline.notes.iter().try_for_each(|note| writeln!(out, "note: {note}"))?;
         self.waived.iter().try_for_each(|waived| writeln!(out, "{waived}"))?;
+        if self.passed() && !self.properties.is_empty() {
+            write!(out, "\n{}", PropertyTally::table(&self.properties))?;
+        }
         match &self.counterexample {
             Some(counterexample) => self.write_failure(counterexample, out),
             None => self.write_pass(out),

@@ -87,7 +87,15 @@ fn outline(ports: &str, keys: &[(&str, &str)]) -> Outline {
         if *key == "waive" { setup.waive(value) } else { setup.set(key, value) }.unwrap()
     });
     let pinout = Pinout::find("test", "block", &ports, &setup).unwrap();
-    Outline { name: "block".into(), pinout, setup, fixed: Vec::new(), reset_cycles: 2, notes: Vec::new() }
+    Outline {
+        name: "block".into(),
+        pinout,
+        setup,
+        fixed: Vec::new(),
+        reset_cycles: 2,
+        properties: Vec::new(),
+        notes: Vec::new(),
+    }
 }
 
 fn switch(keys: &[(&str, &str)], bend: Bend<Switch<bool, 9>>) -> Bent<Switch<bool, 9>> {

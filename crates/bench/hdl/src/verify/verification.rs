@@ -6,11 +6,14 @@ use multiplus_check::Violation;
 use multiplus_check::pins::Corners;
 use multiplus_compare::{BlockKind, Referee, Shadow, Waived};
 use multiplus_input::Error;
+use multiplus_property::PropertyTally;
 use multiplus_rtl::Cycle;
 
-use super::bench::{self, Sample};
+use super::bench;
 use super::plans::plan;
+use super::properties::add_tallies;
 use super::shrink::shrink;
+use super::snapshot::Sample;
 use super::stimulus::{LEAST_WATCHDOG, Stimulus};
 use crate::device::{Outline, Specimen};
 use crate::module::Module;
@@ -50,6 +53,7 @@ pub struct Verification {
     pub(super) cycles: Cycle,
     pub(super) corners: Corners,
     pub(super) waived: Vec<Waived>,
+    pub(super) properties: Vec<PropertyTally>,
     pub(super) departure: Option<Departure>,
     pub(super) counterexample: Option<Counterexample>,
 }
@@ -85,7 +89,7 @@ impl Verification {
             ));
         }
         let (mut referee, mut departure, mut counterexample) = (new_referee()?, None, None);
-        let (mut runs, mut cycles) = (0, 0);
+        let (mut runs, mut cycles, mut properties) = (0, 0, Vec::new());
         for stimulus in stimuli {
             let (kind, mut shadow) = (stimulus.kind(outline), None);
             let mut compare = |Sample { now, levels, is_reset, .. }: Sample<'_>| {
@@ -99,6 +103,7 @@ impl Verification {
             };
             let outcome = bench::run(specimen, &stimulus, &mut referee, false, &mut compare);
             (runs, cycles) = (runs + 1, cycles + outcome.cycles);
+            add_tallies(&mut properties, outcome.properties);
             if let Some(violation) = outcome.violation {
                 let (mut referee, found) = (new_referee()?, seed.map(|_| (outcome.steps, outcome.cycles)));
                 let stimulus = match found {
@@ -111,7 +116,17 @@ impl Verification {
             }
         }
         let (corners, waived) = (referee.corners().clone(), referee.waived());
-        Ok(Self { outline: outline.clone(), seed, runs, cycles, corners, waived, departure, counterexample })
+        Ok(Self {
+            outline: outline.clone(),
+            seed,
+            runs,
+            cycles,
+            corners,
+            waived,
+            properties,
+            departure,
+            counterexample,
+        })
     }
 
     /// Whether the design kept every rule that is not waived.

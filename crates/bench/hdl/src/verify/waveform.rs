@@ -2,51 +2,18 @@
 
 use multiplus_compare::Connection;
 use multiplus_input::Error;
-use multiplus_rtl::{Cycle, Design, Format, Probe};
+use multiplus_rtl::{Cycle, Probe};
 use multiplus_wave::rows::PinRows;
 use multiplus_wave::{Group, Output, Recorder, Selection, View};
 
-use super::bench::{self, Sample};
+use super::bench;
+use super::snapshot::{SCOPE, Snapshot};
 use super::verification::Verification;
-use crate::device::Outline;
 use crate::module::Module;
 
 /// The cycles before a failure that are traced, at most, and those that a view opens on.
 const TRACED: Cycle = 20_000;
 const SHOWN: Cycle = 60;
-/// The block's scope in a waveform.
-const SCOPE: &str = "design";
-
-struct Snapshot<'a>(&'a Outline, Sample<'a>, &'a PinRows);
-
-impl Design for Snapshot<'_> {
-    fn blocks(&self) -> usize {
-        1
-    }
-
-    fn path(&self, _: usize) -> String {
-        SCOPE.into()
-    }
-
-    fn probe(&self, _: usize, probe: &mut Probe) {
-        let Self(outline, Sample { levels, is_reset, device, .. }, rows) = self;
-        rows.probe(probe);
-        probe.bit("in_reset", *is_reset);
-        for (pin, &level) in outline.pinout.pins.iter().zip(*levels) {
-            probe.signal(
-                &pin.name,
-                pin.width,
-                if pin.width == 1 { Format::Binary } else { Format::Hex },
-                level,
-            );
-        }
-        device.probe(probe);
-    }
-
-    fn visit_active(&self, visit: &mut dyn FnMut(usize)) {
-        visit(0);
-    }
-}
 
 impl Verification {
     /// The rows, and then the pins, link by link, with those of the link at fault first.
@@ -88,7 +55,8 @@ impl Verification {
             } else {
                 rows.observe(|pin| sample.levels[pin])
             }
-            let (now, snapshot) = (sample.now, Snapshot(&self.outline, sample, &rows));
+            let (now, snapshot) =
+                (sample.now, Snapshot { outline: &self.outline, sample, rows: Some(&rows) });
             if let Some(output) = output.take_if(|_| now >= first) {
                 traced = Some(Selection::matching(&snapshot, &[SCOPE.into()]).map(|selection| {
                     (View::new(&self.groups(), &selection), Recorder::start(selection, vec![output]))

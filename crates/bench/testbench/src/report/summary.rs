@@ -180,9 +180,11 @@ impl Report {
         Ok(())
     }
 
-    /// Says which of the figures above stand for a complete run of more than one op or message.
+    /// Says which of the figures above stand for a complete run that has enough ops or messages to sum up.
     fn write_headline(&self, out: &mut Formatter<'_>) -> fmt::Result {
-        let Some(measured) = self.measurement().filter(|_| self.latency().count() > 1) else { return Ok(()) };
+        let Some(measured) = self.measurement().filter(|_| self.latency().count() >= 20) else {
+            return Ok(());
+        };
         let mean_and_tail = |latency: &Latency| {
             format!("a mean of {:.1} cycles and a p99 of {}", latency.mean(), latency.percentile(99.0))
         };

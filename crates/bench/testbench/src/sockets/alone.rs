@@ -11,6 +11,7 @@ use multiplus_machine::{MemoryInputs, MemoryOutputs};
 use multiplus_message::{Burst, MAX_BURST};
 use multiplus_rtl::{Block, Cycle, Design, Edge, Probe, Replacement, Socket, Wires};
 use multiplus_switch::{SwitchInputs, SwitchOutputs};
+use multiplus_wave::rows::PinRows;
 use multiplus_wave::{Output, Recorder, Selection};
 
 use super::replace::check_signals;
@@ -36,7 +37,7 @@ pub struct Alone<In, Out, W, Ram = ()> {
     /// The RAM that the block is lent: for a memory, the bytes of its node's access.
     pub ram: Ram,
     now: Cycle,
-    waveform: Option<(Recorder, PathBuf)>,
+    waveform: Option<(Recorder, PinRows, PathBuf)>,
 }
 
 impl Alone<SwitchInputs, SwitchOutputs, SwitchWatch> {
@@ -88,13 +89,18 @@ impl<In: Wires, Out: Wires, W: Watch<In, Out>, Ram> Alone<In, Out, W, Ram> {
         Ok(Self { socket: Socket::new(0, block), watch, ram, now: 0, waveform: None })
     }
 
-    /// Writes its pins and registers to a VCD, from the next cycle until it is finished or dropped.
+    /// Writes its pins, its registers and the rows of its links to a VCD, from the next cycle until it is finished or dropped.
     pub fn trace(&mut self, path: impl AsRef<Path>) -> Result<(), Error> {
         self.finish()?;
-        let (path, signals) = (path.as_ref(), Selection::choose(&Scope(&self.socket), |_| true, |_| true));
+        let mut pins = Probe::describing();
+        self.socket.probe(&mut pins);
+        let rows = PinRows::new(pins.signals().iter().map(|pin| (&*pin.name, pin.width)));
+        let (path, signals) =
+            (path.as_ref(), Selection::choose(&Scope(&self.socket, &rows), |_| true, |_| true));
         let signals = signals.map_err(|error| Error::new(path.display(), error))?;
         let file = File::create(path).map_err(|error| Error::unwritable(path.display(), &error))?;
-        self.waveform = Some((Recorder::start(signals, vec![Output::Vcd(Box::new(file))]), path.into()));
+        self.waveform =
+            Some((Recorder::start(signals, vec![Output::Vcd(Box::new(file))]), rows, path.into()));
         Ok(())
     }
 
@@ -103,7 +109,12 @@ impl<In: Wires, Out: Wires, W: Watch<In, Out>, Ram> Alone<In, Out, W, Ram> {
     pub fn drive(&mut self, inputs: In) -> Result<Out, Box<Violation>> {
         self.socket.settle(inputs);
         let (now, outputs) = (self.now, *self.socket.pins().1);
-        self.waveform.iter_mut().for_each(|(recorder, _)| recorder.sample(&Scope(&self.socket), now));
+        if let Some((recorder, rows, _)) = &mut self.waveform {
+            let mut pins = Probe::default();
+            self.socket.probe(&mut pins);
+            rows.observe(|pin| pins.values()[pin]);
+            recorder.sample(&Scope(&self.socket, rows), now);
+        }
         let checked = match self.watch.misuse(&inputs, &outputs) {
             Some((rule, detail)) => Err(Violation::boxed(rule, &"testbench", format_args!("{detail}"))),
             None => self.watch.observe(now, &inputs, &outputs),
@@ -127,7 +138,7 @@ impl<In: Wires, Out: Wires, W: Watch<In, Out>, Ram> Alone<In, Out, W, Ram> {
 impl<In, Out, W, Ram> Alone<In, Out, W, Ram> {
     /// Ends any waveform, and says whether it could be written.
     pub fn finish(&mut self) -> Result<(), Error> {
-        let Some((recorder, path)) = self.waveform.take() else { return Ok(()) };
+        let Some((recorder, _, path)) = self.waveform.take() else { return Ok(()) };
         recorder
             .finish(self.now.saturating_sub(1))
             .map_err(|failure| Error::unwritable(path.display(), &failure.error))
@@ -141,7 +152,7 @@ impl<In, Out, W, Ram> Drop for Alone<In, Out, W, Ram> {
     }
 }
 
-struct Scope<'a, In, Out, Ram>(&'a Socket<In, Out, Ram>);
+struct Scope<'a, In, Out, Ram>(&'a Socket<In, Out, Ram>, &'a PinRows);
 
 impl<In: Wires, Out: Wires, Ram> Design for Scope<'_, In, Out, Ram> {
     fn blocks(&self) -> usize {
@@ -153,6 +164,7 @@ impl<In: Wires, Out: Wires, Ram> Design for Scope<'_, In, Out, Ram> {
     }
 
     fn probe(&self, _: usize, probe: &mut Probe) {
+        self.1.probe(probe);
         self.0.probe(probe);
     }
 

@@ -53,7 +53,8 @@ impl PinRows {
         let places: HashMap<&str, usize> =
             pins.iter().enumerate().map(|(place, pin)| (pin.0, place)).collect();
         let port = |(data, &(name, wires)): (usize, &(&str, u32))| {
-            let name = name.strip_suffix("_data")?;
+            let is_link = |name: &&str| ["in_", "out_", "tx", "rx"].iter().any(|port| name.starts_with(port));
+            let name = name.strip_suffix("_data").filter(is_link).filter(|_| (9..=16).contains(&wires))?;
             let [valid, ready] = ["valid", "ready"].map(|wire| places.get(&*format!("{name}_{wire}")));
             let end = name.split_once('_').and_then(|(side, port)| Some((side == "out", port.parse().ok()?)));
             let (pins, row) = ([*valid?, data, *ready?], LinkRow::new(end.is_none()));
