@@ -22,6 +22,7 @@ furnish() {
     stand_in tests/suite/soak/run.sh
     cp "$ROOT/crates/bench/compare/tests/dumps/icarus-switch.vcd" dump.vcd
     cp "$ROOT/hdl-traces/examples/my_switch.v" .
+    ln -s "$ROOT/hdl-traces" .
     printf 'fabric.ports = 16\ntraffic.load = 0.1\ntraffic.cycles = 2000\n' >mine.toml
     "$BINARY" show remote-read >target/retry.toml
 }
@@ -47,11 +48,16 @@ follow() (
         is_whole "$command" || continue
         began=$SECONDS verdict=ok
         eval "$command" </dev/null >"$scratch/log" 2>&1 || verdict=FAIL
+        cat "$scratch/log" >>.said
         printf '%-4s %3d s  %s: %s\n' $verdict $((SECONDS - began)) "$place" "${command%%$'\n'*}"
         [[ $verdict == ok ]] || tail -n 15 "$scratch/log" | sed 's/^/     | /'
         command=
     done 3< <(awk -f "$here/commands.awk" "$page")
     [[ -z $command ]] || echo "FAIL $place: this command never ends"
+    # The tutorial quotes lines of what its commands print.
+    if [[ $page == */tutorial.md ]]; then
+        sed -n '/^```text$/,/^```$/{/^```/!p}' "$page" | { grep -vxFf .said || true; } | sed "s|^|FAIL $1 quotes what is not printed: |"
+    fi
 )
 
 # The check must be able to fail, wherever a command is printed.

@@ -12,9 +12,11 @@ use crate::sink::wires;
 
 /// The most signals that a view shows besides those of its story.
 const MOST_OTHERS: usize = 200;
-/// The window's size, and the width of its wave pane, in pixels. It has room for 38 rows.
+/// The window's size in pixels. It has room for 38 rows.
 const WINDOW: &str = "1800 1000";
-const PANE: f64 = 1120.0;
+/// The width that the names and the waves share, and that of the names: alone, and with their values at a marker.
+const PANES: u32 = 1520;
+const NAMES: [u32; 2] = [400, 580];
 /// GTKWave's green and orange, which neighbouring groups take in turn.
 const COLOURS: [u8; 2] = [0, 2];
 
@@ -118,10 +120,11 @@ impl View {
         let (cycles, (clocks, cycle)) = (self.gtkwave_cycles(), self.clocks.split_at(self.clocks.len() - 1));
         let nanoseconds = ((cycles.end - cycles.start).max(1) * CYCLE_NS) as f64;
         // GTKWave gives 200 pixels to each 2^-zoom units of time.
-        let zoom = -(nanoseconds * 200.0 / PANE).log2().max(0.0);
+        let names = NAMES[usize::from(self.marker.is_some())];
+        let zoom = -(nanoseconds * 200.0 / f64::from(PANES - names)).log2().max(0.0);
         let mut text = format!(
             "[dumpfile] \"{}\"\n[savefile] \"{}\"\n[timestart] {}\n[size] {WINDOW}\n*{zoom:.2} {}{}\n\
-             [sst_expanded] 1\n[sst_width] 200\n[signals_width] 400\n[treeopen] {TOP}.\n@28\n{}\n@24\n{}[63:0]\n",
+             [sst_expanded] 1\n[sst_width] 200\n[signals_width] {names}\n[treeopen] {TOP}.\n@28\n{}\n@24\n{}[63:0]\n",
             one_line(dumpfile),
             one_line(savefile),
             cycles.start * CYCLE_NS,

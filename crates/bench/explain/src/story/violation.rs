@@ -12,7 +12,7 @@ use multiplus_wave::{Selection, TOP};
 use super::sheet::Story;
 
 /// The most signals of the block at fault that a view shows.
-const MOST_SIGNALS: usize = 24;
+const MOST_SIGNALS: usize = 12;
 
 impl Story {
     /// The story of a violation in a `bench`: the block at fault, and the way of what it concerns.
