@@ -3,7 +3,7 @@
 # Legal designs, planted bugs, mutants, the machine and the manual's walk-through; FILTERS pick tests
 verilog *FILTERS:
     @hdl-traces/tb/need.sh verilator ghdl g++ make
-    cargo test --workspace --test verilog -- {{ FILTERS }}
+    cargo test --workspace --test verilog -- {{ FILTERS }} | awk '1; /^test result: ok. [1-9]/ { ran = 1 } END { exit !ran }'
 
 # The builds and the legal designs again, with conda-forge's Verilator
 verilog-newest:

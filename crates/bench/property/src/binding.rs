@@ -135,6 +135,16 @@ impl<'a> Binder<'a> {
             () if name.ends_with("clk") => {
                 "a clock is no signal to a property; `@(posedge clk)` chooses one".into()
             }
+            () if local == "cycle"
+                || local == "transaction"
+                || local.ends_with("_message")
+                || local.ends_with("_field") =>
+            {
+                format!(
+                    "{} is a row of a waveform, and a property can name only wires and registers",
+                    quoted(name)
+                )
+            }
             () if name == name.to_uppercase() => {
                 format!(
                     "{} is no signal; a state's name can only be compared with a signal that has it",

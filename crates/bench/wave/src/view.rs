@@ -15,7 +15,7 @@ const MOST_OTHERS: usize = 200;
 /// The window's size in pixels. It has room for 38 rows.
 const WINDOW: &str = "1800 1000";
 /// The width that the names and the waves share, and that of the names: alone, and with their values at a marker.
-const PANES: u32 = 1520;
+const PANES: u32 = 1480;
 const NAMES: [u32; 2] = [400, 580];
 /// GTKWave's green and orange, which neighbouring groups take in turn.
 const COLOURS: [u8; 2] = [0, 2];

@@ -97,9 +97,9 @@ fn an_edited_filter_is_kept_and_the_view_uses_ours() {
         folder.write("a.filters/OutputState.txt", "0 ?red?IDLE\n");
         folder.passes("run header-shift --fst a.fst --relative-view");
     }
-    assert_eq!(folder.names("a.filters"), ["OutputState.new.txt", "OutputState.txt"]);
+    assert_eq!(folder.names("a.filters"), ["Field.txt", "OutputState.new.txt", "OutputState.txt"]);
     assert_eq!(folder.read("a.filters/OutputState.txt"), "0 ?red?IDLE\n");
-    has(&folder.read("a.gtkw"), "^1 a.filters/OutputState.new.txt\n");
+    has(&folder.read("a.gtkw"), "^2 a.filters/OutputState.new.txt\n");
 }
 
 #[test]

@@ -66,7 +66,7 @@ fn an_explanation_agrees_with_the_log_and_traces_only_its_own_time() {
 
     has(&folder.passes("explain backpressure --message 0").out, "behind the message from");
     has(&folder.passes("explain crossbar --slowest --fst x.fst").out, "total");
-    folder.refuses("explain dma", &["--slowest"]);
+    assert_eq!(folder.passes("explain dma").out, folder.passes("explain dma --slowest").out);
     folder.refuses("explain dma --master node3", &["io3.1"]);
     folder.refuses("explain dma --slowest --from 3", &["add --vcd"]);
 }

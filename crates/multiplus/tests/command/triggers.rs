@@ -62,5 +62,6 @@ fn what_is_wrong_with_the_flags_is_found_before_the_run() {
     folder.refuses(&format!("{run} --trigger violation --vcd a.vcd --trace nothing"), &["matches no signal"]);
     folder.refuses(&format!("{run} --trigger violation --vcd no/a.vcd"), &["no/a.vcd"]);
     folder.refuses(&format!("{run} --trigger violation --vcd a.vcd --from 3"), &["--from"]);
+    folder.refuses(&format!("{run} --trigger 'cycle == 9' --vcd a.vcd"), &["is a row"]);
     folder.refuses(&format!("{run} --trigger violaton --vcd a.vcd"), &["--trigger", "violaton"]);
 }

@@ -93,7 +93,7 @@ fn after_a_long_run_surfer_zooms_on_the_violation_and_gtkwave_which_would_lose_i
     let run = "run epoch-alias --set interface.timeout=3000 --set fault.0.until=8500 --from 1000 --vcd a.vcd";
     has(&folder.passes(run).out, "at cycle 8506");
     has(&folder.read("a.sucl"), "zoom_to 335480 340280\ncursor_set 340240\n");
-    has(&folder.read("a.gtkw"), "[timestart] 40000\n[size] 1800 1000\n*-15.96 340240 ");
+    has(&folder.read("a.gtkw"), "[timestart] 40000\n[size] 1800 1000\n*-16.03 340240 ");
 }
 
 #[test]

@@ -75,7 +75,10 @@ fn a_property_sees_what_a_probe_does() {
         let mut taps = Vec::from_iter(all.iter().map(|(scopes, signal)| {
             let selection =
                 multiplus::wave::Selection::matching(&bench, &[format!("{scopes}.{signal}")]).unwrap();
-            let names = selection.signals().iter().filter(|own| !own.name.ends_with("clk"));
+            let names = selection
+                .signals()
+                .iter()
+                .filter(|own| !own.name.ends_with("clk") && own.name != "multiplus.cycle");
             let handles = names.map(|own| bench.signal(&own.name).unwrap());
             (Vec::from_iter(handles.map(|handle| (handle, bench.read(handle).bits()))), 0)
         }));
