@@ -18,6 +18,7 @@ mod rule;
 pub mod scoreboard;
 pub mod shadow;
 pub mod transactions;
+mod variants;
 mod violation;
 
 pub use coverage::{Coverage, CoverageWatch};

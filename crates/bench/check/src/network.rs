@@ -8,6 +8,7 @@ use crate::flights::Flights;
 use crate::frames::{Frame, Frames};
 use crate::links::{LinkWatch, Shape, Tracker};
 use crate::pins::{Judge, SwitchWatch, Watch};
+use crate::variants::VariantWatch;
 use crate::{Checked, Fate, MessageId, Names, Violation, require, violation};
 
 #[derive(Clone, Copy, Debug)]
@@ -88,6 +89,8 @@ pub struct NetworkWatch<T> {
     pub tracker: Option<Tracker>,
     /// The monitor of each of the fabric's sockets, in their order.
     switches: Vec<SwitchWatch>,
+    /// Those of all other switches, if links are watched and the switches are not the paper's.
+    variants: Option<VariantWatch>,
     /// Messages that have been announced and have not arrived.
     pub outstanding: usize,
     /// The messages whose last packet is taken in this cycle. The last may be the subject of a violation.
@@ -105,6 +108,10 @@ impl<T: Copy + Default> NetworkWatch<T> {
                 .then(|| LinkWatch::new(fabric, Shape::of(fabric, !is_tracked), names)),
             tracker: is_tracked.then(|| Tracker::new(fabric, names)),
             switches,
+            variants: fabric
+                .variant()
+                .filter(|_| closeness > Closeness::Ends)
+                .map(|_| VariantWatch::new(fabric, names)),
             outstanding: 0,
             flights: Flights::new(16 * names.cube.ports().max(32)),
             frames: vec![[Frames::new(false), Frames::new(is_tracked)]; names.cube.ports().div_ceil(128)],
@@ -167,7 +174,8 @@ impl<T: Copy + Default> NetworkWatch<T> {
     /// A cycle that it must see, though nothing moves until then.
     #[inline]
     pub fn deadline(&self) -> Cycle {
-        self.switches.iter().map(Watch::deadline).fold(NEVER, Cycle::min)
+        let others = self.variants.as_ref().map_or(NEVER, |variants| variants.deadline);
+        self.switches.iter().map(Watch::deadline).fold(others, Cycle::min)
     }
 
     #[inline(never)]
@@ -181,8 +189,9 @@ impl<T: Copy + Default> NetworkWatch<T> {
     }
 
     #[inline(never)]
-    fn observe_links(&mut self, fabric: &Fabric) -> Checked {
+    fn observe_links(&mut self, fabric: &Fabric, now: Cycle) -> Checked {
         self.tracker.iter_mut().try_for_each(|tracker| tracker.look(fabric))?;
+        self.variants.iter_mut().try_for_each(|variants| variants.observe(fabric, now))?;
         let breach = self.links.as_mut().and_then(|links| links.observe(fabric));
         match (breach, &mut self.tracker) {
             (None, tracker) => tracker.iter_mut().try_for_each(|tracker| tracker.advance(fabric)),
@@ -214,7 +223,7 @@ impl<T: Copy + Default> NetworkWatch<T> {
             self.observe_sockets(fabric, now)?;
         }
         if self.links.is_some() {
-            self.observe_links(fabric)?;
+            self.observe_links(fabric, now)?;
         }
         for group in 0..self.frames.len() {
             let (taken, packets) = fabric.entering(group);

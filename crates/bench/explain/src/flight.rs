@@ -138,6 +138,45 @@ impl Flight {
         Part::new(Delay::Switching, scene.watch.names.receiver(link), what)
     }
 
+    /// Why a switch with buffers on its inputs does not offer the first packet at its `output`.
+    fn wait_in_buffer<T: Copy + Default>(
+        &self,
+        scene: &Scene<'_, T>,
+        switch: SwitchId,
+        output: usize,
+    ) -> Part {
+        let (fabric, links, link) = (scene.fabric, scene.links(), switch.output(output));
+        let input = usize::from(links.queued_from(link, 1).any(|packet| packet == (self.id, 0)));
+        let [own, rival] =
+            [input, 1 - input].map(|input| fabric.standing(switch, input, output).unwrap_or_default());
+        // What leaves in this cycle is on offer, and no longer queued.
+        let first = |input, output| {
+            let offered = links
+                .offered(switch.output(output))
+                .filter(|_| fabric.standing(switch, input, output).is_some_and(|own| own.owns));
+            offered.or_else(|| links.queued_from(switch.output(output), input).next()).map(|(id, _)| id)
+        };
+        let coming = |input| links.offered(switch.input(input)).map(|(id, _)| id);
+        let (what, ahead) = match () {
+            () if first(input, output) != Some(self.id) => {
+                (format!("queued at input {input}"), first(input, output))
+            }
+            () if !own.asks => (
+                format!("queued at input {input}, whose head wants the other output"),
+                first(input, 1 - output),
+            ),
+            () if own.owns => {
+                (format!("the buffer of input {input} sends to the other output"), first(input, 1 - output))
+            }
+            () if rival.owns => (
+                format!("output {output} is held by the other input"),
+                first(1 - input, output).or(coming(1 - input)),
+            ),
+            () => return self.passing(scene, switch.input(input), output),
+        };
+        Part::new(Delay::Blocked, scene.watch.names.switch(switch), what).behind(scene.name(ahead))
+    }
+
     /// Why the first packet does not move in this cycle.
     fn wait<T: Copy + Default>(&self, scene: &Scene<'_, T>) -> Part {
         let (link, names, fabric) = (self.head, scene.watch.names, scene.fabric);
@@ -150,6 +189,10 @@ impl Flight {
         };
         if let Some(part) = holder.and_then(|(switch, _)| scene.within_replaced(switch)) {
             return part;
+        }
+        let is_shown = is_offered && scene.links().offered(link) == Some((self.id, 0));
+        if let Some((switch, output)) = link.sender().filter(|_| fabric.variant().is_some() && !is_shown) {
+            return self.wait_in_buffer(scene, switch, output);
         }
         if front != Some(self.id) || sent.crosses() {
             let ahead = scene.name(front.filter(|&front| front != self.id));
@@ -174,6 +217,14 @@ impl Flight {
             return Part::new(Delay::InterfaceQueue, names.receiver(link), "the receive memory is full");
         }
         let (switch, input) = link.receiver();
+        if fabric.variant().is_some() {
+            let held = |output| scene.links().queued_from(switch.output(output), input).next();
+            let awaits =
+                |&output: &usize| fabric.standing(switch, input, output).is_some_and(|own| own.awaits);
+            let ahead = (0..2).filter(awaits).chain(0..2).find_map(held).map(|(id, _)| id);
+            let what = format!("the buffer of input {input} has no room");
+            return Part::new(Delay::Blocked, names.switch(switch), what).behind(scene.name(ahead));
+        }
         let output = fabric.owned_output(switch, input).unwrap_or(usize::from(received.packet.byte() & 1));
         let stored = scene.links().queued(switch.output(output)).count();
         // A wormhole switch grants an output whether or not its FIFO is full.

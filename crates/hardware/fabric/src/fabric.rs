@@ -5,7 +5,7 @@ use std::cell::RefCell;
 use multiplus_message::LONGEST_MESSAGE;
 use multiplus_route::{Cube, Link, SwitchId};
 use multiplus_rtl::{Cycle, Schedule, Sockets, ones};
-use multiplus_switch::{SwitchInputs, SwitchOutputs, Switching};
+use multiplus_switch::{Standing, SwitchInputs, SwitchOutputs, Switching};
 
 use crate::gated::GatedReset;
 use crate::group::Group;
@@ -13,7 +13,7 @@ use crate::joined::Joined;
 use crate::layout::{Layout, Place, WithWires};
 use crate::wires::{VALID, Wires};
 use crate::words::{Reset, Words};
-use crate::{Disturbance, LinkState, Vectors};
+use crate::{Disturbance, LinkState, Variant, Vectors};
 
 /// The deepest FIFO.
 pub const MAX_DEPTH: usize = 4096;
@@ -50,6 +50,7 @@ pub struct Fabric {
     pub(crate) now: Cycle,
     pub(crate) joined: RefCell<Joined>,
     depth: usize,
+    variant: Option<Variant>,
     vectors: Vectors,
 }
 
@@ -67,22 +68,35 @@ impl Fabric {
     /// # Panics
     /// Also if `depth` is less than [`Switching::depth_needed`].
     pub fn with_switching(cube: Cube, depth: usize, switching: Switching, longest: usize) -> Self {
-        assert!(depth <= MAX_DEPTH.min(MAX_PORTS_TIMES_DEPTH / cube.ports()), "depth {depth} is too great");
-        Self::build(cube, depth, (switching, longest), Vectors::default())
+        Self::build(cube, depth, (switching, longest), None, Vectors::default())
     }
 
-    fn build(cube: Cube, depth: usize, strategy: (Switching, usize), vectors: Vectors) -> Self {
+    /// A wormhole network of another design of switch. It panics as [`new`](Self::new) does.
+    pub fn of_variant(cube: Cube, depth: usize, variant: Variant) -> Self {
+        Self::build(cube, depth, (Switching::Wormhole, LONGEST_MESSAGE), Some(variant), Vectors::default())
+    }
+
+    fn build(
+        cube: Cube,
+        depth: usize,
+        strategy: (Switching, usize),
+        variant: Option<Variant>,
+        vectors: Vectors,
+    ) -> Self {
+        assert!(depth <= MAX_DEPTH.min(MAX_PORTS_TIMES_DEPTH / cube.ports()), "depth {depth} is too great");
         let layout = Layout::new(cube, vectors);
+        let mut wires = Wires::new(layout);
         let mut fabric = Self {
             layout,
-            words: match strategy {
-                (Switching::Wormhole, _) => vectors.choose(WithWires(layout, Reset { layout, depth })),
-                (switching, longest) => {
+            words: match (variant, strategy) {
+                (Some(variant), _) => (variant.reset)(layout, depth, vectors, &mut wires),
+                (_, (Switching::Wormhole, _)) => vectors.choose(WithWires(layout, Reset { layout, depth })),
+                (_, (switching, longest)) => {
                     vectors.choose(WithWires(layout, GatedReset { layout, depth, switching, longest }))
                 }
             },
             schedule: Schedule::new(layout.words()),
-            wires: Wires::new(layout),
+            wires,
             neighbours: neighbours(layout),
             groups: vec![Group::at_reset(); layout.rows_per_stage],
             stirred: true,
@@ -92,6 +106,7 @@ impl Fabric {
             now: 0,
             joined: RefCell::default(),
             depth,
+            variant,
             vectors,
         };
         fabric.settle();
@@ -107,6 +122,12 @@ impl Fabric {
     /// How its messages cross it.
     pub fn switching(&self) -> Switching {
         self.words.switching().0
+    }
+
+    /// The design of its switches, unless that is the paper's.
+    #[inline]
+    pub fn variant(&self) -> Option<Variant> {
+        self.variant
     }
 
     /// The packets of the longest message that it is built for.
@@ -128,7 +149,7 @@ impl Fabric {
     /// Chooses the instructions that it uses. A change resets it.
     pub fn use_vectors(&mut self, vectors: Vectors) {
         if vectors != self.vectors {
-            *self = Self::build(self.cube(), self.depth, self.words.switching(), vectors);
+            *self = Self::build(self.cube(), self.depth, self.words.switching(), self.variant, vectors);
         }
     }
 
@@ -286,7 +307,31 @@ impl Fabric {
         self.words.is_full(word, lane, output)
     }
 
-    /// The output that a switch's `input` owns.
+    /// How a switch's `input` stands with its `output`, if the switches are a [`Variant`].
+    pub fn standing(&self, switch: SwitchId, input: usize, output: usize) -> Option<Standing<bool>> {
+        let (word, lane) = self.layout.lane_of(switch);
+        self.words.standing(word, lane, input, output)
+    }
+
+    /// A switch's pins in this cycle.
+    pub fn switch_pins(&self, switch: SwitchId) -> (SwitchInputs, SwitchOutputs) {
+        let [a, b] = [self.received(switch.input(0)), self.received(switch.input(1))];
+        let [x, y] = [self.sent(switch.output(0)), self.sent(switch.output(1))];
+        (
+            SwitchInputs {
+                in_valid: [a.valid, b.valid],
+                in_data: [a.packet, b.packet],
+                out_ready: [x.ready, y.ready],
+            },
+            SwitchOutputs {
+                in_ready: [a.ready, b.ready],
+                out_valid: [x.valid, y.valid],
+                out_data: [x.packet, y.packet],
+            },
+        )
+    }
+
+    /// The output that a switch's `input` owns; of two, the first.
     pub fn owned_output(&self, switch: SwitchId, input: usize) -> Option<usize> {
         let (word, lane) = self.layout.lane_of(switch);
         (0..2).find(|&output| self.words.owns(word, lane, input, output))

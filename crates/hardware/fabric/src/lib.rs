@@ -35,6 +35,7 @@ mod ports;
 mod probe;
 mod reservations;
 mod sockets;
+mod variant;
 mod wires;
 mod words;
 
@@ -44,7 +45,8 @@ pub use group::{GROUP, PortBits, PortValues};
 pub use layout::OverLanes;
 pub use multiplus_message::LONGEST_MESSAGE;
 pub use multiplus_rtl::{Vector, Vectors};
-pub use multiplus_switch::Switching;
+pub use multiplus_switch::{Standing, Switching};
 pub use pins::{LinkWires, Pins};
 pub use reservations::RequestState;
+pub use variant::{SwitchDesign, Variant};
 pub use wires::LinkState;

@@ -50,8 +50,11 @@ impl Fabric {
     }
 
     /// If the packet or request on a link into a switch cannot move until something moves on one of
-    /// that switch's outputs: the link of that output.
+    /// that switch's outputs: the link of that output. Of [two](Self::all_awaited), the first.
     pub fn awaited(&self, link: Link) -> Option<Link> {
+        if self.variant().is_some() {
+            return self.all_awaited(link).into_iter().flatten().next();
+        }
         let (switch, input) = (link.level < self.cube().stages()).then(|| link.receiver())?;
         let owned = self.owned_output(switch, input);
         if let Some(route) = self.reservation(link).request {
@@ -64,5 +67,17 @@ impl Fabric {
         let packet = self.sent(link).valid.then(|| self.received(link).packet)?;
         let output = owned.unwrap_or(usize::from(packet.data() & 1));
         self.is_full(switch, output).then_some(switch.output(output))
+    }
+
+    /// The same, where a buffer that both outputs share gets room when either moves.
+    pub fn all_awaited(&self, link: Link) -> [Option<Link>; 2] {
+        if self.variant().is_none() {
+            return [self.awaited(link), None];
+        }
+        let is_offered = link.level < self.cube().stages() && self.sent(link).valid;
+        [0, 1].map(|output| {
+            let (switch, input) = is_offered.then(|| link.receiver())?;
+            self.standing(switch, input, output)?.awaits.then_some(switch.output(output))
+        })
     }
 }

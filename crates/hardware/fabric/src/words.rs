@@ -2,7 +2,7 @@
 
 use multiplus_message::LONGEST_MESSAGE;
 use multiplus_rtl::{Bits, Probe, Schedule};
-use multiplus_switch::{Inputs, Switch, Switching};
+use multiplus_switch::{Inputs, Standing, Switch, Switching};
 
 use crate::joined::Joined;
 use crate::layout::{Layout, OverLanes, Wiring};
@@ -37,6 +37,11 @@ pub(crate) trait Words: std::fmt::Debug + Send {
     /// The strategy, and the longest message that it is built for.
     fn switching(&self) -> (Switching, usize) {
         (Switching::Wormhole, LONGEST_MESSAGE)
+    }
+
+    /// How an input stands with an output, if the switches are another design than the paper's.
+    fn standing(&self, _word: usize, _lane: usize, _input: usize, _output: usize) -> Option<Standing<bool>> {
+        None
     }
 
     /// The wires of reservations beyond level 0, if it makes any.

@@ -48,8 +48,12 @@ pub(crate) struct Nets {
 impl Nets {
     pub fn new(config: &Config) -> Self {
         let (clusters, processors) = (config.clusters, config.clusters * MEMBERS);
-        let network =
-            |_| Fabric::with_switching(config.cube(), config.fifo_depth, config.switching, LONGEST_MESSAGE);
+        let network = |_| match config.variant {
+            Some(variant) => Fabric::of_variant(config.cube(), config.fifo_depth, variant),
+            None => {
+                Fabric::with_switching(config.cube(), config.fifo_depth, config.switching, LONGEST_MESSAGE)
+            }
+        };
         let decoder = |index| {
             let BusId { cluster, side } = BusId::from_index(index);
             Decoder::new(cluster, config.nodes_per_cluster, side == Side::Data)

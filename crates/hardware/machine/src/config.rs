@@ -1,7 +1,7 @@
 //! The parameters of a machine.
 
 use multiplus_bus::{MEMBERS, Timing};
-use multiplus_fabric::Switching;
+use multiplus_fabric::{Switching, Variant};
 use multiplus_interface::WhenFull;
 use multiplus_message::NODES_PER_CLUSTER;
 use multiplus_route::Cube;
@@ -23,6 +23,8 @@ pub struct Config {
     pub fifo_depth: usize,
     /// How messages cross both networks. The FIFOs must be as deep as it needs for 140 packets.
     pub switching: Switching,
+    /// Another design for every switch, which then is a wormhole switch.
+    pub variant: Option<Variant>,
     /// The delays of every bus. The watchdog is at least `2 * sync_stages + 3`.
     pub timing: Timing,
     /// The seed of the synchronisers' jitter, if they have any. A synchronous bus has none.
@@ -50,6 +52,7 @@ impl Config {
             io_per_cluster: MEMBERS - NODES_PER_CLUSTER,
             fifo_depth: 16,
             switching: Switching::Wormhole,
+            variant: None,
             timing: Timing::default(),
             jitter: None,
             timeout: None,

@@ -20,7 +20,7 @@ named! {
 }
 
 /// The packets that follow the second size packet, by size code.
-const AFTER_SIZE: [u8; 16] = {
+pub const AFTER_SIZE: [u8; 16] = {
     let mut table = LENGTHS;
     let mut code = 0;
     while code < table.len() {
@@ -30,9 +30,11 @@ const AFTER_SIZE: [u8; 16] = {
     table
 };
 
+/// The cell that gives an output to each input in turn, for a message at a time.
+///
 /// The state is one-hot, with all four flip-flops low in [`OutputState::Idle`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(crate) struct Control<L> {
+pub struct Control<L> {
     route: L,
     first_size: L,
     second_size: L,
@@ -45,7 +47,8 @@ pub(crate) struct Control<L> {
 }
 
 impl<L: Lanes> Control<L> {
-    pub(crate) const RESET: Self = Self {
+    /// With no owner, and a preference for input 0.
+    pub const RESET: Self = Self {
         route: L::LOW,
         first_size: L::LOW,
         second_size: L::LOW,
@@ -56,24 +59,27 @@ impl<L: Lanes> Control<L> {
         remaining: Bits::ZERO,
     };
 
+    /// Whether it has an owner.
     #[inline(always)]
-    pub(crate) fn owned(&self) -> L {
+    pub fn owned(&self) -> L {
         self.route | self.first_size | self.second_size | self.body
     }
 
     /// The input that owns the output, or last did.
     #[inline(always)]
-    pub(crate) fn owner(&self) -> L {
+    pub fn owner(&self) -> L {
         self.owner
     }
 
+    /// Whether that is `input`.
     #[inline(always)]
-    pub(crate) fn owned_by(&self, input: usize) -> L {
+    pub fn owned_by(&self, input: usize) -> L {
         self.owned() & (self.owner ^ L::splat(input == 0))
     }
 
+    /// Whether the packet that it takes next begins the message.
     #[inline(always)]
-    pub(crate) fn at_route(&self) -> L {
+    pub fn at_route(&self) -> L {
         self.route
     }
 
@@ -83,17 +89,18 @@ impl<L: Lanes> Control<L> {
         self.body & self.remaining.equals(1)
     }
 
+    /// Whether it gets an owner at the next edge, if these inputs ask.
     #[inline(always)]
-    pub(crate) fn grants(&self, asks: [L; 2]) -> L {
+    pub fn grants(&self, asks: [L; 2]) -> L {
         !self.owned() & (asks[0] | asks[1])
     }
 
-    /// A clock edge. `crosses` is high when the owner's `packet` enters the FIFO.
+    /// A clock edge. `crosses` is high when the owner's `packet` passes.
     ///
     /// The registers are written in place, each after its last reader, because all their new values
     /// at once are more than a processor's registers hold.
     #[inline(always)]
-    pub(crate) fn clock(&mut self, asks: [L; 2], crosses: L, packet: &Bits<L, 8>) {
+    pub fn clock(&mut self, asks: [L; 2], crosses: L, packet: &Bits<L, 8>) {
         let Self { route, first_size, second_size, body, owner, prefer, .. } = *self;
         let (grant, winner) = (self.grants(asks), asks[1] & (!asks[0] | prefer));
         self.owner = grant.mux(winner, owner);
@@ -112,7 +119,8 @@ impl<L: Lanes> Control<L> {
         }
     }
 
-    pub(crate) fn probe(&self, probe: &mut impl LaneProbe<L>) {
+    /// Gives a waveform its registers.
+    pub fn probe(&self, probe: &mut impl LaneProbe<L>) {
         let &Self { route, first_size, second_size, body, owner, prefer, ref size_copy, ref remaining } =
             self;
         let code = [route | second_size, first_size | second_size, body];

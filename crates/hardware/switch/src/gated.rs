@@ -4,6 +4,7 @@
 use multiplus_route::shift_route;
 use multiplus_rtl::{Bits, Fifo, LaneProbe, Lanes, Packed};
 
+use crate::probe::{probe_fifo, probe_links};
 use crate::reservation::Reservation;
 use crate::{Inputs, Switch, Switching};
 
@@ -181,7 +182,7 @@ impl<L: Packed, const N: usize> GatedSwitch<L, N> {
     pub fn probe_ports(&self, inputs: &Inputs<L, N>, probe: &mut impl LaneProbe<L>) {
         let (valid, data) = ([self.valid(0), self.valid(1)], [self.data(0), self.data(1)]);
         let outputs = Inputs { valid, data, ready: self.ready() };
-        self.core.probe_links(["valid", "data", "ready"], inputs, &outputs, probe);
+        probe_links(["valid", "data", "ready"], [inputs, &outputs], self.core.width, probe);
     }
 
     /// Gives a waveform the rest of every lane: the ports of reservations, registers and FIFOs.
@@ -190,12 +191,14 @@ impl<L: Packed, const N: usize> GatedSwitch<L, N> {
         if switching.reserves() {
             let (valid, data) = ([self.request(0), self.request(1)], [*self.route(0), *self.route(1)]);
             let outputs = Inputs { valid, data, ready: self.ack() };
-            probe.details(|probe| core.probe_links(["request", "route", "ack"], requests, &outputs, probe));
+            probe.details(|probe| {
+                probe_links(["request", "route", "ack"], [requests, &outputs], core.width, probe)
+            });
         }
         for (output, Gates { ends, whole, room, reservation }) in gates.iter().enumerate() {
             probe.scope(format_args!("output_{output}"), |probe| {
                 core.controls[output].probe(probe);
-                core.probe_fifo(&core.fifos[output], probe);
+                probe_fifo(&core.fifos[output], core.width, probe);
                 probe.details(|probe| {
                     probe.bit("last", ends.head().0[0]);
                     probe.bit("whole", *whole);

@@ -8,7 +8,7 @@
 //!
 //! It is written once, as Boolean equations over [`Lanes`](multiplus_rtl::Lanes): `Switch<bool, 9>` is one switch,
 //! and `Switch<Wide, 9>` is 512 of them. [`GatedSwitch`] builds the other kinds of [`Switching`] from
-//! the same parts.
+//! the same parts, and a [`LaneSwitch`] is any other design that a whole network can be made of.
 //!
 //! ```
 //! use multiplus_rtl::Bits;
@@ -26,15 +26,18 @@
 
 mod control;
 mod gated;
+mod lane_switch;
 mod pins;
 mod probe;
 mod reservation;
 mod switching;
 mod wormhole;
 
-pub use control::OutputState;
+pub use control::{AFTER_SIZE, Control, OutputState};
 pub use gated::GatedSwitch;
-pub use pins::{SwitchInputs, SwitchOutputs};
+pub use lane_switch::{LaneSwitch, Outputs, Standing};
+pub use pins::{OneSwitch, SwitchInputs, SwitchOutputs};
+pub use probe::{probe_count, probe_fifo, probe_links};
 pub use reservation::ReservationState;
 pub use switching::Switching;
 pub use wormhole::{Inputs, Switch};

@@ -3,7 +3,7 @@
 use multiplus_message::Packet;
 use multiplus_rtl::{Bits, Block, Edge, OneLane, Probe, wires};
 
-use crate::{Inputs, Switch};
+use crate::{Inputs, LaneSwitch, Switch};
 
 wires! {
     /// The wires into a switch.
@@ -29,6 +29,15 @@ wires! {
     }
 }
 
+fn packet<const N: usize>(wires: &Bits<bool, N>) -> Packet {
+    Packet::from_wires(wires.lane(0) as u16, N as u32 - 1)
+}
+
+fn in_one_lane<const N: usize>(inputs: &SwitchInputs) -> Inputs<bool, N> {
+    let data = inputs.in_data.map(|packet| Bits::splat(packet.wires(N as u32 - 1).into()));
+    Inputs { valid: inputs.in_valid, data, ready: inputs.out_ready }
+}
+
 impl<const N: usize> Block for Switch<bool, N> {
     type In = SwitchInputs;
     type Out = SwitchOutputs;
@@ -37,16 +46,37 @@ impl<const N: usize> Block for Switch<bool, N> {
         SwitchOutputs {
             in_ready: self.ready(),
             out_valid: [0, 1].map(|output| self.valid(output)),
-            out_data: [0, 1].map(|output| Packet::from_wires(self.data(output).lane(0) as u16, N as u32 - 1)),
+            out_data: [0, 1].map(|output| packet(self.data(output))),
         }
     }
 
     fn tick(&mut self, inputs: &SwitchInputs, _: Edge) -> bool {
-        let data = inputs.in_data.map(|packet| Bits::splat(packet.wires(N as u32 - 1).into()));
-        self.clock(&Inputs { valid: inputs.in_valid, data, ready: inputs.out_ready })
+        self.clock(&in_one_lane(inputs))
     }
 
     fn probe_registers(&self, probe: &mut Probe) {
         self.probe_lanes(&mut OneLane(0, probe));
+    }
+}
+
+/// One lane of a [`LaneSwitch`] as a block, for the machine's 8-bit packets.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct OneSwitch<S>(pub S);
+
+impl<S: LaneSwitch<bool, 9>> Block for OneSwitch<S> {
+    type In = SwitchInputs;
+    type Out = SwitchOutputs;
+
+    fn outputs(&self, _: &SwitchInputs) -> SwitchOutputs {
+        let Inputs { valid, data, ready } = self.0.outputs();
+        SwitchOutputs { in_ready: *ready, out_valid: *valid, out_data: data.each_ref().map(packet) }
+    }
+
+    fn tick(&mut self, inputs: &SwitchInputs, _: Edge) -> bool {
+        self.0.clock(&in_one_lane(inputs))
+    }
+
+    fn probe_registers(&self, probe: &mut Probe) {
+        self.0.probe_registers(&mut OneLane(0, probe));
     }
 }

@@ -19,7 +19,7 @@ impl<L: Packed, const N: usize> Switch<L, N> {
         let outs = [0, 1].map(|port| ("out", port, self.valid(port), self.data(port), inputs.ready[port]));
         for (side, port, valid, data, ready) in ins.into_iter().chain(outs) {
             probe.bit(format_args!("{side}_{port}_valid"), valid);
-            self.probe_packet(format_args!("{side}_{port}_data"), Some(data), probe);
+            probe_packet(format_args!("{side}_{port}_data"), Some(data), self.width, probe);
             probe.bit(format_args!("{side}_{port}_ready"), ready);
         }
     }
@@ -34,55 +34,74 @@ impl<L: Packed, const N: usize> Switch<L, N> {
                 #[inline(always)]
                 |probe| {
                     control.probe(probe);
-                    self.probe_fifo(fifo, probe);
+                    probe_fifo(fifo, self.width, probe);
                 },
             );
         }
     }
+}
 
-    /// Four links whose wires have other drivers, or other names, than those of `probe_ports`.
-    pub(crate) fn probe_links(
-        &self,
-        [valid, data, ready]: [&str; 3],
-        inputs: &Inputs<L, N>,
-        outputs: &Inputs<L, N>,
-        probe: &mut impl LaneProbe<L>,
-    ) {
-        for (side, forward, back) in [("in", inputs, outputs), ("out", outputs, inputs)] {
-            for port in 0..2 {
-                probe.bit(format_args!("{side}_{port}_{valid}"), forward.valid[port]);
-                self.probe_packet(format_args!("{side}_{port}_{data}"), Some(&forward.data[port]), probe);
-                probe.bit(format_args!("{side}_{port}_{ready}"), back.ready[port]);
-            }
+/// Gives a waveform the slots, `fifo_count` and `fifo_full` of a FIFO whose packets have `width` data bits.
+#[inline(always)]
+pub fn probe_fifo<L: Packed, const N: usize>(
+    fifo: &LongFifo<L, N>,
+    width: usize,
+    probe: &mut impl LaneProbe<L>,
+) {
+    probe.details(|probe| {
+        let back = (probe.detail() == Detail::Full).then(|| fifo.back());
+        let mut packets = fifo.front().copied().chain(back.into_iter().flatten());
+        for place in 0..fifo.depth() {
+            probe_packet(format_args!("fifo_{place}"), packets.next().as_ref(), width, probe);
+        }
+    });
+    probe_count(&fifo.count(), fifo.depth(), fifo.full(), probe);
+}
+
+/// The last two of those, of any buffer that holds `depth` packets.
+#[inline(always)]
+pub fn probe_count<L: Packed>(
+    Bits(count): &Bits<L, 16>,
+    depth: usize,
+    full: L,
+    probe: &mut impl LaneProbe<L>,
+) {
+    let width = depth.ilog2() + 1;
+    probe.signal("fifo_count", width, Format::Decimal, &count[..count.len().min(width as usize)]);
+    probe.bit("fifo_full", full);
+}
+
+/// Gives a waveform the four links of a switch, whose wires have these names.
+pub fn probe_links<L: Packed, const N: usize>(
+    [valid, data, ready]: [&str; 3],
+    [inputs, outputs]: [&Inputs<L, N>; 2],
+    width: usize,
+    probe: &mut impl LaneProbe<L>,
+) {
+    for (side, forward, back) in [("in", inputs, outputs), ("out", outputs, inputs)] {
+        for port in 0..2 {
+            probe.bit(format_args!("{side}_{port}_{valid}"), forward.valid[port]);
+            probe_packet(format_args!("{side}_{port}_{data}"), Some(&forward.data[port]), width, probe);
+            probe.bit(format_args!("{side}_{port}_{ready}"), back.ready[port]);
         }
     }
+}
 
-    #[inline(always)]
-    pub(crate) fn probe_fifo(&self, fifo: &LongFifo<L, N>, probe: &mut impl LaneProbe<L>) {
-        probe.details(|probe| {
-            let back = (probe.detail() == Detail::Full).then(|| fifo.back());
-            let mut packets = fifo.front().copied().chain(back.into_iter().flatten());
-            for place in 0..fifo.depth() {
-                self.probe_packet(format_args!("fifo_{place}"), packets.next().as_ref(), probe);
-            }
-        });
-        let Bits(count) = fifo.count();
-        let width = fifo.depth().ilog2() + 1;
-        probe.signal("fifo_count", width, Format::Decimal, &count[..count.len().min(width as usize)]);
-        probe.bit("fifo_full", fifo.full());
-    }
-
-    /// A packet, with parity just above its data. None is zero.
-    #[inline]
-    fn probe_packet(&self, name: impl Display, packet: Option<&Bits<L, N>>, probe: &mut impl LaneProbe<L>) {
-        let width = self.width as u32 + 1;
-        match packet {
-            None => probe.signal(name, width, Format::Hex, &[]),
-            Some(packet) if self.width + 1 == N => probe.signal(name, width, Format::Hex, &packet.0),
-            Some(&Bits(mut wires)) => {
-                wires[self.width] = wires[N - 1];
-                probe.signal(name, width, Format::Hex, &wires[..=self.width]);
-            }
+/// A packet, with parity just above its data. None is zero.
+#[inline]
+fn probe_packet<L: Packed, const N: usize>(
+    name: impl Display,
+    packet: Option<&Bits<L, N>>,
+    width: usize,
+    probe: &mut impl LaneProbe<L>,
+) {
+    let bits = width as u32 + 1;
+    match packet {
+        None => probe.signal(name, bits, Format::Hex, &[]),
+        Some(packet) if width + 1 == N => probe.signal(name, bits, Format::Hex, &packet.0),
+        Some(&Bits(mut wires)) => {
+            wires[width] = wires[N - 1];
+            probe.signal(name, bits, Format::Hex, &wires[..=width]);
         }
     }
 }

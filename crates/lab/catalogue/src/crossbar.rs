@@ -7,7 +7,7 @@ use multiplus_scenario::{Checked, Place};
 /// The crossbar of a bare fabric with this many `ports`.
 pub(crate) fn config(given: &Fabric, root: Place<'_>, ports: usize) -> Checked<Config> {
     let (at, because) = (root.key("fabric"), "a crossbar has no buffers, and always sets up a circuit");
-    at.without(&["fifo_depth", "switching"], &["topology"], because)?;
+    at.without(&["fifo_depth", "buffers", "switching"], &["topology"], because)?;
     if root.key("fault").items().next().is_some() {
         root.without(
             &["fault"],

@@ -2,6 +2,7 @@
 //!
 //! The command `study` is a thin layer over this crate.
 
+mod buffers;
 mod choices;
 mod crossbar;
 mod future_versions;

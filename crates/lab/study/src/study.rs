@@ -3,7 +3,7 @@
 use multiplus_sweep::{Document, Lab, Page, Stop, Table, Workers};
 use multiplus_testbench::Error;
 
-use crate::{crossbar, future_versions, mailbox, patterns, pvm, switching};
+use crate::{buffers, crossbar, future_versions, mailbox, patterns, pvm, switching};
 
 const ALL: &[Study] = &[
     Study {
@@ -20,6 +20,11 @@ const ALL: &[Study] = &[
         name: "switching",
         about: "Kitajima and Navaux's strategies, as models and as hardware: was wormhole the right choice?",
         run: switching::run,
+    },
+    Study {
+        name: "buffers",
+        about: "Tamir and Frazier's buffers at equal storage: was a FIFO on each output the right one?",
+        run: buffers::run,
     },
     Study {
         name: "crossbar",

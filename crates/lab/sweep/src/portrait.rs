@@ -40,7 +40,13 @@ impl Crowding {
     pub fn of(usage: &Usage) -> Self {
         let links = || usage.networks.iter().flat_map(|network| &network.links);
         let most = |figure: fn(&LinkUsage) -> f64| links().map(figure).fold(0.0, f64::max);
-        let fifos = links().filter(|link| link.level > 0).map(|link| link.fifo_mean);
+        let fifos = usage.networks.iter().flat_map(|network| {
+            network
+                .links
+                .iter()
+                .filter(|link| network.fifo_levels.contains(&link.level))
+                .map(|link| link.fifo_mean)
+        });
         let buses = || usage.buses.iter().map(|bus| bus.used);
         Self {
             link_use_max: most(|link| link.used),

@@ -176,3 +176,36 @@ fn a_subject_that_is_not_there_is_an_error() {
         assert!(error.contains(cause), "{error}");
     }
 }
+
+#[test]
+fn other_buffers_show_who_waits_at_the_head_of_a_line() {
+    let messages = [(0, 0, 0, 68), (5, 1, 0, 4), (5, 1, 1, 4)];
+    let builder = messages
+        .into_iter()
+        .fold(Scenario::fabric(2), |all, (at, from, to, packets)| all.message(at, from, to, packets));
+    for buffers in ["input", "safc", "damq"] {
+        let scenario = builder.clone().set("fabric.buffers", buffers).build().unwrap();
+        let [first, rival, bystander] = [0, 1, 2].map(|row| explain(&scenario, Subject::Message(row)));
+        assert_eq!(Vec::from_iter(first.totals()), [(Delay::Switching, 2), (Delay::Serialisation, 67)]);
+        assert!(
+            rival.to_string().contains("held by the other input, behind the message from 0 to 0"),
+            "{rival}"
+        );
+        let is_held_up = bystander
+            .to_string()
+            .contains("whose head wants the other output, behind the message from 1 to 0");
+        assert_eq!(
+            (is_held_up, spent(&bystander, Delay::Blocked) > 0),
+            (buffers == "input", buffers == "input"),
+            "{bystander}"
+        );
+
+        let setting = [format!("fabric.buffers={buffers}"), "fabric.fifo_depth=4".into()];
+        let busy = fabric(8, "load = 0.6; packets = [4, 12, 36]; cycles = 300").with(&setting).unwrap();
+        for told in (0..60).step_by(3).map(|row| explain(&busy, Subject::Message(row))) {
+            assert!((6..=9).contains(&spent(&told, Delay::Switching)), "{told}");
+        }
+        let slowest = explain(&machine(4, "accesses = 4").with(&setting).unwrap(), Subject::Slowest);
+        assert!(spent(&slowest, Delay::Switching) >= 8 && spent(&slowest, Delay::Lost) == 0, "{slowest}");
+    }
+}

@@ -97,3 +97,19 @@ fn a_run_that_ends_in_its_warm_up_has_used_nothing() {
             .all(|link| link.used + link.stalled + link.fifo_mean == 0.0 && link.fifo_max == 0)
     );
 }
+
+#[test]
+fn a_buffer_on_an_input_belongs_to_the_link_that_feeds_it() {
+    for buffers in ["input", "safc", "damq"] {
+        let scenario = fabric(4, "load = 0.6; cycles = 2000; warmup = 500");
+        let scenario =
+            scenario.with([format!("fabric.buffers={buffers}"), "fabric.fifo_depth=40".into()]).unwrap();
+        let usage = usage(&scenario);
+        let (link, count) = (usage.networks[0].links[3], ["fabric.stage_0.switch_1.input_1.fifo_count"]);
+        assert_eq!(
+            (link.fifo_mean, link.fifo_max as u64),
+            probed(&scenario, &usage, &count, |wires| wires[0])
+        );
+        assert!(link.fifo_max > 20 && usage.networks[0].fifo_levels == (0..2));
+    }
+}

@@ -3,6 +3,8 @@
 //! Tests that are `#[ignore]`d take minutes, and are part of `just soak`.
 
 mod accounts;
+mod buffer_search;
+mod buffers;
 mod builtins;
 mod coverage;
 mod crossbar;

@@ -25,7 +25,7 @@ impl Owed {
     }
 }
 
-/// An output of a replaced switch. It may keep its packets anywhere.
+/// An output of a switch that is not the paper's. It may keep its packets anywhere.
 #[derive(Clone, Debug, Default)]
 struct Passage {
     /// What each input has given it.
@@ -73,6 +73,8 @@ pub struct Tracker {
     /// The message last looked at, which a violation is about.
     pub suspect: Option<MessageId>,
     valid: Vec<Link>,
+    /// Of a variant: the links that were valid when its switches were last followed.
+    offering: Vec<Link>,
     /// The packets that cross in this cycle, each with its low byte as it is received.
     crossing: Vec<(Link, Owed, u8)>,
 }
@@ -81,7 +83,8 @@ impl Tracker {
     /// For an empty fabric, whose switches have been replaced if any are to be.
     pub fn new(fabric: &Fabric, names: Names) -> Self {
         let (cube, mut shadows) = (fabric.cube(), vec![Shadow::default(); fabric.cube().links()]);
-        for switch in fabric.sockets().iter().map(|socket| cube.switch(socket.place())) {
+        let is_other = |&number: &usize| fabric.variant().is_some() || fabric.sockets().get(number).is_some();
+        for switch in (0..cube.switches()).filter(is_other).map(|number| cube.switch(number)) {
             (0..2).for_each(|port| {
                 shadows[cube.link_number(switch.output(port))].passage = Some(Box::default())
             });
@@ -96,6 +99,7 @@ impl Tracker {
             delivered,
             suspect: None,
             valid: Vec::new(),
+            offering: Vec::new(),
             crossing: Vec::new(),
         }
     }
@@ -104,25 +108,37 @@ impl Tracker {
         &mut self.shadows[self.cube.link_number(link)]
     }
 
-    /// Works out which packets the replaced switches offer in this cycle.
+    /// Works out which packets the switches that are not the paper's offer in this cycle.
     pub fn follow_sockets(&mut self, fabric: &Fabric) {
+        if fabric.variant().is_some() {
+            // Those that were valid may have ceased to offer.
+            let mut links = std::mem::take(&mut self.offering);
+            links.drain(..).for_each(|link| self.follow_passage(link, LinkState::default(), [None; 2]));
+            fabric.visit_valid_links(|link| links.push(link));
+            links.iter().for_each(|&link| self.follow_passage(link, fabric.sent(link), [None; 2]));
+            self.offering = links;
+        }
         for socket in fabric.sockets().iter() {
             let switch = self.cube.switch(socket.place());
             let coming = [0, 1].map(|port| self.next_on(switch.input(port), fabric.sent(switch.input(port))));
             for port in [0, 1] {
-                let (sent, top) = (fabric.sent(switch.output(port)), self.cube.packet_width() - 1);
-                let Some(passage) = &mut self.shadow(switch.output(port)).passage else { continue };
-                // A switch without registers passes on what it is only offered.
-                let next = |input: usize| passage.waiting[input].front().copied().or(coming[input]);
-                // A route packet has its input in its top bit.
-                let claimed = usize::from(sent.packet.data() >> top & 1);
-                let input = match passage.is_within_message {
-                    true => passage.input,
-                    false => claimed ^ usize::from(next(claimed).is_none()),
-                };
-                (passage.input, passage.offered) = (input, next(input).filter(|_| sent.valid));
+                self.follow_passage(switch.output(port), fabric.sent(switch.output(port)), coming);
             }
         }
+    }
+
+    fn follow_passage(&mut self, link: Link, sent: LinkState, coming: [Option<Owed>; 2]) {
+        let top = self.cube.packet_width() - 1;
+        let Some(passage) = &mut self.shadow(link).passage else { return };
+        // A switch without registers passes on what it is only offered.
+        let next = |input: usize| passage.waiting[input].front().copied().or(coming[input]);
+        // A route packet has its input in its top bit.
+        let claimed = usize::from(sent.packet.data() >> top & 1);
+        let input = match passage.is_within_message {
+            true => passage.input,
+            false => claimed ^ usize::from(next(claimed).is_none()),
+        };
+        (passage.input, passage.offered) = (input, next(input).filter(|_| sent.valid));
     }
 
     /// The packet that is due on a link whose wires are `state`, if it is `valid` and one is.
@@ -157,6 +173,12 @@ impl Tracker {
         let shadow = &self.shadows[self.cube.link_number(link)];
         let within_replaced = shadow.passage.iter().flat_map(|passage| passage.waiting.iter().flatten());
         shadow.fifo.iter().chain(within_replaced).map(|owed| (owed.message, owed.index))
+    }
+
+    /// Those of them that one `input` has given, in a switch that is not the paper's.
+    pub fn queued_from(&self, link: Link, input: usize) -> impl Iterator<Item = (MessageId, u8)> {
+        let passage = self.shadows[self.cube.link_number(link)].passage.iter();
+        passage.flat_map(move |passage| &passage.waiting[input]).map(|owed| (owed.message, owed.index))
     }
 
     /// The message that last crossed into the sink of `port`.

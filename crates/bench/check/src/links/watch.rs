@@ -71,7 +71,8 @@ struct Sources {
 pub struct LinkWatch {
     names: Names,
     sources: Vec<Sources>,
-    words: Box<dyn Words>,
+    /// None if the switches are not the paper's.
+    words: Option<Box<dyn Words>>,
 }
 
 impl Shape {
@@ -94,7 +95,7 @@ impl LinkWatch {
         Self {
             names,
             sources: vec![Sources::default(); fabric.groups()],
-            words: fabric.over_lanes(Reset(fabric, shape)),
+            words: fabric.variant().is_none().then(|| fabric.over_lanes(Reset(fabric, shape))),
         }
     }
 
@@ -108,7 +109,7 @@ impl LinkWatch {
     pub fn observe(&mut self, fabric: &Fabric) -> Option<(Box<Violation>, Link)> {
         (0..fabric.groups())
             .find_map(|group| self.observe_sources(fabric, group))
-            .or_else(|| self.words.observe(fabric, self.names))
+            .or_else(|| self.words.as_mut()?.observe(fabric, self.names))
     }
 
     fn observe_sources(&mut self, fabric: &Fabric, group: usize) -> Option<(Box<Violation>, Link)> {

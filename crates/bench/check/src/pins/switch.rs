@@ -153,6 +153,11 @@ impl SwitchWatch {
         self.inputs.iter().all(|input| input.messages.is_empty())
     }
 
+    /// The packets that the switch has taken, and has yet to give.
+    pub fn held(&self) -> usize {
+        self.inputs.iter().flat_map(|input| &input.taken).map(VecDeque::len).sum()
+    }
+
     /// A pin that must rise for a packet to move.
     fn awaited_pin(&self) -> String {
         let holds = |&output: &usize| self.inputs.iter().any(|input| !input.taken[output].is_empty());

@@ -30,6 +30,8 @@ pub struct Fabric {
     pub ports: Option<usize>,
     /// The packets that a switch's FIFO holds. Default: 16.
     pub fifo_depth: Option<Whole<1, { MAX_DEPTH as u64 }>>,
+    /// Where a switch keeps its packets, of which it holds 2 × `fifo_depth` in all. Default: output.
+    pub buffers: Option<Buffers>,
     /// When a switch takes a message, and when it passes it on. Default: wormhole.
     #[schemars(extend("enum" = Switching::all().iter().map(|one| one.name()).collect::<Vec<_>>()))]
     pub switching: Option<String>,
@@ -81,6 +83,8 @@ pub struct Interface {
 choices! {
     /// A kind of network.
     Topology { NCube, Crossbar }
+    /// The paper's FIFO on each output, or Tamir and Frazier's buffers on each input.
+    Buffers { Output, Input, Safc, Damq }
     /// What a full receive memory does.
     WhenFull { Drop, Stall }
 }

@@ -2,11 +2,12 @@
 
 use std::sync::Arc;
 
+use multiplus_fabric::Variant;
 use multiplus_machine::Config;
 
 use super::software::Software;
 use super::topology::Topology;
-use crate::description::{Application, Fabric};
+use crate::description::{Application, Buffers, Fabric};
 use crate::reading::place::{Checked, Place};
 
 /// Gives meaning to the keys that name other networks and ready programs. By default it refuses them.
@@ -14,6 +15,11 @@ pub trait Catalogue {
     /// The network of a bare fabric with these `ports`, whose `topology` is not the n-cube.
     fn topology(&self, _given: &Fabric, root: Place<'_>, _ports: usize) -> Checked<Arc<dyn Topology>> {
         Err(root.key("fabric.topology").error("only the `multiplus` crate's scenarios have other networks"))
+    }
+
+    /// The switch that has these `buffers`, which are not the paper's, with `depth` packets for each input.
+    fn variant(&self, _buffers: Buffers, fabric: Place<'_>, _depth: usize) -> Checked<Variant> {
+        Err(fabric.key("buffers").error("only the `multiplus` crate's scenarios have other buffers"))
     }
 
     /// The program of an `[application]` table, on some of the machine's `free` nodes.

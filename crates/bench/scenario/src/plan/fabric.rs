@@ -3,12 +3,12 @@
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use multiplus_fabric::{MAX_PORTS_TIMES_DEPTH, Switching};
+use multiplus_fabric::{MAX_PORTS_TIMES_DEPTH, Switching, Variant};
 use multiplus_route::{Cube, MAX_PORTS};
 
 use super::catalogue::Catalogue;
 use super::topology::Topology;
-use crate::description::{self, Description, Fabric};
+use crate::description::{self, Buffers, Description, Fabric};
 use crate::reading::place::{Checked, Place};
 use crate::traffic::{MessageTraffic, Messages, Period};
 
@@ -37,6 +37,8 @@ pub struct FabricPlan {
     pub depth: usize,
     /// When a switch passes a message on.
     pub switching: Switching,
+    /// The design of its switches, unless that is the paper's.
+    pub variant: Option<Variant>,
     /// The packets of the longest message that can occur.
     pub longest: usize,
     /// The network that stands in place of the n-cube.
@@ -88,8 +90,9 @@ impl FabricPlan {
             Load::Listed(messages) => messages.longest,
             Load::Random(traffic) => traffic.sizes.iter().map(|size| size.packets()).max().unwrap_or(0),
         };
+        let variant = variant(fabric, at, depth, catalogue)?;
         let switching = switching(fabric, at, cube, depth, longest)?;
-        Ok(Self { cube, depth, switching, longest, topology, load, file })
+        Ok(Self { cube, depth, switching, variant, longest, topology, load, file })
     }
 }
 
@@ -112,6 +115,26 @@ pub(super) fn depth(given: &Fabric, at: Place<'_>, cube: Cube) -> Checked<usize>
         )));
     }
     Ok(depth)
+}
+
+/// The design of switch that `buffers` names, unless that is the paper's.
+pub(super) fn variant(
+    given: &Fabric,
+    at: Place<'_>,
+    depth: usize,
+    catalogue: &dyn Catalogue,
+) -> Checked<Option<Variant>> {
+    let Some(buffers) = given.buffers.filter(|&buffers| buffers != Buffers::Output) else { return Ok(None) };
+    if let Some(name) = &given.switching
+        && at.key("switching").choice(name, Switching::all(), Switching::name)? != Switching::Wormhole
+    {
+        at.not_both(
+            &["buffers"],
+            &["switching"],
+            "only a wormhole switch has other buffers than the paper's",
+        )?;
+    }
+    catalogue.variant(buffers, at, depth).map(Some)
 }
 
 /// The strategy, if FIFOs of this `depth` are enough for it with messages of up to `longest` packets.

@@ -45,7 +45,7 @@ impl MachinePlan {
         seed: u64,
         catalogue: &dyn Catalogue,
     ) -> Checked<Self> {
-        let (config, software) = (config(given, machine, root, seed)?, software.clone());
+        let (config, software) = (config(given, machine, root, seed, catalogue)?, software.clone());
         let mut plan = Self {
             config,
             software,
@@ -128,7 +128,13 @@ impl MachinePlan {
     }
 }
 
-fn config(given: &Description, machine: &Machine, root: Place<'_>, seed: u64) -> Checked<Config> {
+fn config(
+    given: &Description,
+    machine: &Machine,
+    root: Place<'_>,
+    seed: u64,
+    catalogue: &dyn Catalogue,
+) -> Checked<Config> {
     let mut config = Config::new(machine.clusters.0 as usize);
     config.nodes_per_cluster =
         machine.nodes_per_cluster.map_or(config.nodes_per_cluster, |nodes| nodes.0 as usize);
@@ -145,6 +151,7 @@ fn config(given: &Description, machine: &Machine, root: Place<'_>, seed: u64) ->
         return Err(at.key("topology").error(cause));
     }
     config.fifo_depth = fabric::depth(&fabric, at, config.cube())?;
+    config.variant = fabric::variant(&fabric, at, config.fifo_depth, catalogue)?;
     config.switching = fabric::switching(&fabric, at, config.cube(), config.fifo_depth, LONGEST_MESSAGE)?;
     if let Some(ratio) = fabric.clock_ratio {
         let ratio = CLOCK_RATIOS.into_iter().find(|&own| u64::from(own) == ratio);

@@ -102,7 +102,7 @@ impl Fifos {
     }
 }
 
-/// A link's row and lane among the handshakes; and its sender's place among the switches, with the output.
+/// A link's row and lane among the handshakes; and the place among the switches, and the port, of its FIFO.
 type Lanes = ((usize, usize), Option<(usize, usize)>);
 
 #[derive(Debug)]
@@ -115,6 +115,7 @@ struct NetworkCounts {
     /// The place of each output's `fifo_count` in a brief probe, unless every switch has been replaced.
     places: Vec<usize>,
     ports: usize,
+    fifo_levels: Range<usize>,
     /// By link.
     lanes: Vec<Lanes>,
     was_asleep: bool,
@@ -131,6 +132,8 @@ impl NetworkCounts {
         let signals = probe.signals().iter().enumerate();
         let bits = fabric.depth().ilog2() as usize + 1;
         let fifos = Fifos { counts: vec![low.clone(); bits], most: vec![0; bits] };
+        let is_at_inputs = signals.clone().any(|(_, signal)| signal.name == "input_0.fifo_count");
+        let fifo_levels = if is_at_inputs { 0..cube.stages() } else { 1..cube.stages() + 1 };
         let lanes = |number: usize| {
             let link = Link { level: number / cube.ports(), line: number % cube.ports() };
             let sender = |(switch, output)| {
@@ -138,7 +141,8 @@ impl NetworkCounts {
                     .lane_of(cube.switch_number(switch))
                     .map(|(word, lane)| (word * Wide::LANES + lane, output))
             };
-            (fabric.handshake_of(link), link.sender().and_then(sender))
+            let owner = if is_at_inputs { Some(link.receiver()) } else { link.sender() };
+            (fabric.handshake_of(link), owner.filter(|_| fifo_levels.contains(&link.level)).and_then(sender))
         };
         let words = (0..fabric.blocks())
             .rev()
@@ -154,6 +158,7 @@ impl NetworkCounts {
                 .collect(),
             ports: cube.ports(),
             lanes: (0..cube.links()).map(lanes).collect(),
+            fifo_levels,
             was_asleep: false,
         }
     }
@@ -206,7 +211,12 @@ impl NetworkCounts {
                 fifo_max: most as usize,
             }
         };
-        NetworkUsage { links: self.lanes.iter().enumerate().map(link).collect(), name: self.name, ports }
+        NetworkUsage {
+            links: self.lanes.iter().enumerate().map(link).collect(),
+            name: self.name,
+            ports,
+            fifo_levels: self.fifo_levels,
+        }
     }
 }
 

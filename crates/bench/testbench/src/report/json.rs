@@ -1,5 +1,6 @@
 //! A report as JSON. Each struct is one of its objects, with the keys in their order.
 
+use multiplus_fabric::Variant;
 use multiplus_rtl::{CYCLE_NS, Cycle};
 use multiplus_scenario::hex;
 use serde::Serialize;
@@ -82,6 +83,7 @@ struct Fabric {
     ports: usize,
     topology: &'static str,
     switching: Option<&'static str>,
+    buffers: Option<&'static str>,
     switches: usize,
     stages: usize,
     messages: u64,
@@ -103,6 +105,7 @@ fn fabric(report: &Report, results: &FabricResults) -> Fabric {
         ports: cube.ports(),
         topology,
         switching: other.is_none().then(|| switching.name()),
+        buffers: other.is_none().then(|| results.variant.map_or("output", Variant::name)),
         switches,
         stages,
         messages: results.latency.count(),
@@ -123,6 +126,7 @@ struct Machine<'a> {
     masters: usize,
     switches: usize,
     switching: &'static str,
+    buffers: &'static str,
     timeout: Cycle,
     megabytes_per_second: f64,
     accesses: Accesses,
@@ -156,6 +160,7 @@ fn machine<'a>(report: &Report, results: &'a MachineResults) -> Machine<'a> {
         masters: config.masters().count(),
         switches: 2 * config.cube().switches(),
         switching: config.switching.name(),
+        buffers: config.variant.map_or("output", Variant::name),
         timeout: config.interface().timeout,
         megabytes_per_second: report.mega_rate(all.bytes),
         accesses: accesses(&all),

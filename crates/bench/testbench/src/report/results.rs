@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 
 use multiplus_check::pins::Judge;
+use multiplus_fabric::Variant;
 use multiplus_machine::Config;
 use multiplus_measure::Meter;
 use multiplus_route::Cube;
@@ -62,6 +63,7 @@ pub(crate) struct FabricResults {
     pub cube: Cube,
     pub depth: usize,
     pub switching: Switching,
+    pub variant: Option<Variant>,
     /// The network that stands in place of the n-cube.
     pub other: Option<Outline>,
     pub packets: u64,
@@ -83,6 +85,7 @@ impl FabricResults {
             cube,
             depth,
             switching,
+            variant: plan.variant,
             other: plan.topology.as_ref().map(|other| other.outline()),
             packets,
             damaged: 0,

@@ -2,6 +2,7 @@
 
 use std::fmt::{self, Display, Formatter};
 
+use multiplus_fabric::Variant;
 use multiplus_rtl::CYCLE_NS;
 
 use multiplus_input::printable;
@@ -27,8 +28,12 @@ fn counted(count: impl TryInto<u64>, one: &str, many: &str) -> String {
     format!("{count} {}", if count == 1 { one } else { many })
 }
 
-fn unless_wormhole(switching: Switching) -> String {
-    if switching == Switching::Wormhole { String::new() } else { format!(", {switching}") }
+fn unless_the_papers(switching: Switching, variant: Option<Variant>) -> String {
+    match (switching, variant) {
+        (_, Some(variant)) => format!(", {} buffers", variant.name()),
+        (Switching::Wormhole, None) => String::new(),
+        (other, None) => format!(", {other}"),
+    }
 }
 
 fn latency_header(title: &str) -> String {
@@ -79,7 +84,7 @@ impl Report {
             counted(config.clusters * config.io_per_cluster, "I/O processor", "I/O processors"),
             2 * config.clusters,
             2 * config.cube().switches(),
-            unless_wormhole(config.switching),
+            unless_the_papers(config.switching, config.variant),
         )?;
         writeln!(out, "\n{} {:>9} {:>7}", latency_header("latency, cycles"), "retries", "errors")?;
         let mut row = |title: &str, stats: &AccessStats| {
@@ -124,9 +129,12 @@ impl Report {
         let (cube, switches) = (fabric.cube, counted(fabric.cube.switches(), "switch", "switches"));
         write!(out, "bare fabric of {} ports; ", cube.ports())?;
         match &fabric.other {
-            None => {
-                writeln!(out, "{switches}, FIFO depth {}{}", fabric.depth, unless_wormhole(fabric.switching))?
-            }
+            None => writeln!(
+                out,
+                "{switches}, FIFO depth {}{}",
+                fabric.depth,
+                unless_the_papers(fabric.switching, fabric.variant)
+            )?,
             Some(other) => writeln!(out, "{}", other.summary)?,
         }
         writeln!(out, "\n{}", latency_header("latency, cycles"))?;

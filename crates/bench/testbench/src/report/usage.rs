@@ -5,11 +5,11 @@ use std::ops::Range;
 
 use multiplus_rtl::Cycle;
 
-/// A link, and the FIFO that drives it. Shares are of the network's cycles.
+/// A link, and the FIFO that drives it; or, if buffers are on inputs, the one that it feeds. Shares are of the network's cycles.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct LinkUsage {
-    /// How many stages lie before it. Level 0 comes from the sources, and has no FIFO.
+    /// How many stages lie before it. Level 0 comes from the sources.
     pub level: usize,
     /// Its label.
     pub line: usize,
@@ -31,6 +31,8 @@ pub struct NetworkUsage {
     pub name: String,
     /// Its ports.
     pub ports: usize,
+    /// The levels whose links have a FIFO.
+    pub fifo_levels: Range<usize>,
     /// Level by level, and within a level by line.
     pub links: Vec<LinkUsage>,
 }
@@ -63,9 +65,13 @@ impl Usage {
     /// A row for each link and each bus.
     pub fn to_csv(&self) -> String {
         let mut csv = String::from("block,level,line,used,stalled,fifo_mean,fifo_max,waiting\n");
-        for NetworkUsage { name, links, .. } in &self.networks {
+        for NetworkUsage { name, links, fifo_levels, .. } in &self.networks {
             for LinkUsage { level, line, used, stalled, fifo_mean, fifo_max } in links {
-                let fifo = if *level == 0 { ",".into() } else { format!("{fifo_mean:.6},{fifo_max}") };
+                let fifo = if fifo_levels.contains(level) {
+                    format!("{fifo_mean:.6},{fifo_max}")
+                } else {
+                    ",".into()
+                };
                 let _ = writeln!(csv, "{name},{level},{line},{used:.6},{stalled:.6},{fifo},");
             }
         }
@@ -86,7 +92,7 @@ fn spread<T>(items: &[T], figure: impl Fn(&T) -> f64) -> (f64, &T) {
 impl Display for Usage {
     fn fmt(&self, out: &mut Formatter<'_>) -> fmt::Result {
         write!(out, "use in cycles {} to {}:", self.window.start, self.window.end - 1)?;
-        for NetworkUsage { name, ports, links } in &self.networks {
+        for NetworkUsage { name, ports, links, fifo_levels } in &self.networks {
             write!(
                 out,
                 "\n{name}\n  level   used, mean and most     stalled, mean and most   FIFO, mean and most"
@@ -99,7 +105,7 @@ impl Display for Usage {
                     write!(out, " {mean:>6.1}% {:>5.1}% {:<9}", figure(most), format!("line {}", most.line))?;
                 }
                 let fullest = links.iter().map(|link| link.fifo_max).max().unwrap_or(0);
-                if level > 0 {
+                if fifo_levels.contains(&level) {
                     write!(out, " {:>8.2} {fullest:>5}", spread(links, |link| link.fifo_mean).0)?;
                 }
             }

@@ -58,7 +58,10 @@ impl FabricRig {
     ) -> Result<Self, Error> {
         let (cube, ports) = (plan.cube, plan.cube.ports());
         let closeness = options.closeness(injector.touches(Side::Data));
-        let mut fabric = Fabric::with_switching(cube, plan.depth, plan.switching, plan.longest);
+        let mut fabric = match plan.variant {
+            Some(variant) => Fabric::of_variant(cube, plan.depth, variant),
+            None => Fabric::with_switching(cube, plan.depth, plan.switching, plan.longest),
+        };
         fabric.use_vectors(options.vectors);
         let switches = Fitted::fabric(&mut fabric, blocks)?.take_switches(Side::Data);
         let watch = NetworkWatch::new(&fabric, Names { cube, machine: None }, closeness, switches);
