@@ -17,3 +17,8 @@ shards:
     multiplus merge shards --out merged >/dev/null
     diff -r whole merged
     echo "ok    7 shards give the bytes of one run"
+
+# Import a real program's trace, and compare its misses with cachegrind's
+cachegrind:
+    cargo build --quiet --release --package multiplus
+    tests/traces/cachegrind.sh "${CARGO_TARGET_DIR:-target}/release/multiplus"

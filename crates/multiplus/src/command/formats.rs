@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use multiplus::Error;
 
 /// Endings that promise a format, though none that an option writes.
-const FOREIGN: &str = "gtkw sucl ghw lxt lxt2 lx2 vzt evcd fsdb vpd wlf saif tsv xls xlsx ods parquet json jsonl toml \
+const FOREIGN: &str = "gtkw sucl ghw lxt lxt2 lx2 vzt evcd fsdb vpd wlf saif tsv xls xlsx ods parquet json jsonl \
                        yaml yml md pdf svg svgz png jpg jpeg";
 /// Endings that promise another packing than gzip.
 const PACKED: &str = "7z br bz2 lz lz4 lzma rar tar tgz xz zip zst zstd";
@@ -21,10 +21,12 @@ pub enum Format {
     Xml,
     Binary,
     Readmemh,
+    Toml,
 }
 
 impl Format {
-    const ALL: [Self; 6] = [Self::Vcd, Self::Fst, Self::Csv, Self::Html, Self::Coverage, Self::Xml];
+    const ALL: [Self; 7] =
+        [Self::Vcd, Self::Fst, Self::Csv, Self::Html, Self::Coverage, Self::Xml, Self::Toml];
 
     /// That of a file of memory's bytes.
     pub fn of_memory(name: &Path) -> Self {
@@ -46,6 +48,7 @@ impl Format {
             Self::Xml => &["xml"],
             Self::Binary => &["bin", "img", "raw", "rom"],
             Self::Readmemh => &["hex"],
+            Self::Toml => &["toml"],
         }
     }
 

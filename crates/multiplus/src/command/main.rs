@@ -9,6 +9,7 @@ mod dumps;
 mod escort;
 mod explain;
 mod formats;
+mod import;
 mod lists;
 mod memories;
 mod outputs;
@@ -71,6 +72,8 @@ enum Command {
     Merge(sweep::MergeArgs),
     /// List the ready experiments, or run one
     Study(study::StudyArgs),
+    /// Turn real programs' memory traces into a scenario
+    Import(import::ImportArgs),
     /// Verify your own Verilog by the rules, with no testbench
     Verify(verify::VerifyArgs),
     /// Check a VCD of your own RTL against the model, or by the rules
@@ -133,6 +136,7 @@ fn execute(command: Command) -> Result<Verdict, Failure> {
         Command::Sweep(args) => return sweep::sweep(&args),
         Command::Merge(args) => return sweep::merge(&args),
         Command::Study(args) => return study::study(&args),
+        Command::Import(args) => return import::import(&args),
         Command::Verify(args) => return verify::verify(&args),
         Command::Compare(args) => return compare::compare(&args),
         Command::Coverage { files, require_all, hits, exclude } => {

@@ -8,6 +8,7 @@ mod diagnoses;
 mod experiments;
 mod files;
 mod fuzz;
+mod import;
 mod outputs;
 mod properties;
 mod readback;

@@ -79,3 +79,21 @@ fn a_bad_row_is_refused_with_its_line() {
         assert!(error.contains("replay-bad.csv:3") && error.contains(cause), "{row}: {error}");
     }
 }
+
+#[test]
+fn a_master_pauses_for_each_gap_after_its_last_access_has_ended() {
+    let csv = "master,op,address,size,gap\n0,read,0x24000000,8,7\n1,read,0x0,8,0\n0,fetch,0x0,8,1000\n0,write,0x8,8,0\n0,read,0x8,8,30\n";
+    let pauses = |csv: &str, keys| {
+        let ops = run(&replay("gaps", csv, keys).unwrap()).ops;
+        let own = ops.iter().filter(|op| op.master.as_node() == Some(0));
+        Vec::from_iter(own.scan(0, |free, op| Some(op.start - std::mem::replace(free, op.end + 1))))
+    };
+    assert_eq!(pauses(csv, ""), [7, 1000, 0, 30]);
+    assert_eq!(pauses(csv, "traffic.replay_timed = false"), [0; 4]);
+    assert_eq!(pauses(csv, "traffic.replay_skip = ['fetch', 'write']"), [7, 1030]);
+    assert_eq!(
+        pauses("master,op,address,size,start,gap\n0,read,0x0,8,50,9\n0,read,0x0,8,51,9\n", ""),
+        [50, 9]
+    );
+    assert!(replay("gaps", &csv.replace("1000", "-1"), "").unwrap_err().contains(":4: `gap` must be"));
+}

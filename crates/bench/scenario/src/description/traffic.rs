@@ -62,7 +62,7 @@ pub struct Traffic {
     pub status: Option<Status>,
     /// A CSV file of a machine's accesses, such as a log, relative to the scenario.
     pub replay: Option<String>,
-    /// A replayed access waits for its cycle. Default: true, if the file has times.
+    /// A replayed access waits for its cycle, and its gap. Default: true, if the file has either.
     pub replay_timed: Option<bool>,
     /// The ops to leave out of a replay.
     pub replay_skip: Option<Vec<OpKind>>,

@@ -13,7 +13,7 @@ use crate::action::{Action, OpKind, Outcome, SIZES, is_size, parse_master};
 use crate::description::{MAX_CYCLE, Traffic};
 use crate::reading::place::{Checked, Place, choose};
 
-const COLUMNS: [Column; 10] = [
+const COLUMNS: [Column; 11] = [
     Column::new("master", |cell| cell.ends_with(|last: char| last.is_ascii_digit())),
     Column::new("op", |cell| choose(cell, &OpKind::ALL, OpKind::name).is_ok()),
     Column::new("address", is_hex),
@@ -25,6 +25,7 @@ const COLUMNS: [Column; 10] = [
     Column::new("to", |_| false).optional(),
     Column::numbers("offered").optional(),
     Column::new("end", |_| false).optional(),
+    Column::numbers("gap").optional(),
 ];
 const MASTER: usize = 0;
 const OP: usize = 1;
@@ -36,6 +37,7 @@ const STATUS: usize = 6;
 const TO: usize = 7;
 const OFFERED: usize = 8;
 const END: usize = 9;
+const GAP: usize = 10;
 
 type Row<'a> = Rows<'a, { COLUMNS.len() }>;
 
@@ -43,6 +45,8 @@ type Row<'a> = Rows<'a, { COLUMNS.len() }>;
 struct Stored {
     start: Cycle,
     offered: Cycle,
+    /// How long its master pauses before it.
+    gap: Cycle,
     address: Address,
     target: Address,
     size: u32,
@@ -67,6 +71,8 @@ pub(super) struct Replay {
     pub is_timed: bool,
     /// Whether that is its `offered`, rather than its `start`.
     pub has_offers: bool,
+    /// Whether a master pauses for each `gap`.
+    keeps_gaps: bool,
     /// By [`MasterId::index`], in the order made.
     by_master: Vec<Vec<Stored>>,
     pool: Vec<u8>,
@@ -80,24 +86,46 @@ impl Replay {
             let (has_offers, by_master) =
                 (row.has_column(OFFERED), vec![Vec::new(); room.config.clusters * MEMBERS]);
             let is_timed = has_offers || row.has_column(START);
-            let mut replay = Self { file: PathBuf::new(), is_timed, has_offers, by_master, pool: Vec::new() };
+            let (keeps_gaps, mut gaps) = (row.has_column(GAP), vec![0; by_master.len()]);
+            let mut replay =
+                Self { file: PathBuf::new(), is_timed, has_offers, keeps_gaps, by_master, pool: Vec::new() };
             while row.advance()? {
                 let kind = choice(&row, OP, &OpKind::ALL, OpKind::name)?;
+                if skipped.contains(&kind) && !keeps_gaps {
+                    continue;
+                }
+                // The pause before a row that is skipped goes to its master's next.
+                let master = read_master(&row, room.config)?;
+                let gap = &mut gaps[master.index()];
+                if keeps_gaps {
+                    *gap = MAX_CYCLE.min(*gap + row.number(GAP, 0..=MAX_CYCLE)?);
+                }
                 if !skipped.contains(&kind) {
-                    replay.push(&row, kind, room)?;
+                    replay.push(&row, (master, kind), std::mem::take(gap), room)?;
                 }
             }
             replay.by_master.iter_mut().for_each(|own| own.sort_by_key(|stored| stored.start));
             Ok(replay)
         })?;
-        if given.replay_timed == Some(true) && !replay.is_timed {
-            at.without(&["replay_timed"], &["replay"], "the file has no `start` column")?;
+        if given.replay_timed == Some(true) && !replay.is_timed && !replay.keeps_gaps {
+            at.without(&["replay_timed"], &["replay"], "the file has no `start` column, and no `gap`")?;
         }
-        Ok(Self { file, is_timed: given.replay_timed.unwrap_or(replay.is_timed), ..replay })
+        let waits = given.replay_timed != Some(false);
+        Ok(Self {
+            file,
+            is_timed: waits && replay.is_timed,
+            keeps_gaps: waits && replay.keeps_gaps,
+            ..replay
+        })
     }
 
-    fn push(&mut self, row: &Row<'_>, kind: OpKind, room: &Room<'_>) -> Result<(), Error> {
-        let master = read_master(row, room.config)?;
+    fn push(
+        &mut self,
+        row: &Row<'_>,
+        (master, kind): (MasterId, OpKind),
+        gap: Cycle,
+        room: &Room<'_>,
+    ) -> Result<(), Error> {
         if (room.has_program)(master) {
             return Err(row.error(format_args!("master {master} has a program in the scenario")));
         }
@@ -109,6 +137,7 @@ impl Replay {
         let mut stored = Stored {
             start: start.or(offered).unwrap_or(0),
             offered: offered.or(start).unwrap_or(0),
+            gap,
             address,
             target: address,
             size: size as u32,
@@ -155,6 +184,14 @@ impl Replay {
     pub fn due(&self, master: MasterId, earlier: u64) -> Cycle {
         let stored = self.by_master[master.index()].get(earlier as usize);
         stored.map_or(NEVER, |stored| if self.is_timed { stored.offered } else { 0 })
+    }
+
+    /// How long its master pauses before that access, unless the access is due whenever the last one ends.
+    pub fn pause(&self, master: MasterId, earlier: u64) -> Option<Cycle> {
+        match self.keeps_gaps {
+            true => self.by_master[master.index()].get(earlier as usize).map(|stored| stored.gap),
+            false => (!self.is_timed).then_some(0),
+        }
     }
 
     /// If that access is a poll with no data to wait for, the cycle from which any will do.

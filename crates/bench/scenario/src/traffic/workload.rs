@@ -42,6 +42,8 @@ pub struct Feed {
     end: Cycle,
     /// A replayed poll that has no data to wait for ends from this cycle on.
     pub patience: Cycle,
+    /// How long a replay pauses before its next access, if it waits for the last to end.
+    pause: Option<Cycle>,
     made: u64,
     random: Random,
     timing: Random,
@@ -102,14 +104,18 @@ impl Workload {
     /// Where a master begins. A steady or bursty load is offered before `end`.
     pub fn feed(&self, master: MasterId, seed: u64, end: Cycle) -> Feed {
         let [random, timing] = [0, TIMING_STREAMS].map(|first| Random::new(seed, first + master.index()));
-        let mut feed = Feed { due: 0, end, patience: 0, made: 0, random, timing };
+        let mut feed = Feed { due: 0, end, patience: 0, pause: None, made: 0, random, timing };
         self.plan_next(master, &mut feed);
+        feed.due = feed.due.max(feed.pause.unwrap_or(0));
         feed
     }
 
     fn plan_next(&self, master: MasterId, feed: &mut Feed) {
         feed.due = match &self.0 {
-            Kind::Replay(replay) => replay.due(master, feed.made),
+            Kind::Replay(replay) => {
+                feed.pause = replay.pause(master, feed.made);
+                replay.due(master, feed.made)
+            }
             Kind::Random(traffic) => match &traffic.injection {
                 Injection::Open(arrivals) => {
                     arrivals.next((feed.made > 0).then_some((feed.due, 1)), feed.end, &mut feed.timing)
@@ -145,7 +151,7 @@ impl Workload {
     pub fn rest(&self, feed: &mut Feed, now: Cycle) {
         let (least, most) = match &self.0 {
             Kind::Random(AccessTraffic { injection: Injection::Batch(_), think, .. }) => *think,
-            Kind::Replay(replay) if !replay.is_timed => (0, 0),
+            Kind::Replay(_) => return feed.due = feed.due.max(feed.pause.map_or(0, |pause| now + pause)),
             _ => return,
         };
         if feed.due != NEVER {
