@@ -61,17 +61,20 @@ pub mod scenario {
 /// Watching a run. [`Testbench::watch`] shows it to any [`Observer`](observe::Observer).
 pub mod observe {
     pub use multiplus_check::{Coverage, CoverageWatch};
-    pub use multiplus_testbench::{
-        Delivery, Monitors, Next, Observer, SignalHandle, Until, UsageWatch, Value,
-    };
+    pub use multiplus_explain::AggregateWatch;
+    pub use multiplus_testbench::{Delivery, Monitors, Next, Observer, SignalHandle, Until, Value};
     pub use multiplus_trace::{Rows, Trigger, Waveform};
+    pub use multiplus_usage::{SplitBy, SplitWatch, UsageWatch};
 }
 
 /// The figures in a [`Report`] or an [`Explanation`].
 pub mod results {
-    pub use multiplus_explain::{Delay, Part};
+    pub use multiplus_explain::{Aggregate, Delay, Part, Totals};
     pub use multiplus_testbench::{
-        AccessStats, BusUsage, Class, Ending, Evidence, Fate, FaultAccount, Latency, LinkUsage, Measurement,
-        MessageCounts, NetworkUsage, PropertyKind, PropertyTally, Saturation, Slice, Usage, Waiver,
+        AccessStats, Class, Ending, Evidence, Fate, FaultAccount, Latency, Measurement, MessageCounts,
+        PropertyKind, PropertyTally, Saturation, Slice, Waiver,
+    };
+    pub use multiplus_usage::{
+        Bottleneck, BusUsage, Group, InterfaceUsage, LatencySplit, LinkUsage, NetworkUsage, Usage,
     };
 }

@@ -13,9 +13,9 @@ use multiplus_testbench::{Error, Next, Observer, Options, Replace, Testbench};
 
 use crate::access::OpFollower;
 use crate::flight::MessageFollower;
-use crate::part::{Follower, Part};
+use crate::sight::{Follower, Sight, Wording};
 use crate::subject::{Found, Proceed};
-use crate::{Story, Subject};
+use crate::{Part, Story, Subject};
 
 /// One access or message, followed from start to end. It displays as `multiplus explain` prints it.
 #[derive(Clone, Debug)]
@@ -57,12 +57,10 @@ impl Explanation {
         };
         let (parts, refusals) = match &found {
             Found::Op(op) => {
-                let mut follower = OpFollower::new(op);
+                let mut follower = OpFollower::new(op.master, op.op, op.start);
                 (follow(&mut follower), follower.refusals)
             }
-            Found::Message(delivery) => {
-                (follow(&mut MessageFollower::new(*delivery, scenario.plan())), Vec::new())
-            }
+            Found::Message(delivery) => (follow(&mut MessageFollower::new(*delivery)), Vec::new()),
         };
         Ok((!proceed.has_stopped).then(|| Self { plan: Arc::clone(scenario.plan()), found, parts, refusals }))
     }
@@ -107,7 +105,9 @@ impl Observer for Timeline<'_> {
         if !(start..end).contains(&now) {
             return if now < start { Next::By(start) } else { Next::Stop };
         }
-        let part = self.follower.look(bench);
+        let Sight { delay, spot, words } = self.follower.look(bench, Wording::Full);
+        let ((what, blocker), block) = (words.unwrap_or_default(), spot.name(bench.plan()));
+        let part = Part { cycles: now..end, delay, block, what, blockers: Vec::from_iter(blocker) };
         // The first look in a cycle stands for it, and for the idle ones that follow.
         if self.last.replace(now) != Some(now) {
             match self.parts.last_mut() {
@@ -119,7 +119,7 @@ impl Observer for Timeline<'_> {
                 }
                 last => {
                     last.into_iter().for_each(|last| last.cycles.end = now);
-                    self.parts.push(Part { cycles: now..end, ..part });
+                    self.parts.push(part);
                 }
             }
         }

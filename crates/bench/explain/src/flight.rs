@@ -1,16 +1,20 @@
 //! Following a message through a network.
 
+use std::fmt::Arguments;
+
 use multiplus_check::MessageId;
 use multiplus_check::links::Tracker;
 use multiplus_check::network::NetworkWatch;
 use multiplus_fabric::Fabric;
+use multiplus_machine::Side;
 use multiplus_message::SizeCode;
 use multiplus_route::{Link, SwitchId};
-use multiplus_scenario::plan::{Carrier, Hardware, Hindrance, Plan};
+use multiplus_scenario::plan::{Carrier, Hindrance};
 use multiplus_scenario::traffic::Message;
 use multiplus_testbench::{Delivery, Fate, Testbench};
 
-use crate::part::{Delay, Follower, Part};
+use crate::Delay;
+use crate::sight::{Follower, Sight, Spot, Wording};
 
 /// A network, with the monitor that has followed its packets up to the end of this cycle.
 pub(crate) struct Scene<'a, T> {
@@ -18,19 +22,24 @@ pub(crate) struct Scene<'a, T> {
     pub watch: &'a NetworkWatch<T>,
     /// Says what a message is for.
     pub describe: fn(&T) -> String,
+    pub wording: Wording,
 }
 
 impl<T: Copy + Default> Scene<'_, T> {
+    fn side(&self) -> Side {
+        self.watch.names.side()
+    }
+
     fn links(&self) -> &Tracker {
         self.watch.tracker.as_ref().expect("packets are followed while explaining")
     }
 
     /// All that can be said of a cycle in a switch, if that has been replaced.
-    fn within_replaced(&self, switch: SwitchId) -> Option<Part> {
+    fn within_replaced(&self, switch: SwitchId) -> Option<Sight> {
         self.fabric.sockets().get(self.fabric.cube().switch_number(switch))?;
-        Some(Part::new(
+        Some(self.wording.sight(
             Delay::Switching,
-            self.watch.names.switch(switch),
+            Spot::Switch(self.side(), switch),
             "at a replaced switch, routed or blocked",
         ))
     }
@@ -56,7 +65,7 @@ impl<T: Copy + Default> Scene<'_, T> {
     }
 
     /// Why a message that comes to a switch by `link` cannot have `output`, if another has it.
-    fn rival(&self, link: Link, output: usize) -> Option<Part> {
+    fn rival(&self, link: Link, output: usize) -> Option<Sight> {
         let (switch, input) = link.receiver();
         let rival = switch.input(1 - input);
         (self.fabric.owned_output(switch, 1 - input) == Some(output)).then(|| {
@@ -64,8 +73,10 @@ impl<T: Copy + Default> Scene<'_, T> {
                 true => self.links().queued(switch.output(output)).last().map(|(id, _)| id),
                 false => self.occupant(rival),
             };
-            let what = format!("output {output} is held by the other input");
-            Part::new(Delay::Blocked, self.watch.names.switch(switch), what).behind(self.name(holder))
+            let what = format_args!("output {output} is held by the other input");
+            self.wording
+                .sight(Delay::Blocked, Spot::Switch(self.side(), switch), what)
+                .behind(|| self.name(holder))
         })
     }
 }
@@ -88,7 +99,7 @@ impl Flight {
         Self { id, destination, head, is_through: false, arrived: None }
     }
 
-    pub fn look<T: Copy + Default>(&mut self, scene: &Scene<'_, T>) -> Part {
+    pub fn look<T: Copy + Default>(&mut self, scene: &Scene<'_, T>) -> Sight {
         let (link, names, id) = (self.head, scene.watch.names, self.id);
         let holds_head = |link: Link| match link.level {
             0 => scene.links().offered(link) == Some((id, 0)),
@@ -115,12 +126,16 @@ impl Flight {
         let arrival = scene.watch.arrivals.iter().find(|arrival| arrival.id == id);
         self.arrived = arrival.map(|arrival| (arrival.port, arrival.fate));
         let misrouted = if link.line == self.destination { "" } else { "misrouted: " };
-        let what = format!("{misrouted}its packets arrive at port {}", link.line);
-        self.stall_behind(scene).unwrap_or(Part::new(Delay::Serialisation, names.receiver(link), what))
+        let what = format_args!("{misrouted}its packets arrive at port {}", link.line);
+        self.stall_behind(scene).unwrap_or(scene.wording.sight(
+            Delay::Serialisation,
+            Spot::Receiver(scene.side(), link),
+            what,
+        ))
     }
 
     /// A fault that holds up the packets behind the first, once those before it have arrived.
-    fn stall_behind<T: Copy + Default>(&self, scene: &Scene<'_, T>) -> Option<Part> {
+    fn stall_behind<T: Copy + Default>(&self, scene: &Scene<'_, T>) -> Option<Sight> {
         let (names, fabric) = (scene.watch.names, scene.fabric);
         let inputs =
             names.cube.path(self.id.source.into(), self.head.line).map(|hop| hop.switch.input(hop.input));
@@ -129,13 +144,18 @@ impl Flight {
         };
         let link =
             inputs.chain([self.head]).find(is_stalled).filter(|_| !fabric.sent(self.head).crosses())?;
-        Some(Part::new(Delay::Blocked, names.receiver(link), format!("a fault stalls {link}")))
+        Some(scene.wording.sight(
+            Delay::Blocked,
+            Spot::Receiver(scene.side(), link),
+            format_args!("a fault stalls {link}"),
+        ))
     }
 
-    fn passing<T>(&self, scene: &Scene<'_, T>, link: Link, output: usize) -> Part {
+    fn passing<T: Copy + Default>(&self, scene: &Scene<'_, T>, link: Link, output: usize) -> Sight {
         let astray = if output == self.destination >> link.level & 1 { "" } else { ", the wrong way" };
-        let what = format!("routed from input {} to output {output}{astray}", link.receiver().1);
-        Part::new(Delay::Switching, scene.watch.names.receiver(link), what)
+        let input = link.receiver().1;
+        let what = format_args!("routed from input {input} to output {output}{astray}");
+        scene.wording.sight(Delay::Switching, Spot::Receiver(scene.side(), link), what)
     }
 
     /// Why a switch with buffers on its inputs does not offer the first packet at its `output`.
@@ -144,7 +164,7 @@ impl Flight {
         scene: &Scene<'_, T>,
         switch: SwitchId,
         output: usize,
-    ) -> Part {
+    ) -> Sight {
         let (fabric, links, link) = (scene.fabric, scene.links(), switch.output(output));
         let input = usize::from(links.queued_from(link, 1).any(|packet| packet == (self.id, 0)));
         let [own, rival] =
@@ -157,28 +177,34 @@ impl Flight {
             offered.or_else(|| links.queued_from(switch.output(output), input).next()).map(|(id, _)| id)
         };
         let coming = |input| links.offered(switch.input(input)).map(|(id, _)| id);
-        let (what, ahead) = match () {
+        let blocked = |what: Arguments<'_>, ahead| {
+            scene
+                .wording
+                .sight(Delay::Blocked, Spot::Switch(scene.side(), switch), what)
+                .behind(|| scene.name(ahead))
+        };
+        match () {
             () if first(input, output) != Some(self.id) => {
-                (format!("queued at input {input}"), first(input, output))
+                blocked(format_args!("queued at input {input}"), first(input, output))
             }
-            () if !own.asks => (
-                format!("queued at input {input}, whose head wants the other output"),
+            () if !own.asks => blocked(
+                format_args!("queued at input {input}, whose head wants the other output"),
                 first(input, 1 - output),
             ),
-            () if own.owns => {
-                (format!("the buffer of input {input} sends to the other output"), first(input, 1 - output))
-            }
-            () if rival.owns => (
-                format!("output {output} is held by the other input"),
+            () if own.owns => blocked(
+                format_args!("the buffer of input {input} sends to the other output"),
+                first(input, 1 - output),
+            ),
+            () if rival.owns => blocked(
+                format_args!("output {output} is held by the other input"),
                 first(1 - input, output).or(coming(1 - input)),
             ),
-            () => return self.passing(scene, switch.input(input), output),
-        };
-        Part::new(Delay::Blocked, scene.watch.names.switch(switch), what).behind(scene.name(ahead))
+            () => self.passing(scene, switch.input(input), output),
+        }
     }
 
     /// Why the first packet does not move in this cycle.
-    fn wait<T: Copy + Default>(&self, scene: &Scene<'_, T>) -> Part {
+    fn wait<T: Copy + Default>(&self, scene: &Scene<'_, T>) -> Sight {
         let (link, names, fabric) = (self.head, scene.watch.names, scene.fabric);
         let (sent, received, front) = (fabric.sent(link), fabric.received(link), scene.occupant(link));
         let is_offered = sent.valid && front == Some(self.id);
@@ -195,26 +221,44 @@ impl Flight {
             return self.wait_in_buffer(scene, switch, output);
         }
         if front != Some(self.id) || sent.crosses() {
-            let ahead = scene.name(front.filter(|&front| front != self.id));
-            return Part::new(Delay::Blocked, names.sender(link), "queued in the output's FIFO")
-                .behind(ahead);
+            let ahead = front.filter(|&front| front != self.id);
+            return scene
+                .wording
+                .sight(Delay::Blocked, Spot::Sender(scene.side(), link), "queued in the output's FIFO")
+                .behind(|| scene.name(ahead));
         }
         if (sent.valid, sent.ready) != (received.valid, received.ready) {
-            return Part::new(Delay::Blocked, names.receiver(link), format!("a fault stalls {link}"));
+            return scene.wording.sight(
+                Delay::Blocked,
+                Spot::Receiver(scene.side(), link),
+                format_args!("a fault stalls {link}"),
+            );
         }
         if link.level == 0 && fabric.switching().reserves() {
             let mut path = names.cube.path(link.line, self.destination);
             let next = path.find(|hop| fabric.owned_output(hop.switch, hop.input) != Some(hop.output));
             let rival = next.and_then(|hop| scene.rival(hop.switch.input(hop.input), hop.output));
             return rival.unwrap_or_else(|| {
-                Part::new(Delay::Switching, names.network(), "its path is being reserved")
+                scene.wording.sight(
+                    Delay::Switching,
+                    Spot::Network(scene.side()),
+                    "its path is being reserved",
+                )
             });
         }
         if !sent.valid {
-            return Part::new(Delay::Serialisation, names.sender(link), "stored until all of it is there");
+            return scene.wording.sight(
+                Delay::Serialisation,
+                Spot::Sender(scene.side(), link),
+                "stored until all of it is there",
+            );
         }
         if link.level == names.cube.stages() {
-            return Part::new(Delay::InterfaceQueue, names.receiver(link), "the receive memory is full");
+            return scene.wording.sight(
+                Delay::InterfaceQueue,
+                Spot::Receiver(scene.side(), link),
+                "the receive memory is full",
+            );
         }
         let (switch, input) = link.receiver();
         if fabric.variant().is_some() {
@@ -222,8 +266,11 @@ impl Flight {
             let awaits =
                 |&output: &usize| fabric.standing(switch, input, output).is_some_and(|own| own.awaits);
             let ahead = (0..2).filter(awaits).chain(0..2).find_map(held).map(|(id, _)| id);
-            let what = format!("the buffer of input {input} has no room");
-            return Part::new(Delay::Blocked, names.switch(switch), what).behind(scene.name(ahead));
+            let what = format_args!("the buffer of input {input} has no room");
+            return scene
+                .wording
+                .sight(Delay::Blocked, Spot::Switch(scene.side(), switch), what)
+                .behind(|| scene.name(ahead));
         }
         let output = fabric.owned_output(switch, input).unwrap_or(usize::from(received.packet.byte() & 1));
         let stored = scene.links().queued(switch.output(output)).count();
@@ -231,12 +278,14 @@ impl Flight {
         let lacks_room = fabric.owned_output(switch, input).is_some() && fabric.is_full(switch, output)
             || fabric.switching().waits_for_room() && stored + fabric.longest() > fabric.depth();
         scene.rival(link, output).unwrap_or_else(|| match lacks_room {
-            true => Part::new(
-                Delay::Blocked,
-                names.switch(switch),
-                format!("the FIFO of output {output} has no room"),
-            )
-            .behind(scene.name(scene.occupant(switch.output(output)))),
+            true => scene
+                .wording
+                .sight(
+                    Delay::Blocked,
+                    Spot::Switch(scene.side(), switch),
+                    format_args!("the FIFO of output {output} has no room"),
+                )
+                .behind(|| scene.name(scene.occupant(switch.output(output)))),
             false => self.passing(scene, link, output),
         })
     }
@@ -246,21 +295,17 @@ impl Flight {
 pub(crate) struct MessageFollower {
     message: Delivery,
     flight: Option<Flight>,
-    /// What the network is called, if it is not an n-cube.
-    topology: &'static str,
 }
 
 impl MessageFollower {
-    pub fn new(message: Delivery, plan: &Plan) -> Self {
-        let other =
-            if let Hardware::Fabric(fabric) = &plan.hardware { fabric.topology.as_ref() } else { None };
-        Self { message, flight: None, topology: other.map_or("", |other| other.outline().name) }
+    pub fn new(message: Delivery) -> Self {
+        Self { message, flight: None }
     }
 
-    fn look_at_carrier(&self, carrier: &dyn Carrier, now: u64) -> Part {
+    fn look_at_carrier(&self, carrier: &dyn Carrier, now: u64, wording: Wording) -> Sight {
         let Delivery { number, at, from, to, packets, injected, .. } = self.message;
         if now >= injected {
-            return Part::new(Delay::Serialisation, self.topology.into(), "its packets go straight through");
+            return wording.sight(Delay::Serialisation, Spot::Topology, "its packets go straight through");
         }
         match carrier.hindrance(Message::new(
             number as u32,
@@ -269,32 +314,37 @@ impl MessageFollower {
             to,
             SizeCode::of(packets).unwrap_or_default(),
         )) {
-            Hindrance::Network(what) => Part::new(Delay::Arbitration, self.topology.into(), what),
-            Hindrance::Source(what, other) => Part::new(Delay::SourceQueue, format!("port {from}"), what)
-                .behind(other.as_ref().map(describe)),
+            Hindrance::Network(what) => wording.sight(Delay::Arbitration, Spot::Topology, what),
+            Hindrance::Source(what, other) => wording
+                .sight(Delay::SourceQueue, Spot::Port(from), what)
+                .behind(|| other.as_ref().map(describe)),
         }
     }
 }
 
-fn describe(message: &Message) -> String {
+pub(crate) fn describe(message: &Message) -> String {
     format!("the message from {} to {} of cycle {}", message.from, message.to, message.at())
 }
 
 impl Follower for MessageFollower {
-    fn look(&mut self, bench: &Testbench) -> Part {
+    fn look(&mut self, bench: &Testbench, wording: Wording) -> Sight {
         let Delivery { number, at, from, to, .. } = self.message;
         let Some((fabric, watch)) = bench.fabric().zip(bench.fabric_monitor()) else {
-            return self
-                .look_at_carrier(bench.carrier().expect("only a bare fabric has messages"), bench.cycle());
+            return self.look_at_carrier(
+                bench.carrier().expect("only a bare fabric has messages"),
+                bench.cycle(),
+                wording,
+            );
         };
-        let (scene, (id, offered)) = (Scene { fabric, watch, describe }, watch.entering(from));
+        let (scene, (id, offered)) = (Scene { fabric, watch, describe, wording }, watch.entering(from));
         if self.flight.is_none() && (offered.number as usize, offered.at()) == (number, at) {
             self.flight = Some(Flight::new(id, to));
         }
         match &mut self.flight {
             Some(flight) => flight.look(&scene),
-            None => Part::new(Delay::SourceQueue, format!("port {from}"), "its source is sending others")
-                .behind(scene.sending(from)),
+            None => wording
+                .sight(Delay::SourceQueue, Spot::Port(from), "its source is sending others")
+                .behind(|| scene.sending(from)),
         }
     }
 }

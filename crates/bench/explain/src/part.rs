@@ -3,7 +3,6 @@
 use std::ops::Range;
 
 use multiplus_rtl::Cycle;
-use multiplus_testbench::Testbench;
 
 /// A kind of delay.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -34,6 +33,24 @@ pub enum Delay {
 }
 
 impl Delay {
+    /// Every kind, in order.
+    pub fn all() -> &'static [Self] {
+        use Delay::*;
+        &[
+            SourceQueue,
+            Local,
+            Arbitration,
+            Bus,
+            Collection,
+            InterfaceQueue,
+            Interface,
+            Switching,
+            Blocked,
+            Serialisation,
+            Lost,
+        ]
+    }
+
     /// Its name in reports.
     pub fn name(self) -> &'static str {
         match self {
@@ -66,20 +83,4 @@ pub struct Part {
     pub what: String,
     /// Who is in the way, one after another.
     pub blockers: Vec<String>,
-}
-
-impl Part {
-    pub(crate) fn new(delay: Delay, block: String, what: impl Into<String>) -> Self {
-        Self { cycles: 0..0, delay, block, what: what.into(), blockers: Vec::new() }
-    }
-
-    pub(crate) fn behind(self, blocker: Option<String>) -> Self {
-        Self { blockers: blocker.into_iter().collect(), ..self }
-    }
-}
-
-/// Follows one access or message.
-pub(crate) trait Follower {
-    /// Reads the wires of one network cycle.
-    fn look(&mut self, bench: &Testbench) -> Part;
 }

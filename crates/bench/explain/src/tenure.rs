@@ -6,7 +6,8 @@ use multiplus_bus::{INTERFACE_MODULE, Status};
 use multiplus_machine::{BusId, Machine, MasterId};
 use multiplus_rtl::{Cycle, bit, ones};
 
-use crate::{Delay, Part};
+use crate::Delay;
+use crate::sight::{Sight, Spot, Wording};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 enum Phase {
@@ -35,8 +36,9 @@ impl Tenure {
         machine: &Machine,
         bus: BusId,
         module: usize,
+        wording: Wording,
         refusals: &mut Vec<Range<Cycle>>,
-    ) -> Option<Part> {
+    ) -> Option<Sight> {
         let (wires, now) = (machine.bus(bus).wires(), machine.now());
         if !bit(wires.request, module) {
             if std::mem::take(&mut self.phase) != Phase::Away && self.answer == Some(Status::Retry) {
@@ -55,16 +57,20 @@ impl Tenure {
         if self.phase == Phase::Data && wires.ack != 0 {
             self.answer = Some(wires.status);
         }
-        let attempt =
-            if self.attempts > 1 { format!(" of repeat {}", self.attempts - 1) } else { String::new() };
-        let holder = ones(wires.grant).find(|&other| other != module).map(|other| match other {
-            INTERFACE_MODULE => "the interface".into(),
-            _ => format!("master {}", MasterId::new(bus.cluster, other)),
-        });
+        let holder = || {
+            ones(wires.grant).find(|&other| other != module).map(|other| match other {
+                INTERFACE_MODULE => "the interface".into(),
+                _ => format!("master {}", MasterId::new(bus.cluster, other)),
+            })
+        };
+        let sight = |delay, phase: &str| match self.attempts - 1 {
+            0 => wording.sight(delay, Spot::Bus(bus), phase),
+            repeat => wording.sight(delay, Spot::Bus(bus), format_args!("{phase} of repeat {repeat}")),
+        };
         Some(match self.phase {
-            Phase::Address => Part::new(Delay::Bus, bus.path(), format!("address phase{attempt}")),
-            Phase::Data => Part::new(Delay::Bus, bus.path(), format!("data phase{attempt}")),
-            _ => Part::new(Delay::Arbitration, bus.path(), format!("arbitration{attempt}")).behind(holder),
+            Phase::Address => sight(Delay::Bus, "address phase"),
+            Phase::Data => sight(Delay::Bus, "data phase"),
+            _ => sight(Delay::Arbitration, "arbitration").behind(holder),
         })
     }
 }

@@ -24,11 +24,9 @@ pub use multiplus_input::Error;
 pub use multiplus_measure::{Evidence, Latency, Measurement, Saturation, Slice};
 pub use multiplus_property::{Kind as PropertyKind, PropertyTally};
 pub use multiplus_scenario::{Op, OpKind, Outcome};
-pub use observers::{Log, Next, Observer, Until, UsageWatch};
+pub use observers::{Log, Next, Observer, Until};
 pub use options::{Checks, Options};
-pub use report::{
-    AccessStats, BusUsage, Class, Ending, LinkUsage, MessageCounts, NetworkUsage, Report, Usage, Waiver,
-};
+pub use report::{AccessStats, Class, Ending, MessageCounts, Report, Waiver};
 pub use rigs::{Monitors, program_path};
 pub use signals::{SignalHandle, Value};
 pub use sockets::{Alone, Replace, Site, Voice};

@@ -1,11 +1,12 @@
 //! A scenario's hardware, with its stimulus, faults and monitors, ticking.
 
 use std::any::Any;
+use std::ops::Range;
 use std::sync::Arc;
 
 use multiplus_check::network::NetworkWatch;
 use multiplus_fabric::Fabric;
-use multiplus_machine::{Machine, Side};
+use multiplus_machine::{Machine, MasterId, Side};
 use multiplus_property::{Checker, Statement};
 use multiplus_route::Link;
 use multiplus_rtl::{Cycle, NEVER};
@@ -16,7 +17,7 @@ use multiplus_scenario::traffic::Message;
 use crate::faults::Injector;
 use crate::rigs::{CarriedRig, FabricRig, MachineRig, Monitors, Rig};
 use crate::sockets::Hearing;
-use crate::{Completion, Delivery, Ending, Error, Options, Replace, Report, Rule, Violation};
+use crate::{Completion, Delivery, Ending, Error, OpKind, Options, Replace, Report, Rule, Violation};
 
 /// A running scenario.
 ///
@@ -250,6 +251,17 @@ impl Testbench {
     #[inline]
     pub fn completions(&self) -> &[Completion] {
         self.rig.completions()
+    }
+
+    /// The [number](Completion::number) and the kind of the op that a master has begun, and that has not ended.
+    pub fn running(&self, master: MasterId) -> Option<(u64, OpKind)> {
+        self.rig::<MachineRig>()?.sequencers.running(master)
+    }
+
+    /// The cycles that are measured, as far as that is decided: all, unless there is a steady or bursty load.
+    #[inline]
+    pub fn window(&self) -> Range<Cycle> {
+        self.rig.meter().course.as_ref().map_or(0..NEVER, |course| course.window.clone())
     }
 
     pub(crate) fn forget_completions(&mut self) {

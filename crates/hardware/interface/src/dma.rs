@@ -63,6 +63,12 @@ impl Dma {
         &self.channels
     }
 
+    /// The members whose descriptors it has.
+    #[inline]
+    pub fn busy(&self) -> u16 {
+        self.control.busy
+    }
+
     /// The RAM for the bytes of the access that the master of `module` makes.
     #[inline]
     pub fn burst(&mut self, module: usize) -> &mut [u8] {

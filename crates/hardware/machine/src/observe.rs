@@ -108,6 +108,12 @@ impl Machine {
         self.interfaces.eventful().map(BusId::from_index)
     }
 
+    /// At least the interfaces in which those or any [slot](Core::slots) differ.
+    #[inline]
+    pub fn active_interfaces(&self) -> impl Iterator<Item = BusId> {
+        self.interfaces.active().chain(self.interfaces.eventful()).map(BusId::from_index)
+    }
+
     /// At least the DMA controllers whose registers or inputs differ from the last cycle's, each with its cluster.
     #[inline]
     pub fn active_dmas(&self) -> impl Iterator<Item = (usize, &Dma, DmaInputs)> {

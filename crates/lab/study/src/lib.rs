@@ -12,5 +12,7 @@ mod pvm;
 mod study;
 mod switching;
 
-pub use multiplus_sweep::{Document, Results, Shard, Share, Stop, Sweep, Workers, merge, run_report};
+pub use multiplus_sweep::{
+    Document, Results, Shard, Share, Stop, Sweep, Workers, merge, run_report, run_report_with,
+};
 pub use study::{Findings, Study};

@@ -5,7 +5,8 @@ use std::num::NonZero;
 use std::sync::atomic::{AtomicBool, AtomicU64, AtomicUsize, Ordering};
 
 use multiplus_catalogue::Scenario;
-use multiplus_testbench::{Error, Next, Observer, Options, Replace, Report, Testbench, UsageWatch};
+use multiplus_testbench::{Error, Next, Observer, Options, Replace, Report, Testbench};
+use multiplus_usage::UsageWatch;
 
 use crate::point::{Point, Sample};
 
@@ -68,7 +69,7 @@ impl Default for Workers<'_> {
 pub struct Lab<'a> {
     /// Whether a study is to be small, and so rough.
     pub quick: bool,
-    workers: Workers<'a>,
+    pub(crate) workers: Workers<'a>,
     done: AtomicU64,
     planned: AtomicU64,
     /// Work has failed, so the rest is not wanted.
@@ -155,6 +156,15 @@ impl<'a> Lab<'a> {
     pub fn finish(
         &self,
         mut bench: Testbench,
+        usage: Option<&mut UsageWatch>,
+        look: impl FnMut(&Testbench),
+    ) -> Result<Report, Stop> {
+        self.finish_lent(&mut bench, usage, look)
+    }
+
+    pub(crate) fn finish_lent(
+        &self,
+        bench: &mut Testbench,
         usage: Option<&mut UsageWatch>,
         look: impl FnMut(&Testbench),
     ) -> Result<Report, Stop> {

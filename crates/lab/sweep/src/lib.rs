@@ -6,6 +6,7 @@
 mod axis;
 mod lab;
 mod page;
+mod parts;
 mod picture;
 mod plan;
 mod point;
@@ -21,7 +22,7 @@ pub use lab::{Lab, Stop, Workers, reseeded};
 pub use page::{Document, Page, Verdict};
 pub use picture::{Bars, Chart, Mark, Series};
 pub use point::{Estimate, Point};
-pub use portrait::run_report;
+pub use portrait::{run_report, run_report_with};
 pub use results::Results;
 pub use shard::Shard;
 pub use sweep::{Share, Sweep, merge};

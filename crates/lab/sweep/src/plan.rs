@@ -1,6 +1,7 @@
 //! What a sweep is: all that decides its results. A folder keeps it as `sweep.json`.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::num::NonZero;
 use std::path::Path;
 
 use multiplus_catalogue::Scenario;
@@ -59,6 +60,9 @@ pub(crate) struct Plan {
     pub seeds: usize,
     /// Whether every run measures the use of links and buses.
     pub usage: bool,
+    /// Every run adds up the parts of one op or message in so many.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub aggregate: Option<NonZero<u64>>,
     /// Format 1 did not record it.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub check: Option<Level>,
@@ -96,6 +100,7 @@ impl Plan {
             axes,
             seeds,
             usage,
+            aggregate: None,
             check: None,
             replaced: None,
             displaced: Vec::new(),
@@ -222,6 +227,7 @@ impl Plan {
             (self.axes != other.axes, "--vary"),
             (self.seeds != other.seeds, "--seeds"),
             (self.usage != other.usage, "--usage"),
+            (self.aggregate != other.aggregate, "--aggregate or --sample"),
             (self.inputs != other.inputs, "message or replay file"),
             (self.format != other.format, "format, and so other rules of measurement"),
             (self.check != other.check, "--check"),
@@ -239,6 +245,7 @@ impl Plan {
         let identity = serde_json::to_vec(&(name, scenario, settings, inputs, axes, seeds, usage, check));
         let mut identity = identity.expect("a plan is plain data");
         identity.extend(self.identity_of_blocks().unwrap_or_default().bytes());
+        identity.extend(self.aggregate.iter().flat_map(|sample| format!("aggregate {sample}").into_bytes()));
         self.is_current().then(|| format!("{:016x}", xxh3_64(&identity)))
     }
 }

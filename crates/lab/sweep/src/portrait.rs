@@ -2,11 +2,12 @@
 
 use multiplus_catalogue::Scenario;
 use multiplus_route::Cube;
-use multiplus_testbench::{Latency, LinkUsage, Measurement, Report, Slice, Testbench, Usage};
+use multiplus_testbench::{Latency, Measurement, Report, Slice, Testbench};
+use multiplus_usage::{LatencySplit, LinkUsage, Usage};
 use serde::{Deserialize, Serialize};
 
 use crate::page::{Document, Page};
-use crate::picture::{Chart, CubePicture, Series, Shade};
+use crate::picture::{Bars, Chart, CubePicture, Series, Shade, Stack};
 use crate::point::Estimate;
 use crate::table::{Cell, row};
 
@@ -34,6 +35,13 @@ pub(crate) struct Crowding {
     fifo_max: f64,
     bus_use_mean: Option<f64>,
     bus_use_max: Option<f64>,
+    /// Format 1 has none of what follows.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    bus_refused_mean: Option<f64>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    bus_serving_mean: Option<f64>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    received_mean_max: Option<f64>,
 }
 
 impl Crowding {
@@ -55,22 +63,32 @@ impl Crowding {
             fifo_max: most(|link| link.fifo_max as f64),
             bus_use_mean: Estimate::of(buses()).map(|buses| buses.mean),
             bus_use_max: buses().reduce(f64::max),
+            bus_refused_mean: Estimate::of(usage.buses.iter().map(|bus| bus.refused)).map(|buses| buses.mean),
+            bus_serving_mean: Estimate::of(usage.buses.iter().map(|bus| bus.serving)).map(|buses| buses.mean),
+            received_mean_max: usage.buses.iter().map(|bus| bus.interface.received_mean).reduce(f64::max),
         }
     }
 
-    /// The mean of each figure over some runs.
-    pub fn row(runs: &[Self]) -> Vec<(String, Cell)> {
+    /// The mean of each figure over some runs. Those of an earlier format keep their own columns.
+    pub fn row(runs: &[Self], is_current: bool) -> Vec<(String, Cell)> {
         let mean = |figure: fn(&Self) -> Option<f64>| {
             Estimate::of(runs.iter().filter_map(figure)).map(|all| all.mean)
         };
-        row![
+        let mut cells = row![
             "link_use_max" => mean(|run| Some(run.link_use_max)),
             "link_stall_max" => mean(|run| Some(run.link_stall_max)),
             "fifo_mean" => mean(|run| Some(run.fifo_mean)),
             "fifo_max" => mean(|run| Some(run.fifo_max)),
             "bus_use_mean" => mean(|run| run.bus_use_mean),
             "bus_use_max" => mean(|run| run.bus_use_max),
-        ]
+        ];
+        let later = row![
+            "bus_refused_mean" => mean(|run| run.bus_refused_mean),
+            "bus_serving_mean" => mean(|run| run.bus_serving_mean),
+            "received_mean_max" => mean(|run| run.received_mean_max),
+        ];
+        cells.extend(later.into_iter().filter(|_| is_current));
+        cells
     }
 }
 
@@ -140,6 +158,11 @@ pub(crate) struct Portrait {
     networks: Vec<Network>,
     /// The share of time in which each bus was granted, cluster by cluster, the data bus first.
     buses: Vec<u16>,
+    /// The parts of that which were useful, refused and serving.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    purposes: Vec<[u16; 3]>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    bottleneck: Option<String>,
 }
 
 fn stored(share: f64) -> u16 {
@@ -162,6 +185,12 @@ impl Portrait {
                 .filter(|network| network.used.iter().chain(&network.stalled).any(|&share| share > 0))
                 .collect(),
             buses: usage.iter().flat_map(|usage| &usage.buses).map(|bus| stored(bus.used)).collect(),
+            purposes: usage
+                .iter()
+                .flat_map(|usage| &usage.buses)
+                .map(|bus| [bus.useful, bus.refused, bus.serving].map(stored))
+                .collect(),
+            bottleneck: usage.map(|usage| usage.bottleneck().to_string()),
         }
     }
 
@@ -173,8 +202,43 @@ impl Portrait {
         })
     }
 
+    fn draw_buses(&self, page: &mut Page, prefix: &str) {
+        let sides = [("data", "buses"), ("instruction", "instruction-buses")];
+        for (first, (side, name)) in sides.into_iter().enumerate().take(self.buses.len()) {
+            let layer = |name: &str, colour, shares: Vec<u16>| {
+                let percents =
+                    shares.into_iter().skip(first).step_by(2).map(|share| 100.0 * f64::from(share) / PARTS);
+                (name.to_string(), colour, percents.collect())
+            };
+            let purpose = |(place, name)| {
+                layer(name, place, self.purposes.iter().map(|shares: &[u16; 3]| shares[place]).collect())
+            };
+            let layers = match self.purposes.is_empty() {
+                true => vec![layer("", 0, self.buses.clone())],
+                false => ["useful", "refused", "serving other clusters"]
+                    .into_iter()
+                    .enumerate()
+                    .map(purpose)
+                    .collect(),
+            };
+            let stack = Stack {
+                title: format!("Use of each {side} bus"),
+                labels: ["cluster".into(), "% of cycles granted".into()],
+                columns: (0..self.buses.len() / 2).map(|cluster| cluster.to_string()).collect(),
+                layers,
+                least_top: 100.0,
+            };
+            page.figure(
+                &format!("{prefix}{name}"),
+                stack,
+                "A tenure that is refused ends in Relinquish&Retry.",
+            );
+        }
+    }
+
     /// The names of its figures begin with `prefix`.
     pub fn draw(&self, page: &mut Page, prefix: &str) {
+        self.bottleneck.iter().for_each(|bottleneck| page.text(format_args!("Bottleneck: {bottleneck}.")));
         if let Some(histogram) = &self.histogram {
             page.figure(&format!("{prefix}histogram"), histogram.chart(), &histogram.caption);
             page.figure(
@@ -183,20 +247,7 @@ impl Portrait {
                 "The curve crosses 1% at the 99th percentile.",
             );
         }
-        if !self.buses.is_empty() {
-            let side = |(first, name): (usize, &str)| {
-                let shares =
-                    self.buses.iter().skip(first).step_by(2).map(|&share| 100.0 * f64::from(share) / PARTS);
-                Series::new(name, (0..).map(f64::from).zip(shares))
-            };
-            let sides = ["data bus", "instruction bus"].into_iter().enumerate().map(side);
-            let chart = Chart::new("Use of each bus", "cluster", "% of cycles granted").with(sides);
-            page.figure(
-                &format!("{prefix}buses"),
-                chart,
-                "A bus near 100% limits the machine, whatever its network can carry.",
-            );
-        }
+        self.draw_buses(page, prefix);
         page.new_row();
         for network in &self.networks {
             let Some(cube) = Cube::new(network.ports) else { continue };
@@ -250,6 +301,43 @@ fn draw_course(measured: &Measurement, unit: &str, page: &mut Page) {
 
 /// The report of a run that is over: `report.html`, and then each figure as SVG.
 pub fn run_report(scenario: &Scenario, bench: &Testbench, usage: Option<&Usage>) -> Vec<Document> {
+    run_report_with(scenario, bench, usage, None)
+}
+
+fn draw_split(split: &LatencySplit, page: &mut Page) {
+    let (by, groups) = (split.by.name(), &split.groups);
+    let title = format!("Mean latency by {by}");
+    if groups.len() == split.listed.len() {
+        let bars = Bars::new(title, "cycles", groups.iter().map(|group| &group.name));
+        let bars = bars.with("in all", groups.iter().map(|group| group.mean));
+        let bars =
+            bars.with("without source queueing", groups.iter().map(|group| group.mean - group.queueing_mean));
+        return page.figure(&format!("latency-by-{by}"), bars, "");
+    }
+    let layers = vec![
+        (
+            "after the source's queue".into(),
+            0,
+            groups.iter().map(|group| group.mean - group.queueing_mean).collect(),
+        ),
+        ("source queue".into(), 8, groups.iter().map(|group| group.queueing_mean).collect()),
+    ];
+    let columns = groups.iter().map(|group| group.name.clone()).collect();
+    let stack = Stack { title, labels: [by.into(), "cycles".into()], columns, layers, least_top: 0.0 };
+    page.figure(
+        &format!("latency-by-{by}"),
+        stack,
+        format_args!("A {by} that has no latency has no column."),
+    );
+}
+
+/// The same, with its latency split into groups.
+pub fn run_report_with(
+    scenario: &Scenario,
+    bench: &Testbench,
+    usage: Option<&Usage>,
+    split: Option<&LatencySplit>,
+) -> Vec<Document> {
     let report = bench.report();
     let mut page = Page::new(format_args!("{}, seed {}", scenario.name(), scenario.seed()), report.verdict());
     match report.saturation().decided() {
@@ -264,6 +352,7 @@ pub fn run_report(scenario: &Scenario, bench: &Testbench, usage: Option<&Usage>)
     if let Some(measured) = report.measurement().filter(|measured| !measured.slices.is_empty()) {
         draw_course(measured, load_unit(bench), &mut page);
     }
+    split.into_iter().for_each(|split| draw_split(split, &mut page));
     Portrait::of(&report, usage).draw(&mut page, "");
     page.heading("Scenario");
     page.verbatim(scenario_text(scenario.text(), scenario.settings()));

@@ -2,10 +2,12 @@
 
 use std::collections::BTreeSet;
 
+use multiplus_explain::Delay;
 use multiplus_testbench::Saturation;
 
 use crate::page::{Document, Page};
-use crate::picture::{Bars, Chart, Mark, Series};
+use crate::parts::Parts;
+use crate::picture::{Bars, Chart, Mark, Series, Stack};
 use crate::plan::{Level, OTHER_RULES, Plan};
 use crate::point::{Estimate, Point, Sample};
 use crate::portrait::Crowding;
@@ -161,10 +163,14 @@ impl Whole<'_> {
             let recorded = point.estimate(|sample| sample.recorded.get(name).copied());
             cells.push((format!("recorded.{name}"), mean(recorded).into()));
         }
+        let records = &self.records[number * plan.seeds..][..plan.seeds];
+        for &delay in Delay::all().iter().filter(|_| plan.aggregate.is_some()) {
+            cells.push((Parts::column(delay), self.part(number, delay).into()));
+        }
         if plan.usage {
-            let records = &self.records[number * plan.seeds..][..plan.seeds];
             cells.extend(Crowding::row(
                 &records.iter().filter_map(|record| record.crowding).collect::<Vec<_>>(),
+                plan.is_current(),
             ));
         }
         if let Some(level) = plan.check {
@@ -172,6 +178,32 @@ impl Whole<'_> {
                 .extend(row!["failed" => total(|sample| u64::from(!sample.passed)), "check" => level.name()]);
         }
         cells
+    }
+
+    fn part(&self, point: usize, delay: Delay) -> Option<f64> {
+        let records = &self.records[point * self.plan.seeds..][..self.plan.seeds];
+        Parts::mean(records.iter().filter_map(|record| record.parts.as_ref()), delay)
+    }
+
+    /// A curve's latency as a stack of its parts.
+    fn stack(&self, axis: usize, start: usize) -> Stack {
+        let (plan, (name, points)) = (self.plan, self.curve(axis, start));
+        let is_sustained: Vec<bool> = points.map(|point| !point.is_saturated()).collect();
+        let places =
+            (0..is_sustained.len()).filter(|&place| is_sustained[place] || !is_sustained.contains(&true));
+        let shown: Vec<usize> = places.map(|place| start + place * plan.stride(axis)).collect();
+        let layer = |(colour, &delay): (usize, &Delay)| {
+            let cycles: Vec<f64> =
+                shown.iter().map(|&point| self.part(point, delay).unwrap_or(0.0)).collect();
+            cycles.iter().any(|&cycles| cycles > 0.0).then(|| (delay.name().to_string(), colour, cycles))
+        };
+        Stack {
+            title: format!("Where the time goes{}{name}", if name.is_empty() { "" } else { ": " }),
+            labels: [plan.axes[axis].key.clone(), "mean latency, cycles".into()],
+            columns: shown.iter().map(|&point| plan.value(point, axis).into()).collect(),
+            layers: Delay::all().iter().enumerate().filter_map(layer).collect(),
+            least_top: 0.0,
+        }
     }
 
     fn page(&self, table: &Table, results: &Results) -> Page {
@@ -234,6 +266,12 @@ impl Whole<'_> {
                     None => page.figure(&name, self.bars(axis, starts, figure), intervals),
                 }
             }
+        }
+        for (curve, &start) in
+            starts.iter().enumerate().take(CURVES_PER_CHART).filter(|_| plan.aggregate.is_some())
+        {
+            let name = if curve == 0 { "parts".into() } else { format!("parts-{}", curve + 1) };
+            page.figure(&name, self.stack(axis, start), "Saturated points are left out, unless all are.");
         }
         if starts.len() > CURVES_PER_CHART * MOST_CHARTS {
             page.text(format_args!(

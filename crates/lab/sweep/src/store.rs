@@ -12,6 +12,7 @@ use multiplus_testbench::Error;
 use serde::{Deserialize, Serialize};
 
 use crate::page::Document;
+use crate::parts::Parts;
 use crate::plan::{OTHER_RULES, Plan};
 use crate::point::Sample;
 use crate::portrait::{Crowding, Portrait};
@@ -40,6 +41,8 @@ pub(crate) struct Record {
     pub crowding: Option<Crowding>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub portrait: Option<Portrait>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub parts: Option<Parts>,
 }
 
 impl Record {

@@ -1,13 +1,17 @@
 //! One scenario, run at every combination of some keys' values and under several seeds.
 
+use std::num::NonZero;
 use std::path::{Path, PathBuf};
 
 use multiplus_catalogue::Scenario;
+use multiplus_explain::AggregateWatch;
 use multiplus_scenario::Properties;
-use multiplus_testbench::{Error, Options, Replace, Testbench, UsageWatch};
+use multiplus_testbench::{Error, Observer, Options, Replace, Testbench};
+use multiplus_usage::UsageWatch;
 
 use crate::axis::Axis;
 use crate::lab::{Lab, Stop, Workers, reseeded};
+use crate::parts::Parts;
 use crate::plan::{Level, OTHER_RULES, Plan, Replaced};
 use crate::point::Sample;
 use crate::portrait::{Crowding, Portrait, load_unit};
@@ -113,6 +117,17 @@ impl Sweep {
         self.plan.replaced = Some(Replaced { identity, arguments });
     }
 
+    /// Has every run add up the parts of one op or message in `sample`.
+    pub fn aggregate(&mut self, sample: NonZero<u64>) -> Result<(), Error> {
+        for point in 0..self.plan.points() {
+            let options = AggregateWatch::options(Options::default());
+            let bench = Testbench::with_options(&self.base.with(self.plan.keys_of(point))?, options);
+            AggregateWatch::new(&bench, sample).map_err(|error| self.plan.at_point(point, &error))?;
+        }
+        self.plan.aggregate = Some(sample);
+        Ok(())
+    }
+
     /// Says which keys of the scenario give way to settings that rule them out.
     pub fn displaced(&self) -> &[String] {
         &self.plan.displaced
@@ -161,11 +176,16 @@ impl Sweep {
     fn make(&self, lab: &Lab<'_>, run: usize, is_portrayed: bool) -> Result<Record, Stop> {
         let point = self.base.with(self.plan.keys_of(run / self.plan.seeds))?;
         let scenario = reseeded(&point, run % self.plan.seeds)?;
-        let bench =
-            lab.bench(&scenario, self.blocks.get(run / self.plan.seeds).map_or(&[], Vec::as_slice))?;
+        let blocks = self.blocks.get(run / self.plan.seeds).map_or(&[][..], Vec::as_slice);
+        let options =
+            self.plan.aggregate.map_or(lab.workers.options, |_| AggregateWatch::options(lab.workers.options));
+        let mut bench = Testbench::with_blocks(&scenario, options, blocks)?;
+        let mut parts = self.plan.aggregate.map(|sample| AggregateWatch::new(&bench, sample)).transpose()?;
         let unit = load_unit(&bench).into();
         let mut watch = (is_portrayed || self.plan.usage).then(|| UsageWatch::new(&bench)).flatten();
-        let report = lab.finish(bench, watch.as_mut(), |_| {})?;
+        let report = lab.finish_lent(&mut bench, watch.as_mut(), |bench| {
+            parts.iter_mut().for_each(|parts| _ = parts.observe(bench))
+        })?;
         let usage = watch.map(UsageWatch::finish);
         let mut sample = Sample::of(&report);
         // They are only for pooling, and take room.
@@ -179,6 +199,7 @@ impl Sweep {
             failure: (!report.passed()).then(|| report.verdict()),
             crowding: usage.as_ref().filter(|_| self.plan.usage).map(Crowding::of),
             portrait: is_portrayed.then(|| Portrait::of(&report, usage.as_ref())),
+            parts: parts.map(|parts| Parts::of(&parts.finish(&bench, &report))),
         })
     }
 }

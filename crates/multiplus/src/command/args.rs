@@ -145,6 +145,16 @@ pub enum VectorWidth {
     Portable,
 }
 
+#[derive(Clone, Copy, Debug, PartialEq, Eq, ValueEnum)]
+pub enum Grouping {
+    /// The master, or the port that sends
+    Source,
+    /// The node that is reached, or the port
+    Destination,
+    /// The op and how far it reaches, or the message's length
+    Kind,
+}
+
 #[derive(Debug, Args)]
 pub struct RunArgs {
     #[command(flatten)]
@@ -161,9 +171,15 @@ pub struct RunArgs {
     /// Write a page of plots and pictures, and each as SVG in the folder FILE.plots
     #[arg(long, value_name = "FILE.html")]
     pub report: Option<PathBuf>,
-    /// Print the use of links, FIFOs and buses, and with FILE write a row for each
+    /// Print the use of links, FIFOs, buses and interfaces, and the bottleneck; with FILE, write a row for each
     #[arg(long, value_name = "FILE.csv", num_args = 0..=1)]
     pub usage: Option<Option<PathBuf>>,
+    /// Print the latency of each source, destination or kind
+    #[arg(long, value_name = "GROUP", ignore_case = true)]
+    pub latency_by: Option<Grouping>,
+    /// Write a row for each of those
+    #[arg(long, value_name = "FILE.csv", requires = "latency_by")]
+    pub latency_table: Option<PathBuf>,
     /// Which monitors run
     #[arg(long, value_name = "LEVEL", default_value = "default")]
     pub check: CheckLevel,

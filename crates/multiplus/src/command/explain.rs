@@ -6,6 +6,7 @@ use clap::{ArgGroup, Args};
 use multiplus::observe::{Next, Observer, Until};
 use multiplus::{Checks, Cycle, Diagnosis, Explanation, Options, Story, Subject, Testbench};
 
+use crate::aggregate::{Form, aggregate};
 use crate::args::{CheckLevel, ReplaceArgs, ScenarioArgs, WaveformArgs};
 use crate::console::{self, Failure, Verdict, note, print};
 use crate::escort::Escort;
@@ -38,6 +39,12 @@ pub struct ExplainArgs {
     /// Which monitors look for that violation
     #[arg(long, value_name = "LEVEL", requires = "violation")]
     check: Option<CheckLevel>,
+    /// Follow every op or message, and add up their parts
+    #[arg(long, group = "subject", conflicts_with_all = ["master", "op", "slowest", "message", "check", "vcd", "fst", "trace", "from", "to"])]
+    aggregate: bool,
+    /// Follow only one in N of them, chosen by the seed
+    #[arg(long, value_name = "N", requires = "aggregate", conflicts_with_all = ["master", "slowest", "message", "violation"])]
+    sample: Option<std::num::NonZero<u64>>,
     /// Print every part and every blocker, however many
     #[arg(long, conflicts_with = "json")]
     all: bool,
@@ -58,10 +65,18 @@ pub fn explain(mut args: ExplainArgs) -> Result<Verdict, Failure> {
         (None, None) => Subject::Slowest,
     };
     let (blocks, inputs) = args.designs.build(&scenario)?;
+    console::catch_interrupts();
+    if args.aggregate {
+        return aggregate(
+            &scenario,
+            &blocks,
+            args.sample,
+            Form { is_json: args.json, has_all_places: args.all },
+        );
+    }
     let mut options = Options::default();
     options.checks = args.check.map_or(Checks::Default, Checks::from);
     let mut bench = Testbench::with_blocks(&scenario, options, &blocks)?;
-    console::catch_interrupts();
     let mut escort = Escort::new();
     let proceed = |bench: &Testbench| escort.observe(bench) != Next::Stop;
     let found = match args.violation {

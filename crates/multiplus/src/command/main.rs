@@ -1,5 +1,6 @@
 //! The `multiplus` command.
 
+mod aggregate;
 mod args;
 mod batch;
 mod companions;
@@ -64,7 +65,7 @@ enum Command {
     View(RunArgs),
     /// Run many scenarios over seeds, or random ones, with every rule on; for CI
     Test(test::TestArgs),
-    /// Follow one access or message, and say where each of its cycles went; or trace a violation to its cause
+    /// Follow one access or message, or all, and say where each cycle went; or trace a violation to its cause
     Explain(explain::ExplainArgs),
     /// Run a scenario at every combination of some keys' values, and plot the results
     Sweep(sweep::SweepArgs),

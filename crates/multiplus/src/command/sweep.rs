@@ -1,5 +1,6 @@
 //! `multiplus sweep` and `multiplus merge`.
 
+use std::num::NonZero;
 use std::path::{Path, PathBuf};
 
 use clap::Args;
@@ -31,6 +32,12 @@ pub struct SweepArgs {
     /// Add columns for the use of links, FIFOs and buses
     #[arg(long)]
     usage: bool,
+    /// Add columns for the parts of the latency, as `explain --aggregate` has them, and plot them as a stack
+    #[arg(long)]
+    aggregate: bool,
+    /// Follow only one op or message in N for that
+    #[arg(long, value_name = "N", requires = "aggregate")]
+    sample: Option<NonZero<u64>>,
     #[command(flatten)]
     batch: BatchArgs,
     #[command(flatten)]
@@ -56,6 +63,9 @@ pub fn sweep(args: &SweepArgs) -> Result<Verdict, Failure> {
     let ScenarioArgs { scenario, .. } = &args.scenario;
     let (settings, properties) = (args.scenario.settings(), args.scenario.properties()?);
     let mut sweep = Sweep::open_with(scenario, &settings, &properties, &args.vary, args.seeds, args.usage)?;
+    if args.aggregate {
+        sweep.aggregate(args.sample.unwrap_or(NonZero::<u64>::MIN))?;
+    }
     if !args.designs.replace.is_empty() {
         let mut designs = args.designs.open()?;
         sweep.replace(args.beside_stock, |point| designs.blocks(point.plan()))?;

@@ -91,3 +91,33 @@ fn studies_are_listed_and_a_wrong_name_is_refused() {
     folder.refuses("study paterns --out out", &["did you mean `patterns`?"]);
     folder.refuses("study patterns", &["--out"]);
 }
+
+#[test]
+fn a_hot_spot_shows_in_the_aggregate_the_usage_and_the_split() {
+    let (folder, scenario) = (Folder::new(), "hot-spot --set machine.clusters=8");
+    let ran = folder.passes(&format!(
+        "run {scenario} --log ops.csv --usage --latency-by kind --latency-table kinds.csv --report r.html"
+    ));
+    has(&ran.out, "bottleneck: cluster_0.data_interface: its receive memory");
+    assert_eq!(folder.rows("kinds.csv").iter().map(|row| row[1].parse::<u64>().unwrap()).sum::<u64>(), 80);
+    has(&folder.read("r.plots/latency-by-kind.svg"), "write remote");
+    has(&folder.read("r.plots/buses.svg"), "refused");
+
+    let latency: u64 = folder
+        .rows("ops.csv")
+        .iter()
+        .map(|row| row[5].parse::<u64>().unwrap() - row[4].parse::<u64>().unwrap())
+        .sum();
+    let sums = folder.passes(&format!("explain {scenario} --aggregate --json")).json();
+    let totals: u64 =
+        sums["totals"].as_object().unwrap().values().map(|cycles| cycles.as_u64().unwrap()).sum();
+    assert_eq!((&sums["count"], &sums["latency"], totals), (&80.into(), &latency.into(), latency));
+    assert_eq!(sums["places"][0]["block"], "cluster_0.data_interface");
+    has(
+        &folder.passes(&format!("explain {scenario} --aggregate --sample 5")).out,
+        "of the 80 ops that end, a sample of 1 in 5",
+    );
+    folder.ends(1, "explain dma --aggregate --set max_cycles=50");
+    folder.refuses("explain crossbar --aggregate", &["crossbar"]);
+    folder.refuses("explain dma --slowest --sample 2", &["--sample"]);
+}

@@ -310,3 +310,23 @@ fn a_stored_sweep_of_format_1_is_never_topped_up() {
     folder.refuses("merge sweep-1-unfinished", &["1 of its 3 runs are missing", "with that release"]);
     assert_eq!(folder.shell("for old in sweep-1-*; do diff -r $old before/$old || exit; done").status, 0);
 }
+
+#[test]
+fn the_parts_of_a_point_add_up_to_its_latency() {
+    let (folder, sweep) = (
+        Folder::new(),
+        "sweep s.toml --set traffic.cycles=1500 --vary traffic.load=0.1,0.3 --seeds 2 --out out",
+    );
+    folder.write("s.toml", SCENARIO).passes(&format!("{sweep} --aggregate"));
+    let numbers = |name: &str| {
+        Vec::from_iter(column(&folder, "out", name).iter().map(|cell| cell.parse::<f64>().unwrap()))
+    };
+    let parts = ["source_queue", "switching", "blocked", "serialisation"]
+        .map(|kind| numbers(&format!("part.{kind}")));
+    for (point, latency) in numbers("latency_mean").into_iter().enumerate() {
+        assert!((parts.iter().map(|part| part[point]).sum::<f64>() - latency).abs() < 1e-3);
+    }
+    assert!(parts[2][1] > 2.0 * parts[2][0] && parts[3] == [11.0; 2]);
+    has(&folder.read("out/parts.svg"), "blocked");
+    has(&folder.ends(2, sweep).err, "another --aggregate");
+}

@@ -1,5 +1,8 @@
-use multiplus::results::Delay;
-use multiplus::{Explanation, MasterId, Scenario, Subject};
+use std::collections::BTreeMap;
+
+use multiplus::observe::AggregateWatch;
+use multiplus::results::{Aggregate, Delay};
+use multiplus::{Explanation, MasterId, Options, Scenario, Subject, Testbench};
 
 use crate::support::{fabric, machine, run, scenario};
 
@@ -208,4 +211,53 @@ fn other_buffers_show_who_waits_at_the_head_of_a_line() {
         let slowest = explain(&machine(4, "accesses = 4").with(&setting).unwrap(), Subject::Slowest);
         assert!(spent(&slowest, Delay::Switching) >= 8 && spent(&slowest, Delay::Lost) == 0, "{slowest}");
     }
+}
+
+fn aggregate(scenario: &Scenario, sample: u64) -> Aggregate {
+    let mut bench = Testbench::with_options(scenario, AggregateWatch::options(Options::default()));
+    let mut watch = AggregateWatch::new(&bench, sample.try_into().unwrap()).unwrap();
+    let report = bench.watch(&mut [&mut watch]);
+    watch.finish(&bench, &report)
+}
+
+#[test]
+fn an_aggregate_is_the_sum_of_every_single_explanation() {
+    let small = "machine = { clusters = 2, nodes_per_cluster = 2, io_per_cluster = 0 }";
+    let busy = fabric(4, "load = 0.7; packets = [4, 36]; cycles = 200");
+    for scenario in [
+        scenario(&format!("{small}; traffic = {{ load = 0.004, cycles = 1200, dma_size = 40 }}")),
+        scenario(&format!("{small}; fabric.clock_ratio = 2; interface.dma_blocks = 2; traffic.accesses = 4")),
+        builtin("timeout"),
+        builtin("rendezvous"),
+        busy.with(["fabric.buffers=damq"]).unwrap(),
+        busy,
+    ] {
+        let (log, mut places) = (run(&scenario), BTreeMap::new());
+        let ops = log.ops.iter().map(|op| Subject::Op(op.master, op.number));
+        let subjects = Vec::from_iter(ops.chain((0..log.messages.len()).map(Subject::Message)));
+        for part in subjects.iter().flat_map(|&subject| explain(&scenario, subject).parts().to_vec()) {
+            *places.entry((part.delay, part.block)).or_insert(0) += part.cycles.end - part.cycles.start;
+        }
+        let told = aggregate(&scenario, 1);
+        assert_eq!((told.all.count, told.all.latency), (subjects.len() as u64, places.values().sum()));
+        assert_eq!(told.all.by_kind.values().sum::<u64>(), told.all.latency);
+        assert_eq!(
+            BTreeMap::from_iter(
+                told.places.into_iter().map(|(delay, block, cycles)| ((delay, block), cycles))
+            ),
+            places
+        );
+        let measured = &log.measured().latency;
+        assert_eq!(told.measured.latency as f64 / told.measured.count as f64, measured.mean());
+    }
+}
+
+#[test]
+fn a_sample_is_its_share_of_the_run_and_like_it() {
+    let scenario = fabric(16, "load = 0.3; cycles = 8000");
+    let [whole, sample] = [1, 4].map(|sample| aggregate(&scenario, sample));
+    assert_eq!(sample.ended, whole.all.count);
+    crate::support::assert_near(sample.all.count as f64, whole.all.count as f64 / 4.0, 0.1);
+    let [whole, sample] = [whole.all, sample.all].map(|all| all.latency as f64 / all.count as f64);
+    crate::support::assert_near(sample, whole, 0.05);
 }

@@ -1,8 +1,10 @@
-use multiplus::observe::UsageWatch;
+use multiplus::observe::{SplitBy, SplitWatch, UsageWatch};
 use multiplus::results::Usage;
 use multiplus::{Scenario, Testbench};
+use multiplus_interface::SlotState;
+use multiplus_machine::BusId;
 
-use crate::support::{assert_near, fabric, machine, scenario};
+use crate::support::{assert_near, fabric, machine, run, scenario};
 
 fn usage(scenario: &Scenario) -> Usage {
     let mut bench = Testbench::new(scenario);
@@ -112,4 +114,88 @@ fn a_buffer_on_an_input_belongs_to_the_link_that_feeds_it() {
         );
         assert!(link.fifo_max > 20 && usage.networks[0].fifo_levels == (0..2));
     }
+}
+
+#[test]
+fn bus_time_is_split_by_what_each_tenure_was_for() {
+    for setting in ["bus.jitter=true", "bus.synchronous=true", "fabric.clock_ratio=2"] {
+        let scenario =
+            machine(2, "accesses = 4; mix = { read = 2, write = 1, fetch = 1 }").with([setting]).unwrap();
+        let (usage, retries) = (usage(&scenario), Testbench::new(&scenario).run().all_accesses().retries);
+        assert!(retries > 50);
+        assert_eq!(usage.buses.iter().map(|bus| bus.refusals).sum::<u64>(), retries, "{setting}");
+        let (bus, interface) = (&usage.buses[2], &usage.buses[2].interface);
+        assert_eq!(
+            bus.serving,
+            probed(&scenario, &usage, &["cluster_1.data_bus.grant"], |wires| wires[0] >> 15).0
+        );
+        assert!(bus.useful.min(bus.refused) > 0.05);
+        assert_near(bus.useful + bus.refused + bus.serving, bus.used, 1e-12);
+        let counters =
+            ["cluster_1.data_interface.deserialiser.received", "cluster_1.data_interface.server.served"];
+        let received = probed(&scenario, &usage, &counters, |counts| counts[0] - counts[1]);
+        assert_eq!((interface.received_mean, interface.received_max as u64), received, "{setting}");
+
+        let (mut bench, mut outgoing) = (Testbench::new(&scenario), Vec::new());
+        bench.watch(&mut [&mut |bench: &Testbench| {
+            let core = bench.machine().unwrap().interface(BusId::from_index(2));
+            let queued = core.slots().iter().filter(|slot| slot.state() == SlotState::Queued).count();
+            outgoing.push(queued + usize::from(core.progress()[1] - core.progress()[2]));
+        }]);
+        assert_eq!(
+            interface.outgoing_mean,
+            outgoing.iter().sum::<usize>() as f64 / outgoing.len() as f64,
+            "{setting}"
+        );
+    }
+}
+
+#[test]
+fn the_bottleneck_is_where_the_work_waits() {
+    let hot = "pattern = 'hotspot'; hotspot = 17; window = 8; sizes = 8; mix = { read = 1, write = 1 }; accesses = 2";
+    for (scenario, block, words) in [
+        (machine(8, hot), Some("cluster_2.data_interface"), "its receive memory holds"),
+        (machine(1, "accesses = 9; mix = { read = 1 }"), Some("cluster_0.data_bus"), "masters wait for it"),
+        (machine(2, "accesses = 2; think = [20000, 90000]"), None, "no bus or interface"),
+        (
+            fabric(16, "pattern = 'hotspot'; hotspot = 11; hotspot_share = 0.3; load = 0.3; cycles = 3000"),
+            Some("fabric"),
+            "level 4 line 11",
+        ),
+        (fabric(16, "load = 0.9; cycles = 3000"), Some("fabric"), "block each other"),
+        (fabric(16, "load = 0.1; cycles = 3000"), None, "no link is over"),
+    ] {
+        let found = usage(&scenario).bottleneck();
+        assert!(found.block.as_deref() == block && found.evidence.contains(words), "{found}");
+    }
+}
+
+#[test]
+fn a_split_has_the_measured_latencies_of_each_group() {
+    let split = |scenario: &Scenario, by| {
+        let mut watch = SplitWatch::new(by);
+        let report = Testbench::new(scenario).watch(&mut [&mut watch]);
+        watch.finish(&report)
+    };
+    let scenario =
+        fabric(32, "pattern = 'hotspot'; hotspot = 5; hotspot_share = 0.1; load = 0.21; cycles = 6000");
+    let (told, mut latencies) = (split(&scenario, SplitBy::Destination), vec![Vec::new(); 32]);
+    for one in run(&scenario).messages.iter().filter(|one| one.at >= 3000) {
+        latencies[one.to].push(one.delivered - one.at);
+    }
+    for (group, mut own) in told.groups.iter().zip(latencies) {
+        own.sort();
+        let mean = own.iter().sum::<u64>() as f64 / own.len() as f64;
+        assert_eq!((group.mean, group.p50, group.max), (mean, own[(own.len() - 1) / 2], own[own.len() - 1]));
+    }
+    assert_eq!([0, 8].map(|place| told.listed[place].name.as_str()), ["5", "the other 24"]);
+
+    let scenario = machine(2, "accesses = 5");
+    let (kinds, report) = (split(&scenario, SplitBy::Kind), run(&scenario).report);
+    let expected = report
+        .accesses()
+        .map(|(op, class, stats)| (format!("{} {}", op.name(), class.name()), stats.latency.mean()));
+    assert!(kinds.groups.into_iter().map(|group| (group.name, group.mean)).eq(expected));
+    let sources = split(&scenario, SplitBy::Source).groups;
+    assert!(sources.iter().all(|group| group.count == 5) && sources[19].name == "io1.1");
 }

@@ -2,8 +2,6 @@
 
 mod log;
 mod observer;
-mod usage;
 
 pub use log::Log;
 pub use observer::{Next, Observer, Until};
-pub use usage::UsageWatch;

@@ -4,9 +4,7 @@ mod json;
 mod results;
 mod stats;
 mod summary;
-mod usage;
 
 pub use results::{Ending, Report, Waiver};
 pub(crate) use results::{FabricResults, LONG_TIMEOUT, MachineResults, Results};
 pub use stats::{AccessStats, Class, MessageCounts};
-pub use usage::{BusUsage, LinkUsage, NetworkUsage, Usage};

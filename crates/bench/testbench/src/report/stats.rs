@@ -23,7 +23,8 @@ impl Class {
         ["node", "cluster", "remote"][self as usize]
     }
 
-    pub(crate) fn of(Completion { master, target, .. }: &Completion) -> Self {
+    /// That of an op.
+    pub fn of(Completion { master, target, .. }: &Completion) -> Self {
         match target.cluster() == master.cluster() {
             true if master.as_node() == Some(target.node()) => Self::Node,
             true => Self::Cluster,

@@ -106,6 +106,12 @@ impl Sequencers {
             + self.plan.traffic.as_ref().map_or(0, |traffic| traffic.total(random))
     }
 
+    /// The number and the kind of the op that a master has begun.
+    pub fn running(&self, master: MasterId) -> Option<(u64, OpKind)> {
+        let Sequencer { running, begun, .. } = self.all.get(master.index())?;
+        running.as_ref().map(|running| (begun - 1, running.action.kind))
+    }
+
     /// No op of the traffic that has yet to begin was due earlier.
     pub fn earliest_due(&self) -> Cycle {
         self.all.iter().flat_map(|sequencer| &sequencer.feed).map(|feed| feed.due).min().unwrap_or(NEVER)

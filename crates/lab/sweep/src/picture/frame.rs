@@ -15,8 +15,8 @@ pub(super) const FONT: (&str, f64) = ("sans-serif", 15.0);
 /// The width of one of its letters, on the generous side.
 pub(super) const LETTER: u32 = 7;
 
-/// Okabe and Ito's colours, which most colour-blind readers can tell apart, and two more.
-const COLOURS: [RGBColor; 9] = [
+/// Okabe and Ito's colours, which most colour-blind readers can tell apart, and four more.
+const COLOURS: [RGBColor; 11] = [
     RGBColor(0, 114, 178),
     RGBColor(213, 94, 0),
     RGBColor(0, 158, 115),
@@ -26,6 +26,8 @@ const COLOURS: [RGBColor; 9] = [
     RGBColor(30, 30, 30),
     RGBColor(130, 80, 30),
     RGBColor(140, 140, 140),
+    RGBColor(110, 60, 170),
+    RGBColor(190, 190, 40),
 ];
 
 pub(super) fn colour(index: usize) -> RGBColor {

@@ -5,7 +5,9 @@ mod bars;
 mod chart;
 mod cube;
 mod frame;
+mod stack;
 
 pub use bars::Bars;
 pub use chart::{Chart, Mark, Series};
 pub(crate) use cube::{CubePicture, Shade};
+pub(crate) use stack::Stack;

@@ -1,43 +1,17 @@
-//! Gathering a run's [`Usage`] from its wires.
+//! Counting what a network's links and FIFOs do, 64 at a time.
 
 use std::ops::Range;
 
 use multiplus_fabric::Fabric;
-use multiplus_machine::{BusId, Side};
 use multiplus_route::Link;
-use multiplus_rtl::{Cycle, Design, Detail, NEVER, Probe, Wide, ones};
+use multiplus_rtl::{Cycle, Design, Detail, Probe, Wide, ones};
 
-use super::{Next, Observer};
-use crate::{BusUsage, LinkUsage, NetworkUsage, Testbench, Usage};
-
-/// A count that changes now and then, summed over time only when it does.
-#[derive(Clone, Copy, Debug, Default)]
-struct Level {
-    count: u16,
-    since: Cycle,
-    sum: u64,
-}
-
-impl Level {
-    /// Gives it another count from `now` on. Times are held within the window.
-    #[inline]
-    fn set(&mut self, count: u16, now: Cycle) {
-        if now > self.since {
-            self.sum += u64::from(self.count) * (now - self.since);
-            self.since = now;
-        }
-        self.count = count;
-    }
-
-    fn closed(mut self, end: Cycle) -> Self {
-        self.set(0, end);
-        self
-    }
-}
+use crate::level::share;
+use crate::{LinkUsage, NetworkUsage};
 
 const CARRIED: usize = 8;
 
-/// The same for 64 wires, each with a counter of its own. The counters lie across words, bit by bit.
+/// For how long each of 64 wires has been high. The counters lie across words, bit by bit.
 #[derive(Clone, Debug)]
 #[repr(C)] // The low bits of the sums share a cache line with the levels.
 struct Levels {
@@ -71,11 +45,6 @@ impl Levels {
     }
 }
 
-/// A run that ends in its warm-up has no ticks, and so used nothing.
-fn share(count: u64, ticks: &Range<Cycle>) -> f64 {
-    count as f64 / (ticks.end - ticks.start).max(1) as f64
-}
-
 fn number(bits: &[u64], lane: usize) -> u64 {
     bits.iter().rfold(0, |number, bit| number << 1 | bit >> lane & 1)
 }
@@ -106,7 +75,7 @@ impl Fifos {
 type Lanes = ((usize, usize), Option<(usize, usize)>);
 
 #[derive(Debug)]
-struct NetworkCounts {
+pub(crate) struct NetworkCounts {
     name: String,
     /// By row of [`Fabric::handshakes`]: where packets cross, and where they are stalled.
     links: Vec<[Levels; 2]>,
@@ -122,7 +91,7 @@ struct NetworkCounts {
 }
 
 impl NetworkCounts {
-    fn new(name: String, fabric: &Fabric, since: Cycle) -> Self {
+    pub fn new(name: String, fabric: &Fabric, since: Cycle) -> Self {
         let (cube, low, mut probe) =
             (fabric.cube(), Levels { high: 0, since, sums: [0; _] }, Probe::describing().brief());
         (0..fabric.blocks())
@@ -164,7 +133,7 @@ impl NetworkCounts {
     }
 
     /// Takes the wires as they are from `now` on. Those before them `have_lasted` if they were in the window.
-    fn sample(&mut self, fabric: &Fabric, now: Cycle, have_lasted: bool) {
+    pub fn sample(&mut self, fabric: &Fabric, now: Cycle, have_lasted: bool) {
         if std::mem::replace(&mut self.was_asleep, fabric.is_asleep()) && fabric.is_asleep() {
             return;
         }
@@ -193,7 +162,7 @@ impl NetworkCounts {
         }
     }
 
-    fn usage(mut self, ticks: &Range<Cycle>) -> NetworkUsage {
+    pub fn usage(mut self, ticks: &Range<Cycle>) -> NetworkUsage {
         self.fifos.iter_mut().flatten().filter(|_| !ticks.is_empty()).for_each(Fifos::note_most);
         let (ports, share) = (self.ports, |count: u64| share(count, ticks));
         let link = |(index, &((row, lane), sender)): (usize, &Lanes)| {
@@ -217,87 +186,5 @@ impl NetworkCounts {
             ports,
             fifo_levels: self.fifo_levels,
         }
-    }
-}
-
-/// Watches every link and bus of a run.
-#[derive(Debug)]
-pub struct UsageWatch {
-    /// In network cycles, of which `ratio` make one cycle.
-    window: Range<Cycle>,
-    ratio: Cycle,
-    /// The network cycle after the last that was sampled.
-    next: Cycle,
-    networks: Vec<NetworkCounts>,
-    /// Whether each bus is granted, and how many masters wait for it.
-    buses: Vec<[Level; 2]>,
-}
-
-fn networks(bench: &Testbench) -> impl Iterator<Item = &Fabric> {
-    let of_a_machine = bench.machine().map(|machine| Side::BOTH.map(|side| machine.network(side)));
-    of_a_machine.into_iter().flatten().chain(bench.fabric())
-}
-
-impl UsageWatch {
-    /// For a testbench in cycle 0, unless its network is not an n-cube.
-    pub fn new(bench: &Testbench) -> Option<Self> {
-        let ratio = bench.clock_phase().1 as Cycle;
-        let warmup = bench.plan().period().and_then(|period| period.warmup);
-        let window = ratio * warmup.unwrap_or(0)..NEVER;
-        let level = Level { since: window.start, ..Level::default() };
-        let counts = |(fabric, side): (&Fabric, Side)| {
-            let name = if bench.machine().is_some() { side.network_path() } else { "fabric".into() };
-            NetworkCounts::new(name, fabric, window.start)
-        };
-        let networks: Vec<_> = networks(bench).zip(Side::BOTH).map(counts).collect();
-        let buses = vec![[level; 2]; bench.machine().map_or(0, |machine| 2 * machine.config().clusters)];
-        (!networks.is_empty()).then_some(Self { window, ratio, next: 0, networks, buses })
-    }
-
-    fn held(&self, tick: Cycle) -> Cycle {
-        tick.clamp(self.window.start, self.window.end)
-    }
-
-    /// The use up to the last cycle sampled.
-    pub fn finish(self) -> Usage {
-        let ticks = self.window.start..self.held(self.next);
-        let mean = |level: Level| share(level.closed(ticks.end).sum, &ticks);
-        let bus = |(index, &[granted, waiting]): (usize, &[Level; 2])| BusUsage {
-            name: BusId::from_index(index).path(),
-            used: mean(granted),
-            waiting: mean(waiting),
-        };
-        Usage {
-            window: ticks.start / self.ratio..ticks.end.max(ticks.start + 1).div_ceil(self.ratio),
-            networks: self.networks.into_iter().map(|network| network.usage(&ticks)).collect(),
-            buses: self.buses.iter().enumerate().map(bus).collect(),
-        }
-    }
-}
-
-impl Observer for UsageWatch {
-    fn observe(&mut self, bench: &Testbench) -> Next {
-        let tick = bench.cycle() * self.ratio + bench.clock_phase().0 as Cycle;
-        self.window.end = bench.rig.meter().offering_end().saturating_mul(self.ratio);
-        if tick < self.next || self.next >= self.window.end {
-            return Next::Change;
-        }
-        // The wires of the last sample have held until now, which may be beyond the window.
-        let now = self.held(tick);
-        self.next = tick + 1;
-        if tick >= self.window.end {
-            return Next::Change;
-        }
-        for (counts, fabric) in self.networks.iter_mut().zip(networks(bench)) {
-            counts.sample(fabric, now, now > self.window.start);
-        }
-        if let Some(machine) = bench.machine() {
-            for id in machine.driven_buses() {
-                let (wires, [granted, waiting]) = (machine.bus(id).wires(), &mut self.buses[id.index()]);
-                granted.set((wires.grant != 0).into(), now);
-                waiting.set((wires.request & !wires.grant).count_ones() as u16, now);
-            }
-        }
-        Next::Change
     }
 }
