@@ -9,9 +9,11 @@ for ports in 8 128 1024; do
     "$multiplus" run tree-saturation --set fabric.ports=$ports --set traffic.cycles=2000 --report "ports-$ports.html"
 done >log 2>&1
 {
-    "$multiplus" run full-machine --set traffic.accesses=2 --report machine.html
+    "$multiplus" run full-machine --set traffic.accesses=2 --latency-by source --report machine.html
     "$multiplus" sweep tree-saturation --set traffic.cycles=2000 --vary traffic.load=0.02:0.2:0.03 \
         --vary fabric.fifo_depth=4,16 --seeds 3 --out loads
+    "$multiplus" sweep full-machine --set machine.clusters=2 --set traffic.cycles=20000 --vary traffic.load=0.0001:0.0009:0.0002 \
+        --aggregate --precision 20% --max-seeds 8 --x accepted --y queueing_mean --y-scale log --out parts
     "$multiplus" sweep remote-read --vary bus.jitter=false,true --out choices
     "$multiplus" merge "$(dirname "$script")/../../crates/multiplus/tests/command/stored/sweep-1" --out format-1
     for study in $("$multiplus" study | cut -d' ' -f1); do "$multiplus" study "$study" --quick --out "$study"; done

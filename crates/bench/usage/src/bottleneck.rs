@@ -76,28 +76,37 @@ impl Usage {
         let longest = |bus: &BusUsage| work(bus).into_iter().fold(0.0, f64::max);
         let bus = spread(&self.buses, longest).1;
         let (most, [on_bus, received, _], interface) = (longest(bus), work(bus), &bus.interface.name);
+        let side = self.buses.iter().position(|other| other.name == bus.name).unwrap_or(0) % 2;
+        // These tell one hot place from many that are alike.
+        let peers = Vec::from_iter(self.buses.iter().skip(side).step_by(2));
+        let usual = |figure: fn(&BusUsage) -> f64| spread(&peers, |bus| figure(bus)).0;
         let (block, evidence) = match () {
             () if most <= QUEUE => {
                 (None, format!("no bus or interface has over {most:.2} accesses on average"))
             }
-            () if most == on_bus => (
-                Some(&bus.name),
-                format!("{:.2} masters wait for it on average. It is {}", bus.waiting, time_of(bus)),
-            ),
-            () if most == received => (
-                Some(interface),
-                format!(
-                    "its receive memory holds {most:.2} transactions on average, which wait for its bus. That is {}",
-                    time_of(bus)
-                ),
-            ),
-            () => {
-                let side = self.buses.iter().position(|other| other.name == bus.name).unwrap_or(0) % 2;
-                let network = of_network(&self.networks[side]).evidence;
+            () if most == on_bus => {
+                let (own, usual, time) = (bus.waiting, usual(|bus| bus.waiting), time_of(bus));
                 (
-                    Some(interface),
-                    format!("{most:.2} messages wait for its link on average. In its network, {network}"),
+                    Some(&bus.name),
+                    format!(
+                        "{own:.2} masters wait for it on average, and {usual:.2} for the mean bus. It is {time}"
+                    ),
                 )
+            }
+            () if most == received => {
+                let (usual, time) = (usual(|bus| bus.interface.received_mean), time_of(bus));
+                let held = format!(
+                    "its receive memory holds {most:.2} transactions on average, and the mean one {usual:.2}"
+                );
+                (Some(interface), format!("{held}. It serves one at a time, on a bus that is {time}"))
+            }
+            () => {
+                let (usual, network) =
+                    (usual(|bus| bus.interface.outgoing_mean), of_network(&self.networks[side]).evidence);
+                let held = format!(
+                    "{most:.2} messages wait for its link on average, and {usual:.2} for the mean link"
+                );
+                (Some(interface), format!("{held}. In its network, {network}"))
             }
         };
         Bottleneck { block: block.cloned(), evidence }

@@ -89,6 +89,6 @@ impl Display for Usage {
         for (first, side) in ["data", "instruction"].into_iter().enumerate().take(self.buses.len()) {
             write_side(side, &Vec::from_iter(self.buses.iter().skip(first).step_by(2)), out)?;
         }
-        write!(out, "\n\nbottleneck: {}", self.bottleneck())
+        write!(out, "\n\nbottleneck: {}", self.bottleneck().to_string().replace(". ", ".\n  "))
     }
 }

@@ -155,7 +155,7 @@ impl Experiment<'_> {
             let chart = Chart::new(title, format_args!("offered load, {LOAD_UNIT}"), "mean latency, cycles");
             page.figure(
                 &format!("latency-{}", case.name.replace(", ", "-").replace(' ', "-")),
-                chart.log_y().with(BUFFERS.into_iter().enumerate().map(curve)),
+                chart.fitting_the_sustained().with(BUFFERS.into_iter().enumerate().map(curve)),
                 format_args!("Bars are 95% intervals. {}", Mark::KEY),
             );
         }

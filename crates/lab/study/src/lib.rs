@@ -13,6 +13,7 @@ mod study;
 mod switching;
 
 pub use multiplus_sweep::{
-    Document, Results, Shard, Share, Stop, Sweep, Workers, merge, run_report, run_report_with,
+    Document, Plotting, Precision, Results, Shard, Share, Span, Stop, Sweep, Workers, merge, merge_plotted,
+    run_report, run_report_with,
 };
 pub use study::{Findings, Study};

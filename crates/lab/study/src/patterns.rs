@@ -85,11 +85,15 @@ pub(crate) fn run(lab: &Lab<'_>) -> Result<(Table, Page), Stop> {
         ),
     );
     let chart = Chart::new(
-        "Latency against load",
+        format_args!("Latency against load, on {PORTS} ports"),
         "offered load, packets per port per cycle",
         "mean latency, cycles",
     );
-    page.figure("latency", chart.log_y().with(curves), format_args!("Bars are 95% intervals. {}", Mark::KEY));
+    page.figure(
+        "latency",
+        chart.log_y().fitting_the_sustained().with(curves),
+        format_args!("Bars are 95% intervals. {}", Mark::KEY),
+    );
     let bars = Bars::new("Load sustained", "packets per port per cycle", PATTERNS)
         .with("highest load tried that is sustained", limits.iter().map(|limit| limit.0))
         .with("bound of the busiest link", limits.iter().map(|limit| limit.1));

@@ -10,6 +10,7 @@ use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::{Xxh3, xxh3_64};
 
 use crate::axis::{Axis, MOST_POINTS, normal_key, too_many};
+use crate::precision::{Goal, MOST_SEEDS};
 use crate::table::FORMAT;
 
 pub(crate) const MOST_RUNS: usize = 1_000_000;
@@ -57,7 +58,10 @@ pub(crate) struct Plan {
     /// A hash of the files that the scenario names, and of the properties that were added to it.
     pub inputs: String,
     pub axes: Vec<Axis>,
+    /// With a `goal`, the most that a point may have.
     pub seeds: usize,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub goal: Option<Goal>,
     /// Whether every run measures the use of links and buses.
     pub usage: bool,
     /// Every run adds up the parts of one op or message in so many.
@@ -99,6 +103,7 @@ impl Plan {
             inputs: String::new(),
             axes,
             seeds,
+            goal: None,
             usage,
             aggregate: None,
             check: None,
@@ -134,7 +139,14 @@ impl Plan {
 
     pub fn check_size(&self) -> Result<(), String> {
         let points = self.axes.iter().fold(1_usize, |points, axis| points.saturating_mul(axis.values.len()));
+        let is_sound = |goal: Goal| {
+            goal.precision.is_sound() && (2..=self.seeds).contains(&goal.least) && self.seeds <= MOST_SEEDS
+        };
         match points.saturating_mul(self.seeds) {
+            _ if !self.goal.is_none_or(is_sound) => Err(format!(
+                "--max-seeds must be from {} to {MOST_SEEDS}",
+                self.goal.map_or(0, |goal| goal.least.max(2))
+            )),
             _ if points > MOST_POINTS => Err(too_many()),
             1..=MOST_RUNS => Ok(()),
             runs => Err(format!("points × seeds must be from 1 to {MOST_RUNS}, not {runs}")),
@@ -149,9 +161,14 @@ impl Plan {
         self.axes.iter().map(|axis| axis.values.len()).product()
     }
 
-    /// Runs are numbered point by point, and within a point by seed.
+    /// Runs are numbered point by point, and within a point by seed. With a goal, some are never made.
     pub fn runs(&self) -> usize {
         self.points() * self.seeds
+    }
+
+    /// The number by which a run is dealt to a shard. A point's seeds stay together if each decides on the next.
+    pub fn lot(&self, run: usize) -> usize {
+        if self.goal.is_some() { run / self.seeds } else { run }
     }
 
     /// How many points lie between neighbouring values of an axis. The last varies fastest.
@@ -225,6 +242,10 @@ impl Plan {
             ),
             (self.is_beside_stock() != other.is_beside_stock(), "--beside-stock"),
             (self.axes != other.axes, "--vary"),
+            (
+                self.goal != other.goal || self.goal.is_some() && self.seeds != other.seeds,
+                "--precision, --seeds or --max-seeds",
+            ),
             (self.seeds != other.seeds, "--seeds"),
             (self.usage != other.usage, "--usage"),
             (self.aggregate != other.aggregate, "--aggregate or --sample"),
@@ -246,6 +267,7 @@ impl Plan {
         let mut identity = identity.expect("a plan is plain data");
         identity.extend(self.identity_of_blocks().unwrap_or_default().bytes());
         identity.extend(self.aggregate.iter().flat_map(|sample| format!("aggregate {sample}").into_bytes()));
+        identity.extend(self.goal.iter().flat_map(|goal| serde_json::to_vec(goal).unwrap_or_default()));
         self.is_current().then(|| format!("{:016x}", xxh3_64(&identity)))
     }
 }

@@ -1,5 +1,7 @@
 //! One run in detail: its latencies, and the use of its links and buses.
 
+use std::path::Path;
+
 use multiplus_catalogue::Scenario;
 use multiplus_route::Cube;
 use multiplus_testbench::{Latency, Measurement, Report, Slice, Testbench};
@@ -7,7 +9,7 @@ use multiplus_usage::{LatencySplit, LinkUsage, Usage};
 use serde::{Deserialize, Serialize};
 
 use crate::page::{Document, Page};
-use crate::picture::{Bars, Chart, CubePicture, Series, Shade, Stack};
+use crate::picture::{Bars, Chart, CubePicture, Series, Shade, Stack, Title};
 use crate::point::Estimate;
 use crate::table::{Cell, row};
 
@@ -165,6 +167,16 @@ pub(crate) struct Portrait {
     bottleneck: Option<String>,
 }
 
+/// Where on a page a portrait stands.
+pub(crate) struct Setting<'a> {
+    /// What the names of its figures begin with.
+    pub prefix: &'a str,
+    /// What was run.
+    pub run: &'a str,
+    /// The share that gets a heat map's darkest colour.
+    pub scale: f64,
+}
+
 fn stored(share: f64) -> u16 {
     libm::round(share * PARTS) as u16
 }
@@ -202,7 +214,18 @@ impl Portrait {
         })
     }
 
-    fn draw_buses(&self, page: &mut Page, prefix: &str) {
+    /// One scale for all the heat maps of a page: the least round share that none exceeds.
+    pub fn common_scale<'a>(all: impl IntoIterator<Item = &'a Self>) -> f64 {
+        let networks = all.into_iter().flat_map(|portrait| &portrait.networks);
+        let most = networks.flat_map(|network| network.used.iter().chain(&network.stalled)).max();
+        [0.05, 0.1, 0.2, 0.5]
+            .into_iter()
+            .find(|&scale| most.is_none_or(|&most| most <= stored(scale)))
+            .unwrap_or(1.0)
+    }
+
+    fn draw_buses(&self, page: &mut Page, setting: &Setting<'_>) {
+        let &Setting { prefix, run, .. } = setting;
         let sides = [("data", "buses"), ("instruction", "instruction-buses")];
         for (first, (side, name)) in sides.into_iter().enumerate().take(self.buses.len()) {
             let layer = |name: &str, colour, shares: Vec<u16>| {
@@ -222,7 +245,7 @@ impl Portrait {
                     .collect(),
             };
             let stack = Stack {
-                title: format!("Use of each {side} bus"),
+                title: Title::new(format_args!("Use of each {side} bus"), run),
                 labels: ["cluster".into(), "% of cycles granted".into()],
                 columns: (0..self.buses.len() / 2).map(|cluster| cluster.to_string()).collect(),
                 layers,
@@ -236,18 +259,18 @@ impl Portrait {
         }
     }
 
-    /// The names of its figures begin with `prefix`.
-    pub fn draw(&self, page: &mut Page, prefix: &str) {
+    pub fn draw(&self, page: &mut Page, setting: &Setting<'_>) {
+        let &Setting { prefix, run, .. } = setting;
         self.bottleneck.iter().for_each(|bottleneck| page.text(format_args!("Bottleneck: {bottleneck}.")));
         if let Some(histogram) = &self.histogram {
-            page.figure(&format!("{prefix}histogram"), histogram.chart(), &histogram.caption);
+            page.figure(&format!("{prefix}histogram"), histogram.chart().of_run(run), &histogram.caption);
             page.figure(
                 &format!("{prefix}tail"),
-                histogram.tail(),
+                histogram.tail().of_run(run),
                 "The curve crosses 1% at the 99th percentile.",
             );
         }
-        self.draw_buses(page, prefix);
+        self.draw_buses(page, setting);
         page.new_row();
         for network in &self.networks {
             let Some(cube) = Cube::new(network.ports) else { continue };
@@ -268,14 +291,15 @@ impl Portrait {
                 let shares: Vec<f64> = shares.iter().map(|&share| f64::from(share) / PARTS).collect();
                 let title =
                     format!("Link {name}: {}, {} ports", network.name.replace('_', " "), network.ports);
-                let picture = CubePicture { title, cube, shade, shares };
+                let picture =
+                    CubePicture { title: Title::new(title, run), cube, shade, shares, scale: setting.scale };
                 page.figure(&format!("{prefix}{}-{name}", network.name), picture, caption);
             }
         }
     }
 }
 
-fn draw_course(measured: &Measurement, unit: &str, page: &mut Page) {
+fn draw_course(measured: &Measurement, unit: &str, run: &str, page: &mut Page) {
     let middle = |slice: &Slice| (slice.cycles.start + slice.cycles.end) as f64 / 2.0;
     let (warmup, measured_slices): (Vec<&Slice>, Vec<&Slice>) =
         measured.slices.iter().partition(|slice| slice.cycles.start < measured.window.start);
@@ -288,15 +312,27 @@ fn draw_course(measured: &Measurement, unit: &str, page: &mut Page) {
     let latency = Chart::new("Latency through the run", "cycle offered", "mean latency, cycles");
     page.figure(
         "latency-by-time",
-        latency.with(curves(|slice| slice.latency)),
+        latency.of_run(run).with(curves(|slice| slice.latency)),
         "A latency that keeps rising is saturation.",
     );
     let offered =
         [measured.slices[0].cycles.start, measured.window.end].map(|cycle| (cycle as f64, measured.offered));
     let accepted = Chart::new("Accepted load through the run", "cycle", unit)
+        .of_run(run)
         .with(curves(|slice| Some(slice.accepted)))
         .with([Series::new("offered", offered).dashed().colour(6)]);
     page.figure("accepted-by-time", accepted, "Below saturation, all that is offered is accepted.");
+}
+
+fn what_was_run(scenario: &Scenario, bench: &Testbench) -> String {
+    let name = Path::new(scenario.name()).file_name().unwrap_or_default().to_string_lossy();
+    let size = match bench.machine() {
+        Some(machine) => format!("{} nodes", machine.config().nodes().count()),
+        None => format!("{} ports", bench.plan().cube().ports()),
+    };
+    let settings = scenario.settings().iter().filter(|setting| !setting.starts_with("seed="));
+    let settings: String = settings.map(|setting| format!(", {setting}")).collect();
+    format!("{name} on {size}{settings}; seed {}", scenario.seed())
 }
 
 /// The report of a run that is over: `report.html`, and then each figure as SVG.
@@ -304,14 +340,19 @@ pub fn run_report(scenario: &Scenario, bench: &Testbench, usage: Option<&Usage>)
     run_report_with(scenario, bench, usage, None)
 }
 
-fn draw_split(split: &LatencySplit, page: &mut Page) {
+fn draw_split(split: &LatencySplit, run: &str, page: &mut Page) {
     let (by, groups) = (split.by.name(), &split.groups);
     let title = format!("Mean latency by {by}");
     if groups.len() == split.listed.len() {
-        let bars = Bars::new(title, "cycles", groups.iter().map(|group| &group.name));
-        let bars = bars.with("in all", groups.iter().map(|group| group.mean));
-        let bars =
-            bars.with("without source queueing", groups.iter().map(|group| group.mean - group.queueing_mean));
+        let bars = Bars::new(title, "cycles", groups.iter().map(|group| &group.name)).of_run(run);
+        let (means, rests) = (
+            groups.iter().map(|group| group.mean),
+            groups.iter().map(|group| group.mean - group.queueing_mean),
+        );
+        let bars = match groups.iter().any(|group| group.queueing_mean > 0.0) {
+            true => bars.with("in all", means).with("without source queueing", rests),
+            false => bars.with("", means),
+        };
         return page.figure(&format!("latency-by-{by}"), bars, "");
     }
     let layers = vec![
@@ -323,7 +364,13 @@ fn draw_split(split: &LatencySplit, page: &mut Page) {
         ("source queue".into(), 8, groups.iter().map(|group| group.queueing_mean).collect()),
     ];
     let columns = groups.iter().map(|group| group.name.clone()).collect();
-    let stack = Stack { title, labels: [by.into(), "cycles".into()], columns, layers, least_top: 0.0 };
+    let stack = Stack {
+        title: Title::new(title, run),
+        labels: [by.into(), "cycles".into()],
+        columns,
+        layers,
+        least_top: 0.0,
+    };
     page.figure(
         &format!("latency-by-{by}"),
         stack,
@@ -338,7 +385,7 @@ pub fn run_report_with(
     usage: Option<&Usage>,
     split: Option<&LatencySplit>,
 ) -> Vec<Document> {
-    let report = bench.report();
+    let (report, run) = (bench.report(), what_was_run(scenario, bench));
     let mut page = Page::new(format_args!("{}, seed {}", scenario.name(), scenario.seed()), report.verdict());
     match report.saturation().decided() {
         Some(true) => page
@@ -350,10 +397,11 @@ pub fn run_report_with(
     }
     page.verbatim(format_args!("{report}{}", usage.map(|usage| format!("\n\n{usage}")).unwrap_or_default()));
     if let Some(measured) = report.measurement().filter(|measured| !measured.slices.is_empty()) {
-        draw_course(measured, load_unit(bench), &mut page);
+        draw_course(measured, load_unit(bench), &run, &mut page);
     }
-    split.into_iter().for_each(|split| draw_split(split, &mut page));
-    Portrait::of(&report, usage).draw(&mut page, "");
+    split.into_iter().for_each(|split| draw_split(split, &run, &mut page));
+    let portrait = Portrait::of(&report, usage);
+    portrait.draw(&mut page, &Setting { prefix: "", run: &run, scale: Portrait::common_scale([&portrait]) });
     page.heading("Scenario");
     page.verbatim(scenario_text(scenario.text(), scenario.settings()));
     page.documents("run")

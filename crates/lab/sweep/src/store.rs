@@ -6,6 +6,7 @@ use std::collections::BTreeMap;
 use std::collections::btree_map::Entry;
 use std::fs::{self, File, OpenOptions, TryLockError};
 use std::io::{self, BufRead, BufReader, Read, Write};
+use std::ops::Range;
 use std::path::{Path, PathBuf};
 
 use multiplus_testbench::Error;
@@ -191,16 +192,32 @@ impl Runs {
         Ok(length)
     }
 
+    /// The runs that a point needs, as far as those that are here show.
+    pub fn of_point(&self, plan: &Plan, point: usize) -> Range<usize> {
+        let all = point * plan.seeds..(point + 1) * plan.seeds;
+        let first = || Vec::from_iter(all.clone().map_while(|run| Some(&self.records.get(&run)?.sample)));
+        all.start..all.start + plan.goal.map_or(plan.seeds, |goal| goal.seeds(&first(), plan.seeds))
+    }
+
+    /// The same of a shard, in order.
+    pub fn of_shard(&self, plan: &Plan, shard: Shard) -> Vec<usize> {
+        match plan.goal {
+            Some(_) => shard.runs_among(plan.points()).flat_map(|point| self.of_point(plan, point)).collect(),
+            None => shard.runs_among(plan.runs()).collect(),
+        }
+    }
+
     /// What is missing, if anything is.
     pub fn gaps(&self, plan: &Plan) -> Option<String> {
         const MOST_NAMED: usize = 50;
         let split = self.shards.iter().copied().max().unwrap_or_default();
         let mut lacking = BTreeMap::new();
-        for run in (0..plan.runs()).filter(|run| !self.records.contains_key(run)) {
-            *lacking.entry(split.sibling_with(run)).or_insert(0) += 1;
+        let needed = self.of_shard(plan, Shard::default());
+        for &run in needed.iter().filter(|run| !self.records.contains_key(run)) {
+            *lacking.entry(split.sibling_with(plan.lot(run))).or_insert(0) += 1;
         }
         let describe = |(shard, runs): (&Shard, &usize)| match self.shards.contains(shard) {
-            _ if shard.is_whole() => format!("{runs} of its {} runs are missing", plan.runs()),
+            _ if shard.is_whole() => format!("{runs} of its {} runs are missing", needed.len()),
             true => format!("shard {shard} is unfinished: it lacks {runs} of its runs"),
             false => format!("shard {shard} is missing"),
         };
@@ -216,8 +233,9 @@ impl Runs {
     }
 
     /// One journal of all the runs, in order, so that a folder's bytes do not depend on how it was filled.
-    pub fn whole_journal(&self) -> Document {
-        (Shard::default().file_name(), self.records.values().map(Record::line).collect())
+    pub fn whole_journal(&self, plan: &Plan) -> Document {
+        let whole = Shard::default();
+        (whole.file_name(), self.of_shard(plan, whole).iter().map(|run| self.records[run].line()).collect())
     }
 }
 

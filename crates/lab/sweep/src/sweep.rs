@@ -1,5 +1,7 @@
 //! One scenario, run at every combination of some keys' values and under several seeds.
 
+use std::cmp::Reverse;
+use std::collections::BTreeSet;
 use std::num::NonZero;
 use std::path::{Path, PathBuf};
 
@@ -13,8 +15,11 @@ use crate::axis::Axis;
 use crate::lab::{Lab, Stop, Workers, reseeded};
 use crate::parts::Parts;
 use crate::plan::{Level, OTHER_RULES, Plan, Replaced};
+use crate::plots::check_names;
+use crate::plotting::Plotting;
 use crate::point::Sample;
 use crate::portrait::{Crowding, Portrait, load_unit};
+use crate::precision::{Goal, Precision};
 use crate::results::Results;
 use crate::shard::Shard;
 use crate::store::{self, Journal, Record, Runs};
@@ -26,6 +31,7 @@ pub struct Sweep {
     plan: Plan,
     /// The user's own, by point.
     blocks: Vec<Vec<Replace>>,
+    plotting: Plotting,
 }
 
 /// What came of a shard.
@@ -43,14 +49,15 @@ pub struct Share {
 }
 
 impl Share {
-    /// `runs` has all of the shard's, of which so many were `made` now.
-    fn of(plan: &Plan, runs: &Runs, shard: Shard, made: usize) -> Self {
-        let own = || shard.runs_among(plan.runs());
+    /// `runs` has all of the shard's, of which those `made` are new.
+    fn of(plan: &Plan, runs: &Runs, shard: Shard, made: &BTreeSet<usize>, plotting: &Plotting) -> Self {
+        let own = runs.of_shard(plan, shard);
+        let resumed = own.iter().filter(|run| !made.contains(run)).count();
         Self {
-            resumed: own().count() - made,
-            made,
-            failed: own().filter(|run| !runs.records[run].sample.passed).count(),
-            results: shard.is_whole().then(|| Results::of(plan, runs)),
+            resumed,
+            made: own.len() - resumed,
+            failed: own.iter().filter(|run| !runs.records[run].sample.passed).count(),
+            results: shard.is_whole().then(|| Results::of(plan, runs, plotting)),
         }
     }
 }
@@ -85,7 +92,12 @@ impl Sweep {
             &settings.iter().cloned().chain(first).collect::<Vec<_>>(),
             properties,
         )?;
-        Ok(Self { plan: Plan::new(&base, settings, axes, seeds, usage)?, base, blocks: Vec::new() })
+        Ok(Self {
+            plan: Plan::new(&base, settings, axes, seeds, usage)?,
+            base,
+            blocks: Vec::new(),
+            plotting: Plotting::default(),
+        })
     }
 
     /// Puts in the blocks that `make` gives for each point's scenario. With `beside_stock`, every point is also
@@ -117,6 +129,19 @@ impl Sweep {
         self.plan.replaced = Some(Replaced { identity, arguments });
     }
 
+    /// Adds seeds to each point until the 95% interval of its mean latency is that tight, or it has `most`. The
+    /// seeds that it was opened with, at least 2, are the least.
+    pub fn refine(&mut self, precision: Precision, most: usize) -> Result<(), Error> {
+        self.plan.goal = Some(Goal { precision, least: self.plan.seeds.max(2) });
+        self.plan.seeds = most;
+        self.plan.check_size().map_err(|cause| Error::new("sweep", cause))
+    }
+
+    /// Chooses the axes of its plots, which are no part of what the sweep is.
+    pub fn plot(&mut self, plotting: Plotting) {
+        self.plotting = plotting;
+    }
+
     /// Has every run add up the parts of one op or message in `sample`.
     pub fn aggregate(&mut self, sample: NonZero<u64>) -> Result<(), Error> {
         for point in 0..self.plan.points() {
@@ -136,8 +161,9 @@ impl Sweep {
     /// Makes the runs of a shard that `folder` lacks, and stores each there as it ends.
     pub fn run(&self, folder: &Path, shard: Shard, workers: Workers<'_>) -> Result<Share, Stop> {
         let plan = &Plan { check: Some(Level::of(workers.options.checks)), ..self.plan.clone() };
+        check_names(plan, &self.plotting)?;
         if let Some(earlier) = store::earlier_plan(folder) {
-            return Ok(reopen(folder, shard, plan, &earlier)?);
+            return Ok(reopen(folder, shard, plan, &earlier, &self.plotting)?);
         }
         let (lab, stamp, mut runs) = (Lab::new(workers, false), plan.stamp(), Runs::default());
         // `replace` has tried the points that it was given. The others' signals are looked up before any run is made.
@@ -150,27 +176,34 @@ impl Sweep {
         store::claim(folder, plan)?;
         let mut journal = Journal::open(folder, shard, plan)?;
         runs.read(folder, plan)?;
-        let own = || shard.runs_among(plan.runs()).rev();
-        let mut due: Vec<(usize, bool)> =
-            own().filter(|run| !runs.records.contains_key(run)).map(|run| (run, false)).collect();
-        let portrayed = plan.portrayed();
-        due.iter_mut().for_each(|(run, is_portrayed)| {
-            *is_portrayed = run.is_multiple_of(plan.seeds) && portrayed.contains(&(*run / plan.seeds));
-        });
-        // The longest go first, so that no core is left waiting at the end: later points tend to be heavier.
-        due.sort_by_key(|&(_, is_portrayed)| !is_portrayed);
-        lab.credit((own().count() - due.len()) as u64);
-        lab.each(
-            &due,
-            |&(run, is_portrayed)| Ok(Record { sweep: stamp.clone(), ..self.make(&lab, run, is_portrayed)? }),
-            |_, record| {
-                journal.append(&record)?;
-                runs.records.insert(record.run, record);
-                Ok(())
-            },
-        )?;
+        let (portrayed, mut made) = (plan.portrayed(), BTreeSet::new());
+        let is_portrayed =
+            |run: usize| run.is_multiple_of(plan.seeds) && portrayed.contains(&(run / plan.seeds));
+        lab.credit(
+            runs.of_shard(plan, shard).iter().filter(|run| runs.records.contains_key(run)).count() as u64
+        );
+        // With a goal, each round's runs decide on the next.
+        loop {
+            let mut due = runs.of_shard(plan, shard);
+            due.retain(|run| !runs.records.contains_key(run));
+            if due.is_empty() {
+                break;
+            }
+            // The longest go first, so that no core is left waiting at the end: later points tend to be heavier.
+            due.sort_by_key(|&run| (!is_portrayed(run), Reverse(run)));
+            lab.each(
+                &due,
+                |&run| Ok(Record { sweep: stamp.clone(), ..self.make(&lab, run, is_portrayed(run))? }),
+                |_, record| {
+                    journal.append(&record)?;
+                    runs.records.insert(record.run, record);
+                    Ok(())
+                },
+            )?;
+            made.extend(due);
+        }
         journal.finish();
-        Ok(Share::of(plan, &runs, shard, due.len()))
+        Ok(Share::of(plan, &runs, shard, &made, &self.plotting))
     }
 
     fn make(&self, lab: &Lab<'_>, run: usize, is_portrayed: bool) -> Result<Record, Stop> {
@@ -205,7 +238,13 @@ impl Sweep {
 }
 
 /// A shard of a sweep of an earlier format, which is reported if it is whole, and is never added to.
-fn reopen(folder: &Path, shard: Shard, wanted: &Plan, earlier: &Plan) -> Result<Share, Error> {
+fn reopen(
+    folder: &Path,
+    shard: Shard,
+    wanted: &Plan,
+    earlier: &Plan,
+    plotting: &Plotting,
+) -> Result<Share, Error> {
     let mut as_then = wanted.clone();
     (as_then.format, as_then.check) = (earlier.format, None);
     store::require_same(folder, &as_then)?;
@@ -218,7 +257,7 @@ fn reopen(folder: &Path, shard: Shard, wanted: &Plan, earlier: &Plan) -> Result<
     let mut runs = Runs::default();
     runs.read(folder, earlier)?;
     match shard.runs_among(earlier.runs()).filter(|run| !runs.records.contains_key(run)).count() {
-        0 => Ok(Share::of(earlier, &runs, shard, 0)),
+        0 => Ok(Share::of(earlier, &runs, shard, &BTreeSet::new(), plotting)),
         missing => refusal(&format_args!(
             "holds a sweep of format {} that lacks {missing} of these runs, but {OTHER_RULES}; finish it with \
              that release, or name a new folder",
@@ -229,8 +268,14 @@ fn reopen(folder: &Path, shard: Shard, wanted: &Plan, earlier: &Plan) -> Result<
 
 /// The results of the shards in `folders`, which `out` is made ready for.
 pub fn merge(folders: &[PathBuf], out: &Path) -> Result<Results, Error> {
+    merge_plotted(folders, out, &Plotting::default())
+}
+
+/// The same, with the axes of its plots chosen.
+pub fn merge_plotted(folders: &[PathBuf], out: &Path, plotting: &Plotting) -> Result<Results, Error> {
     let first = folders.first().ok_or_else(|| Error::new("merge", "there is no folder to merge"))?;
     let (plan, mut runs) = (store::read_plan(first)?, Runs::default());
+    check_names(&plan, plotting)?;
     for folder in folders {
         store::require_same(folder, &plan)?;
         runs.read(folder, &plan)?;
@@ -239,5 +284,5 @@ pub fn merge(folders: &[PathBuf], out: &Path) -> Result<Results, Error> {
         return Err(Error::new(first.display(), gaps));
     }
     store::claim(out, &plan)?;
-    Ok(Results::of(&plan, &runs))
+    Ok(Results::of(&plan, &runs, plotting))
 }

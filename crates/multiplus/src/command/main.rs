@@ -2,6 +2,7 @@
 
 mod aggregate;
 mod args;
+mod axes;
 mod batch;
 mod companions;
 mod compare;

@@ -6,12 +6,16 @@ use std::path::{Path, PathBuf};
 use clap::Args;
 use multiplus::Error;
 use multiplus_regress::{has_shards, join_shards};
-use multiplus_study::{Results, Shard, Sweep};
+use multiplus_study::{Precision, Results, Shard, Sweep};
 
 use crate::args::{ReplaceArgs, ScenarioArgs};
+use crate::axes::AxisArgs;
 use crate::batch::{BatchArgs, publish};
 use crate::console::{Failure, Verdict, note, operand, print, shell_word};
 use crate::verdicts::VerdictArgs;
+
+/// The least and the most seeds of a point under `--precision`, unless they are given.
+const SEEDS: [usize; 2] = [5, 100];
 
 #[derive(Debug, Args)]
 pub struct SweepArgs {
@@ -20,9 +24,15 @@ pub struct SweepArgs {
     /// A key and its values: A,B,C or FIRST:LAST:STEP or FIRST:LAST:xFACTOR. Every combination is run
     #[arg(long, value_name = "KEY=VALUES")]
     vary: Vec<String>,
-    /// How many seeds each point is run with, from the scenario's own up
-    #[arg(long, value_name = "N", default_value = "1")]
-    seeds: usize,
+    /// How many seeds each point is run with, from the scenario's own up [default: 1; with --precision, at least 5]
+    #[arg(long, value_name = "N")]
+    seeds: Option<usize>,
+    /// Add seeds to each point until the 95% interval of its mean latency is within this share of it, as in 2%
+    #[arg(long, value_name = "SHARE")]
+    precision: Option<Precision>,
+    /// The most seeds that a point gets for that [default: 100]
+    #[arg(long, value_name = "N", requires = "precision")]
+    max_seeds: Option<usize>,
     /// The folder for results.csv and report.html; the same sweep resumes there
     #[arg(long, value_name = "DIR")]
     out: PathBuf,
@@ -45,6 +55,8 @@ pub struct SweepArgs {
     /// Also run every point with the paper's blocks, and plot both
     #[arg(long, requires = "replace", help_heading = "Your own Verilog")]
     beside_stock: bool,
+    #[command(flatten)]
+    axes: AxisArgs,
 }
 
 #[derive(Debug, Args)]
@@ -57,12 +69,20 @@ pub struct MergeArgs {
     out: Option<PathBuf>,
     #[command(flatten)]
     suite: VerdictArgs,
+    #[command(flatten)]
+    axes: AxisArgs,
 }
 
 pub fn sweep(args: &SweepArgs) -> Result<Verdict, Failure> {
     let ScenarioArgs { scenario, .. } = &args.scenario;
     let (settings, properties) = (args.scenario.settings(), args.scenario.properties()?);
-    let mut sweep = Sweep::open_with(scenario, &settings, &properties, &args.vary, args.seeds, args.usage)?;
+    let least = args.precision.map_or(1, |_| SEEDS[0].min(args.max_seeds.unwrap_or(usize::MAX)).max(1));
+    let seeds = args.seeds.unwrap_or(least);
+    let mut sweep = Sweep::open_with(scenario, &settings, &properties, &args.vary, seeds, args.usage)?;
+    sweep.plot(args.axes.plotting());
+    if let Some(precision) = args.precision {
+        sweep.refine(precision, args.max_seeds.unwrap_or(SEEDS[1].max(seeds)))?;
+    }
     if args.aggregate {
         sweep.aggregate(args.sample.unwrap_or(NonZero::<u64>::MIN))?;
     }
@@ -114,7 +134,7 @@ pub fn merge(args: &MergeArgs) -> Result<Verdict, Failure> {
         (Some(out), _) | (None, [out]) => out,
         _ => return Err(Error::new("merge", "several folders need --out DIR, for the results").into()),
     };
-    conclude(&multiplus_study::merge(&args.folders, out)?, out, "SCENARIO")
+    conclude(&multiplus_study::merge_plotted(&args.folders, out, &args.axes.plotting())?, out, "SCENARIO")
 }
 
 fn conclude(results: &Results, folder: &Path, scenario: &str) -> Result<Verdict, Failure> {

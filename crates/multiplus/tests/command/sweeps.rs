@@ -330,3 +330,81 @@ fn the_parts_of_a_point_add_up_to_its_latency() {
     has(&folder.read("out/parts.svg"), "blocked");
     has(&folder.ends(2, sweep).err, "another --aggregate");
 }
+
+#[test]
+fn precision_gives_each_point_the_fewest_seeds_that_will_do_however_it_is_run() {
+    let folder = Folder::new();
+    let points = "sweep s.toml --set traffic.cycles=1500 --vary traffic.load=0,0.01,0.05,0.5";
+    let sweep = format!("{points} --precision 1.5% --max-seeds 20");
+    has(
+        &folder.write("s.toml", SCENARIO).passes(&format!("{sweep} --out whole --jobs 3")).out,
+        "cap of 20. 1 of 4 points fell short",
+    );
+    assert_eq!(column(&folder, "whole", "precise"), ["", "true", "true", "false"]);
+    let seeds =
+        Vec::from_iter(column(&folder, "whole", "seeds").iter().map(|cell| cell.parse::<usize>().unwrap()));
+    assert!(seeds[0] == 5 && (6..20).contains(&seeds[2]) && seeds[3] == 20, "{seeds:?}");
+    assert_eq!(folder.read("whole/runs.jsonl").lines().count(), seeds.iter().sum::<usize>());
+    for (count, is_enough) in [(seeds[2] - 1, false), (seeds[2], true)] {
+        let out = format!("plain-{count}");
+        folder.passes(&format!("{points} --seeds {count} --out {out}"));
+        let [mean, half] = ["latency_mean", "latency_ci95"]
+            .map(|name| column(&folder, &out, name)[2].parse::<f64>().unwrap());
+        assert_eq!(half <= 0.015 * mean, is_enough);
+        assert_eq!(column(&folder, "whole", "latency_mean")[2] == mean.to_string(), is_enough);
+    }
+
+    folder.passes(&format!("{sweep} --out shards --shard 1/3"));
+    folder.passes(&format!("{sweep} --out shards --shard 2/3"));
+    has(&folder.ends(2, "merge shards --out merged").err, "shard 3/3 is missing");
+    folder.passes(&format!("{sweep} --out shards --shard 3/3 --jobs 1"));
+    folder.passes("merge shards --out merged");
+    assert_like_whole(&folder, "merged");
+    folder.shell(
+        "mkdir cut && cp whole/sweep.json cut && awk 'NR % 4' whole/runs.jsonl | head -n 22 > cut/runs.jsonl",
+    );
+    has(
+        &folder.passes(&format!("{points} --precision 0.015 --max-seeds 20 --out cut")).err,
+        "22 runs were there already",
+    );
+    assert_like_whole(&folder, "cut");
+    has(
+        &folder.ends(2, &format!("{points} --precision 3% --max-seeds 20 --out whole")).err,
+        "another --precision",
+    );
+    folder.refuses(&format!("{points} --precision 2 --out x"), &["written as 2% or 0.02"]);
+    folder.refuses(
+        &format!("{points} --precision 2% --seeds 9 --max-seeds 8 --out x"),
+        &["--max-seeds must be from 9"],
+    );
+}
+
+/// The numbers that a plot shows.
+fn ticks(folder: &Folder, plot: &str) -> Vec<f64> {
+    folder.read(plot).lines().filter_map(|line| line.parse().ok()).collect()
+}
+
+#[test]
+fn plots_fit_what_is_sustained_unless_their_axes_are_chosen() {
+    let folder = swept();
+    let latencies = Vec::from_iter(
+        column(&folder, "whole", "latency_mean").iter().map(|cell| cell.parse::<f64>().unwrap()),
+    );
+    let top = ticks(&folder, "whole/latency.svg").into_iter().fold(0.0, f64::max);
+    assert!(latencies[1] < top && 5.0 * top < latencies[5], "{top} for {latencies:?}");
+    has(&folder.read("whole/latency.svg"), "s.toml; 3 seeds a point");
+    has(&folder.read("whole/point-0-fabric-use.svg"), "traffic.load=0.1, fabric.fifo_depth=2; seed 1");
+    // The quiet point's map has the busy one's scale.
+    has(&folder.read("whole/point-0-fabric-stalls.svg"), "100% of cycles");
+
+    folder
+        .passes("merge whole --x accepted --y queueing_mean --y-range 2:2000 --y-scale log --x-range 0:0.5");
+    let shown = ticks(&folder, "whole/chosen-1.svg");
+    assert!(shown.contains(&1000.0) && shown.contains(&0.5) && !shown.contains(&1.0), "{shown:?}");
+    has(&folder.read("whole/latency.svg"), "accepted, packets per port per cycle");
+    has(&folder.passes(&format!("{SWEEP} --out whole --x fabric.fifo_depth")).err, "and 0 were made");
+    has(&folder.read("whole/latency.svg"), "load = 0.5");
+    folder.refuses(&format!("{SWEEP} --out x --y latency_men"), &["did you mean `latency_mean`"]);
+    folder.refuses("merge whole --y-range 0:9 --y-scale log", &["above 0"]);
+    folder.refuses("merge whole --x-range 3:1", &["LOW:HIGH"]);
+}

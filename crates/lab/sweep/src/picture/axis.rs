@@ -54,6 +54,47 @@ impl Axis {
         Self { scale, low, high, ticks: ticks.iter().copied().step_by(ticks.len().div_ceil(11)).collect() }
     }
 
+    /// From just `low` to `high`, with the round ticks between them.
+    pub fn spanning(low: f64, high: f64, scale: Scale) -> Self {
+        let within = |ticks: Vec<f64>| {
+            Vec::from_iter(
+                ticks.into_iter().filter(|&tick| low * (1.0 - 1e-9) <= tick && tick <= high * (1.0 + 1e-9)),
+            )
+        };
+        let ticks =
+            (scale != Scale::Linear).then(|| within(Self::fitting([low, high].into_iter(), scale).ticks));
+        Self {
+            scale,
+            low,
+            high,
+            ticks: ticks.filter(|ticks| ticks.len() > 1).unwrap_or_else(|| within(even_ticks(low, high))),
+        }
+    }
+
+    /// The value that lies a share of the way from one to another, as they are drawn.
+    pub fn between(&self, [from, to]: [f64; 2], share: f64) -> f64 {
+        if self.scale == Scale::Linear {
+            from + share * (to - from)
+        } else {
+            from * libm::pow(to / from, share)
+        }
+    }
+
+    /// The share of the way from one value to another at which the axis ends, if the second is beyond it.
+    pub fn exit(&self, [from, to]: [f64; 2]) -> f64 {
+        let (end, place) = (to.clamp(self.low, self.high), |value| self.place(value));
+        if end == to { 1.0 } else { (place(end) - place(from)) / (place(to) - place(from)) }
+    }
+
+    pub fn has(&self, value: f64) -> bool {
+        let slack = 1e-9 * (self.high - self.low);
+        (self.low - slack..=self.high + slack).contains(&value)
+    }
+
+    fn place(&self, value: f64) -> f64 {
+        if self.scale == Scale::Linear { value } else { libm::log(value) }
+    }
+
     /// From `low` to `high`, with no tick.
     pub fn bare(low: f64, high: f64) -> Self {
         Self { scale: Scale::Linear, low, high, ticks: Vec::new() }
@@ -81,7 +122,7 @@ impl Ranged for Axis {
     type ValueType = f64;
 
     fn map(&self, value: &f64, (start, end): (i32, i32)) -> i32 {
-        let place = |value: f64| if self.scale == Scale::Linear { value } else { libm::log(value) };
+        let place = |value: f64| self.place(value);
         let share = (place(value.clamp(self.low, self.high)) - place(self.low))
             / (place(self.high) - place(self.low));
         start + libm::round(share * f64::from(end - start)) as i32

@@ -6,7 +6,7 @@ use plotters::prelude::*;
 use plotters::style::text_anchor::{HPos, Pos, VPos};
 
 use super::axis::{Axis, Scale};
-use super::frame::{Area, Drawn, FONT, LETTER, colour, framed, label};
+use super::frame::{Area, Drawn, FONT, LETTER, Title, colour, framed, label};
 use crate::point::Estimate;
 use crate::table::rounded;
 
@@ -16,10 +16,12 @@ const LONGEST_NAME: usize = 34;
 /// A group of bars for each name, with a bar in it for each series.
 #[derive(Clone, Debug, Default)]
 pub struct Bars {
-    title: String,
+    title: Title,
     unit: String,
     groups: Vec<String>,
     series: Vec<(String, Vec<Estimate>)>,
+    /// The axis need not reach further.
+    longest: Option<f64>,
 }
 
 impl Bars {
@@ -30,7 +32,18 @@ impl Bars {
         groups: impl IntoIterator<Item = impl fmt::Display>,
     ) -> Self {
         let groups = groups.into_iter().map(|group| label(&group.to_string(), LONGEST_NAME)).collect();
-        Self { title: title.to_string(), unit: unit.to_string(), groups, series: Vec::new() }
+        Self { title: Title::new(title, ""), unit: unit.to_string(), groups, ..Self::default() }
+    }
+
+    /// With what was run, under its title.
+    pub fn of_run(mut self, run: impl fmt::Display) -> Self {
+        self.title.run = run.to_string();
+        self
+    }
+
+    /// With any bar that is far beyond `longest` cut off. It keeps its number.
+    pub(crate) fn cut_at(self, longest: Option<f64>) -> Self {
+        Self { longest, ..self }
     }
 
     /// Adds a value to each group; one that is not a number has no bar. An empty name has no key.
@@ -50,7 +63,13 @@ impl Bars {
 
     fn plot(&self, area: &Area<'_>) -> Drawn {
         let reach = |value: &Estimate| value.mean + value.ci95.unwrap_or(0.0);
-        let x = Axis::fitting(self.series.iter().flat_map(|(_, values)| values).map(reach), Scale::Linear);
+        let shown = |value: &Estimate| {
+            self.longest
+                .filter(|&most| value.mean > most)
+                .map_or(reach(value), |most| reach(value).min(1.5 * most))
+        };
+        let x = Axis::fitting(self.series.iter().flat_map(|(_, values)| values).map(shown), Scale::Linear);
+        let end = x.high;
         let y = Axis::bare(-self.pitch() * self.groups.len().max(1) as f64, 0.0);
         let names = LETTER * self.groups.iter().map(|name| name.chars().count() as u32).max().unwrap_or(0);
         let mut builder = ChartBuilder::on(area);
@@ -79,7 +98,13 @@ impl Bars {
                         BLACK,
                     ))?;
                 }
-                write(&rounded(value.mean, 3), (reach(value).max(0.0), middle), 5, HPos::Left)?;
+                let cut = if value.mean > end { "» " } else { "" };
+                write(
+                    &format!("{cut}{}", rounded(value.mean, 3)),
+                    (reach(value).max(0.0), middle),
+                    5,
+                    HPos::Left,
+                )?;
             }
         }
         Ok(())

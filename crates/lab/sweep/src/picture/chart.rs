@@ -6,7 +6,8 @@ use multiplus_testbench::Saturation::{self, Inconclusive, NotSaturated, Saturate
 use plotters::prelude::*;
 
 use super::axis::{Axis, Scale};
-use super::frame::{Area, Drawn, FONT, colour, framed, label};
+use super::frame::{Area, Drawn, FONT, Title, colour, framed, label};
+use crate::plotting::Span;
 use crate::point::Estimate;
 
 const HEIGHT: u32 = 330;
@@ -26,7 +27,8 @@ pub struct Mark {
 
 impl Mark {
     /// How to read the marks, for a caption.
-    pub const KEY: &str = "A hollow point is saturated, and a cross is inconclusive.";
+    pub const KEY: &str =
+        "A hollow point is saturated, a cross is inconclusive, and a triangle lies beyond the plot.";
 }
 
 impl From<(f64, f64)> for Mark {
@@ -72,19 +74,60 @@ impl Series {
     }
 }
 
+/// The highest of some latencies that a plot must show, unless all are saturated.
+pub(crate) fn ceiling(latencies: &[(f64, Saturation)]) -> Option<f64> {
+    /// One that is inconclusive is shown if it is within this factor of those that are sustained.
+    const REACH: f64 = 4.0;
+    let most = |kind, limit: f64| {
+        latencies
+            .iter()
+            .filter(|&&(latency, own)| own == kind && latency <= limit)
+            .map(|&(latency, _)| latency)
+            .reduce(f64::max)
+    };
+    let sustained = most(NotSaturated, f64::INFINITY);
+    sustained
+        .into_iter()
+        .chain(most(Inconclusive, sustained.map_or(f64::INFINITY, |most| REACH * most)))
+        .reduce(f64::max)
+}
+
+/// The part of the line between two marks that is on the plot, if either of them is.
+fn clipped(pair: &[&Mark], [x, y]: &[Axis; 2]) -> Option<[(f64, f64); 2]> {
+    let is_on = |mark: &Mark| x.has(mark.x) && y.has(mark.y.mean);
+    let [from, to] = if is_on(pair[0]) { [pair[0], pair[1]] } else { [pair[1], pair[0]] };
+    let (xs, ys) = ([from.x, to.x], [from.y.mean, to.y.mean]);
+    let share = x.exit(xs).min(y.exit(ys));
+    is_on(from).then(|| [(xs[0], ys[0]), (x.between(xs, share), y.between(ys, share))])
+}
+
 /// Values that an axis cannot show, such as zero on a logarithmic one, are left out.
 #[derive(Clone, Debug, Default)]
 pub struct Chart {
-    title: String,
+    title: Title,
     labels: [String; 2],
     scales: [Scale; 2],
+    spans: [Option<Span>; 2],
+    /// y need not reach beyond the [`ceiling`] of its marks.
+    fits_the_sustained: bool,
     series: Vec<Series>,
 }
 
 impl Chart {
     /// The labels of the axes should give their units.
     pub fn new(title: impl fmt::Display, x: impl fmt::Display, y: impl fmt::Display) -> Self {
-        Self { title: title.to_string(), labels: [x.to_string(), y.to_string()], ..Self::default() }
+        Self { title: Title::new(title, ""), labels: [x.to_string(), y.to_string()], ..Self::default() }
+    }
+
+    /// With what was run, under its title.
+    pub fn of_run(mut self, run: impl fmt::Display) -> Self {
+        self.title.run = run.to_string();
+        self
+    }
+
+    /// For latencies: with y fitted to those that are sustained, since a saturated one only tells how long its run was.
+    pub fn fitting_the_sustained(self) -> Self {
+        Self { fits_the_sustained: true, ..self }
     }
 
     /// With x logarithmic, and ticks at powers of two.
@@ -108,23 +151,38 @@ impl Chart {
         self
     }
 
-    /// With y logarithmic if it spans a wide range, and x too if its values are spaced that way.
-    pub(crate) fn with_fitting_scales(self) -> Self {
-        let sorted = |value: fn(&Mark) -> f64| {
-            let mut values: Vec<f64> =
-                self.series.iter().flat_map(|series| &series.marks).map(value).collect();
+    fn marks(&self) -> impl Iterator<Item = &Mark> {
+        self.series.iter().flat_map(|series| &series.marks)
+    }
+
+    /// No higher mark has a say in the axis.
+    fn highest(&self) -> f64 {
+        let heights = Vec::from_iter(self.marks().map(|mark| (mark.y.mean, mark.saturation)));
+        ceiling(&heights).filter(|_| self.fits_the_sustained).unwrap_or(f64::INFINITY)
+    }
+
+    /// With the ends and scales that are given. By default y is logarithmic if it spans a wide range, and x if its
+    /// values are spaced that way.
+    pub(crate) fn with_axes(self, spans: [Option<Span>; 2], logarithmic: [Option<bool>; 2]) -> Self {
+        let sorted = |value: fn(&Mark) -> f64, most: f64| {
+            let mut values: Vec<f64> = self.marks().map(value).filter(|&value| value <= most).collect();
             values.sort_by(f64::total_cmp);
             values.dedup();
             values
         };
-        let spans = |values: &[f64], ratio: f64| matches!(*values, [low, .., high] if low > 0.0 && high >= ratio * low);
-        let (xs, ys) = (sorted(|mark| mark.x), sorted(|mark| mark.y.mean));
-        let x = match spans(&xs, 16.0) && xs[xs.len() / 2] <= xs[xs.len() - 1] / 4.0 {
+        let is_wide = |values: &[f64], ratio: f64| matches!(*values, [low, .., high] if low > 0.0 && high >= ratio * low);
+        let (xs, ys) = (sorted(|mark| mark.x, f64::INFINITY), sorted(|mark| mark.y.mean, self.highest()));
+        let is_log = |axis: usize, fits: bool| logarithmic[axis].unwrap_or(fits && spans[axis].is_none());
+        let x = match is_log(0, is_wide(&xs, 16.0) && xs[xs.len() / 2] <= xs[xs.len() - 1] / 4.0) {
             true if xs.iter().all(|&x| x.fract() == 0.0 && (x as u64).is_power_of_two()) => Scale::Doubling,
             true => Scale::Log,
             false => Scale::Linear,
         };
-        Self { scales: [x, if spans(&ys, 25.0) { Scale::Log } else { Scale::Linear }], ..self }
+        Self {
+            scales: [x, if is_log(1, is_wide(&ys, 25.0)) { Scale::Log } else { Scale::Linear }],
+            spans,
+            ..self
+        }
     }
 
     fn colour(&self, index: usize) -> RGBColor {
@@ -133,13 +191,21 @@ impl Chart {
 
     fn plot(&self, area: &Area<'_>) -> Drawn {
         let can_show = |mark: &&Mark| self.scales[0].can_show(mark.x) && self.scales[1].can_show(mark.y.mean);
-        let all = || self.series.iter().flat_map(|series| &series.marks).filter(can_show);
-        let heights = all().flat_map(|mark| [mark.y.mean, mark.y.mean + mark.y.ci95.unwrap_or(0.0)]);
-        let (x, y) =
-            (Axis::fitting(all().map(|mark| mark.x), self.scales[0]), Axis::fitting(heights, self.scales[1]));
+        let (all, highest) = (|| self.marks().filter(can_show), self.highest());
+        let heights = all().flat_map(|mark| match mark.y {
+            // Some room above the others shows that its curve goes on.
+            Estimate { mean, .. } if mean > highest => [mean.min(1.2 * highest); 2],
+            Estimate { mean, ci95 } => [mean, mean + ci95.unwrap_or(0.0)],
+        });
+        let given =
+            |axis: usize| self.spans[axis].map(|span| Axis::spanning(span.low, span.high, self.scales[axis]));
+        let axes = [
+            given(0).unwrap_or_else(|| Axis::fitting(all().map(|mark| mark.x), self.scales[0])),
+            given(1).unwrap_or_else(|| Axis::fitting(heights, self.scales[1])),
+        ];
         let mut builder = ChartBuilder::on(area);
         builder.margin(8).margin_right(24).x_label_area_size(42).y_label_area_size(70);
-        let mut chart = builder.build_cartesian_2d(x, y)?;
+        let mut chart = builder.build_cartesian_2d(axes[0].clone(), axes[1].clone())?;
         let mut mesh = chart.configure_mesh();
         mesh.x_desc(label(&self.labels[0], 70)).y_desc(label(&self.labels[1], 46));
         mesh.bold_line_style(RGBColor(228, 231, 235)).label_style(FONT).axis_desc_style(FONT).draw()?;
@@ -153,17 +219,33 @@ impl Chart {
                     .draw_series([Polygon::new(marks.iter().map(at).collect::<Vec<_>>(), colour.filled())])?;
                 continue;
             }
-            if series.is_dashed {
+            if series.is_dashed && marks.iter().all(|mark| axes[1].has(mark.y.mean)) {
                 chart.draw_series(DashedLineSeries::new(marks.iter().map(at), 7, 5, line))?;
                 continue;
             }
             for pair in marks.windows(2) {
+                let Some(ends) = clipped(pair, &axes) else { continue };
                 match pair.iter().any(|mark| mark.saturation != NotSaturated) {
-                    true => chart.draw_series(DashedLineSeries::new(pair.iter().map(at), 3, 4, thin))?,
-                    false => chart.draw_series(LineSeries::new(pair.iter().map(at), line))?,
+                    _ if series.is_dashed => chart.draw_series(DashedLineSeries::new(ends, 7, 5, line))?,
+                    true => chart.draw_series(DashedLineSeries::new(ends, 3, 4, thin))?,
+                    false => chart.draw_series(LineSeries::new(ends, line))?,
                 };
             }
-            for mark @ &&Mark { x, y: Estimate { mean, ci95 }, saturation } in &marks {
+            for mark @ &&Mark { x, y: Estimate { mean, ci95 }, saturation } in
+                marks.iter().filter(|mark| axes[0].has(mark.x) && !series.is_dashed)
+            {
+                if !axes[1].has(mean) {
+                    let tip = if mean > axes[1].high { -5 } else { 5 };
+                    let (corners, fill) = (
+                        vec![(-4, -tip / 2), (0, tip), (4, -tip / 2), (-4, -tip / 2)],
+                        if saturation == Saturated { WHITE } else { colour },
+                    );
+                    let triangle = Polygon::new(corners.clone(), fill.filled());
+                    chart.draw_series([EmptyElement::at(at(mark))
+                        + triangle
+                        + PathElement::new(corners, thin)])?;
+                    continue;
+                }
                 let dot = |fill: RGBColor| [fill.filled(), thin].map(|style| Circle::new(at(mark), 3, style));
                 match saturation {
                     Inconclusive => _ = chart.draw_series([Cross::new(at(mark), 4, line)])?,
@@ -174,7 +256,7 @@ impl Chart {
                 let ends = ci95.into_iter().flat_map(|half| [mean - half, mean + half]);
                 chart.draw_series(ends.clone().map(|end| PathElement::new([(x, mean), (x, end)], thin)))?;
                 let cap = |end| EmptyElement::at((x, end)) + PathElement::new([(-4, 0), (5, 0)], thin);
-                chart.draw_series(ends.map(cap))?;
+                chart.draw_series(ends.filter(|&end| axes[1].has(end)).map(cap))?;
             }
         }
         Ok(())

@@ -4,7 +4,7 @@ use std::fmt::{self, Display, Formatter};
 
 use multiplus_route::{Cube, Link, SwitchId};
 
-use super::frame::WIDTH;
+use super::frame::{RUN_ROW, Title, WIDTH};
 use crate::page::escaped;
 
 /// A larger network is drawn as bands of lines, since its links could not be told apart.
@@ -39,11 +39,13 @@ impl Shade {
 
 #[derive(Clone, Debug)]
 pub(crate) struct CubePicture {
-    pub title: String,
+    pub title: Title,
     pub cube: Cube,
     pub shade: Shade,
     /// By [`Cube::link_number`].
     pub shares: Vec<f64>,
+    /// The share that gets the darkest colour.
+    pub scale: f64,
 }
 
 fn text(out: &mut Formatter<'_>, (x, y): (f64, f64), anchor: &str, words: impl Display) -> fmt::Result {
@@ -53,12 +55,6 @@ fn text(out: &mut Formatter<'_>, (x, y): (f64, f64), anchor: &str, words: impl D
 impl CubePicture {
     fn height(&self) -> f64 {
         (self.cube.ports() as f64 * 36.0).min(if self.cube.ports() < 64 { 520.0 } else { 768.0 })
-    }
-
-    /// The share that gets the darkest colour: the least round one that none exceeds.
-    fn full_scale(&self) -> f64 {
-        let most = self.shares.iter().copied().fold(0.0, f64::max);
-        [0.05, 0.1, 0.2, 0.5].into_iter().find(|&scale| most <= scale).unwrap_or(1.0)
     }
 
     fn stage_x(&self, stage: usize) -> f64 {
@@ -168,21 +164,27 @@ impl CubePicture {
 
 impl Display for CubePicture {
     fn fmt(&self, out: &mut Formatter<'_>) -> fmt::Result {
-        let (height, scale) = (TOP + self.height() + 10.0, self.full_scale());
+        let (lines, scale) = (self.title.lines(), self.scale);
+        let drop = f64::from(RUN_ROW) * lines.len() as f64;
+        let height = drop + TOP + self.height() + 10.0;
         writeln!(
             out,
             "<svg width=\"{WIDTH}\" height=\"{height}\" viewBox=\"0 0 {WIDTH} {height}\" xmlns=\"http://www.w3.org/2000/svg\" \
              font-family=\"sans-serif\" font-size=\"12\" stroke-linecap=\"round\">\n\
              <rect width=\"100%\" height=\"100%\" fill=\"#fff\"/>\n\
              <text x=\"12\" y=\"20\" font-size=\"14.5\" font-weight=\"bold\">{}</text>",
-            escaped(&self.title)
+            escaped(&self.title.what)
         )?;
+        for (line, y) in lines.iter().zip((37..).step_by(RUN_ROW as usize)) {
+            writeln!(out, "<text x=\"12\" y=\"{y}\" fill=\"#57606a\">{}</text>", escaped(line))?;
+        }
+        writeln!(out, "<g transform=\"translate(0 {drop})\">")?;
         if self.cube.ports() > MOST_PORTS_DRAWN {
             self.draw_bands(out, scale)?
         } else {
             self.draw_links(out, scale)?
         }
         self.draw_labels(out, scale)?;
-        writeln!(out, "</svg>")
+        writeln!(out, "</g>\n</svg>")
     }
 }

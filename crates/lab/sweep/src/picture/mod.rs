@@ -8,6 +8,8 @@ mod frame;
 mod stack;
 
 pub use bars::Bars;
+pub(crate) use chart::ceiling;
 pub use chart::{Chart, Mark, Series};
 pub(crate) use cube::{CubePicture, Shade};
+pub(crate) use frame::Title;
 pub(crate) use stack::Stack;

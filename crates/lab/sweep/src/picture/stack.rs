@@ -6,7 +6,7 @@ use plotters::prelude::*;
 use plotters::style::text_anchor::{HPos, Pos, VPos};
 
 use super::axis::{Axis, Scale};
-use super::frame::{Area, Drawn, FONT, LETTER, colour, framed, label};
+use super::frame::{Area, Drawn, FONT, LETTER, Title, colour, framed, label};
 
 const HEIGHT: u32 = 300;
 /// About the width of the plot, in pixels.
@@ -15,7 +15,7 @@ const ROOM: usize = 490;
 /// A column for each name, with a part in it from each layer.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Stack {
-    pub title: String,
+    pub title: Title,
     /// Those of the axes.
     pub labels: [String; 2],
     pub columns: Vec<String>,
@@ -31,10 +31,15 @@ impl Stack {
         self.layers[..layers].iter().filter_map(|(.., values)| values.get(column)).sum()
     }
 
+    /// How high its axis must reach. Parts that were rounded may add up to a little over the whole.
+    pub fn top(&self) -> f64 {
+        (0..self.columns.len()).map(|column| self.height(column, self.layers.len())).fold(0.0, f64::max)
+            * (1.0 - 1e-3)
+    }
+
     fn plot(&self, area: &Area<'_>) -> Drawn {
         let count = self.columns.len().max(1);
-        let tops = (0..count).map(|column| self.height(column, self.layers.len()) * (1.0 - 1e-3));
-        let y = Axis::fitting(tops.chain([self.least_top]), Scale::Linear);
+        let y = Axis::fitting([self.top(), self.least_top].into_iter(), Scale::Linear);
         let mut builder = ChartBuilder::on(area);
         builder.margin(8).margin_right(24).x_label_area_size(42).y_label_area_size(70);
         let mut chart = builder.build_cartesian_2d(Axis::bare(0.0, count as f64), y)?;
