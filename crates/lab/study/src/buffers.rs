@@ -122,7 +122,9 @@ impl Experiment<'_> {
     fn one_switch(&mut self, page: &mut Page) -> Result<(), Stop> {
         /// A switch takes a cycle to route each message of 4 packets.
         const LINK_RATE: f64 = 4.0 / 5.0;
-        let points = self.compare(vec![self.at(2, &CASES[0], 256, 1.0)])?.concat();
+        let (keys, switch) = self.at(2, &CASES[0], 256, 1.0);
+        // One switch costs little, and in a quick run chance would decide the verdict.
+        let points = self.compare(vec![(keys, switch.set("traffic.cycles", 40_000))])?.concat();
         let shares: Vec<f64> = points.iter().map(|point| accepted(point).mean / LINK_RATE).collect();
         page.claim(
             "The paper's switch is not output-queued: it blocks at the head of the line, as input FIFOs do",
