@@ -64,7 +64,9 @@ impl Story {
         self.title(format!("{from} to {to}: stage {}, switch {}", switch.stage, switch.index));
         let shown: &[&str] = if is_roomy { &["message", "field", "data"] } else { &["message"] };
         self.add_link(&block, &format!("in_{input}"), shown);
-        self.add(&block, &own, if is_roomy { &["state", "fifo_count"] } else { &["fifo_count"] });
+        self.add(&block, &own, if is_roomy { &["state"] } else { &[] });
+        let buffer = if plan.variant.is_some() { format!("input_{input}.") } else { own.clone() };
+        self.add(&block, &buffer, &["fifo_count"]);
         self.add_wires(&block, &own, if is_roomy { &["owner"] } else { &["state", "owner"] });
         let gates = [
             (plan.switching.reserves(), "reservation_state"),
