@@ -46,7 +46,7 @@ impl Files {
         Ok(take(&copy))
     }
 
-    /// The bytes of a binary file of at most `limit_mib`, just as they are.
+    /// The bytes of a binary file of at most `limit_mib`, just as they are unless its name ends in `.gz`.
     pub fn bytes(&self, path: &Path, limit_mib: u64) -> Result<Arc<Vec<u8>>, Error> {
         self.fetch(path, || read_bytes(path, limit_mib, false))
     }
@@ -102,7 +102,9 @@ fn read_bytes(path: &Path, limit_mib: u64, is_text: bool) -> Result<Vec<u8>, Err
         return Err(too_large());
     }
     let mut file = BufReader::new(file);
-    let is_packed = is_text && file.fill_buf().map_err(unreadable)?.starts_with(&GZIP_MARK);
+    // Bytes of any other name may begin like gzip by chance.
+    let may_be_packed = is_text || path.extension().is_some_and(|ending| ending.eq_ignore_ascii_case("gz"));
+    let is_packed = may_be_packed && file.fill_buf().map_err(unreadable)?.starts_with(&GZIP_MARK);
     let file: Box<dyn Read> = if is_packed { Box::new(MultiGzDecoder::new(file)) } else { Box::new(file) };
     // A pipe has no size, and the wrong file is refused before a gigabyte of it is read.
     let (mut file, mut bytes) = (file.take(limit + 1), Vec::with_capacity(size as usize));

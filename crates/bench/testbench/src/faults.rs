@@ -281,6 +281,7 @@ impl Injector {
 
     /// Counts the packets that cross, once those disturbances are on the wires.
     pub fn note_crossings(&mut self, side: Side, fabric: &Fabric) {
+        self.forces.note_offers(side, fabric);
         for link in self.visited.drain(..).filter(|&link| fabric.sent(link).crosses()) {
             let carried = &mut self.links[side as usize][fabric.cube().link_number(link)];
             (carried.packets, carried.flips) = (carried.packets + 1, None);

@@ -210,9 +210,17 @@ impl Testbench {
         self.hear(before);
     }
 
-    /// Takes what replaced blocks have said since cycle `before`, and then judges the properties.
+    /// Takes what forces have broken and what replaced blocks have said since cycle `before`, and then judges the
+    /// properties.
     #[inline]
     fn hear(&mut self, before: Cycle) {
+        if let Some((side, link)) = self.injector.forces.withdrawn
+            && !matches!(self.ending, Some(Ending::Violation(_)))
+        {
+            let detail = format_args!("a forced `valid` on {link} falls before the packet is taken");
+            let violation = Violation::boxed(Rule::LinkHold, &self.plan.names(side).sender(link), detail);
+            self.ending = Some(Ending::Violation(violation.at(self.now)));
+        }
         if let Some(hearing) = &self.hearing {
             hearing.amend(&mut self.ending, [before, self.now]);
         }

@@ -89,9 +89,12 @@ impl Whole<'_> {
             let (percent, cap) = (rounded(goal.precision.percent(), 6), plan.seeds);
             let loose = (0..plan.points()).filter(|&point| self.is_precise(point) == Some(false)).count();
             let outcome = match loose {
+                0 if (0..plan.points()).any(|point| self.is_precise(point).is_none()) => {
+                    "A point whose `precise` is empty has no latency to judge.".into()
+                }
                 0 => "No point fell short of that.".into(),
                 _ => format!(
-                    "{loose} of {} points fell short, and have `precise` false; --max-seeds sets the cap.",
+                    "{loose} of {} points fell short, and have `precise` false; sweep into a new folder with a higher --max-seeds.",
                     plan.points()
                 ),
             };

@@ -122,10 +122,10 @@ impl TestArgs {
             let lab = Lab::new(workers, false);
             let (mut ledger, counterexample) = search.run(&lab, self.results.coverage.is_some())?;
             let inputs = [search.inputs(), self.properties.clone()].concat();
+            let usual = self.out.join("counterexample.toml");
             if let Some(text) = counterexample {
                 batch::prepare(&self.out)?;
-                let (mut outputs, usual) =
-                    (Outputs::new(inputs.iter().map(PathBuf::as_path)), self.out.join("counterexample.toml"));
+                let mut outputs = Outputs::new(inputs.iter().map(PathBuf::as_path));
                 let file =
                     companions::write_sealed(&mut outputs, &usual, companions::Seal::TOML, |_| text.clone())?;
                 outputs.commit()?;
@@ -142,6 +142,8 @@ impl TestArgs {
                     Ok((scenario.clone(), blocks.clone(), file.with_extension("vcd")))
                 })?;
                 ledger.cases.push(case);
+            } else if usual.exists() {
+                note(format_args!("{} is from an earlier search", usual.display()));
             }
             // After a failure the search has been cut short, so it says nothing about triggers.
             ledger.close(ledger.score().1 == 0);

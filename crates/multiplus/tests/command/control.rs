@@ -1,5 +1,7 @@
 //! `[[force]]`, `[[memory]]` and `--dump-memory`.
 
+use std::io::Read;
+
 use crate::rig::{Folder, has};
 use crate::waves::Waves;
 
@@ -52,6 +54,25 @@ fn monitors_judge_what_follows() {
 }
 
 #[test]
+fn a_forced_offer_must_be_held_too() {
+    let full =
+        "fabric = { ports = 2, fifo_depth = 4, messages = [{ at = 0, from = 0, to = 0, packets = 4 }] }";
+    let stalled = "[[force]]\nsignal = 'fabric.stage_0.switch_0.out_0_ready'\nvalue = 0\nuntil = 300";
+    let offer =
+        "[[force]]\nsignal = 'fabric.stage_0.switch_0.in_0_valid'\nvalue = 1\nfrom = 100\nuntil = 103";
+    let folder = Folder::new();
+    folder.write("a.toml", format!("{full}\n{stalled}\n{offer}"));
+    let violation = &folder.ends(1, "run a.toml --json").json()["violation"];
+    assert_eq!((&violation["rule"], &violation["cycle"]), (&"link-hold".into(), &103.into()));
+}
+
+#[test]
+fn a_force_after_the_end_is_not_checked() {
+    let folder = forced("cluster_0.data_bus.ack", "0", "from = 100000");
+    has(&folder.passes("run a.toml").out, "not checked: the force on `cluster_0.data_bus.ack`");
+}
+
+#[test]
 fn a_force_that_cannot_apply_is_refused_at_its_line() {
     for (signal, value, words) in [
         ("cluster_0.data_bus.akc", "0", ["a.toml:5", "cluster_0.data_bus.ack"]),
@@ -77,10 +98,17 @@ fn preloaded(keys: &str, file: (&str, &[u8])) -> Folder {
 #[test]
 fn every_form_of_preload_gives_the_same_bytes() {
     let bytes = [0x1f, 0x8b, 0, 0x33, 0x44, 0x55, 0x66, 0x77];
+    let packed = |bytes: &[u8]| {
+        let mut all = Vec::new();
+        flate2::read::GzEncoder::new(bytes, Default::default()).read_to_end(&mut all).unwrap();
+        all
+    };
     for (keys, file) in [
         ("offset = 0x100\ndata = '1f8b0033 44556677'", ("unused", &[][..])),
         ("offset = 0x100\nfile = 'a.bin'", ("a.bin", &bytes)),
         ("offset = 0x100\nfile = 'a'\nformat = 'binary'", ("a", &bytes)),
+        ("offset = 0x100\nfile = 'a.bin.gz'", ("a.bin.gz", &packed(&bytes))),
+        ("file = 'a.hex.GZ'", ("a.hex.GZ", &packed(b"@20 1f8b003344556677"))),
         ("file = 'a.hex'", ("a.hex", b"@100 1f 8b 0 33 // four\n44 55 /* and\n */ 66 77")),
         (
             "offset = 0xf8\nfile = 'A.MEM'",

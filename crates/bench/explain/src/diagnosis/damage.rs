@@ -128,8 +128,14 @@ impl<'a> DamageWatch<'a> {
             let change = Change {
                 cycle: bench.cycle(),
                 link: link.to_string(),
-                sender: names.sender(link),
-                receiver: names.receiver(link),
+                sender: match (names.machine, link.level) {
+                    (None, 0) => format!("the source of port {}", link.line),
+                    _ => names.sender(link),
+                },
+                receiver: match names.machine {
+                    None if link.level == names.cube.stages() => format!("the sink of port {}", link.line),
+                    _ => names.receiver(link),
+                },
                 packet,
                 field: Field::at(packet.into(), origin.has_preamble()).name(),
                 expected: names.packet(sent.packet).to_string(),

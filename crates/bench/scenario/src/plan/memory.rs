@@ -69,11 +69,12 @@ impl Preload {
 }
 
 fn read(given: &Memory, at: Place<'_>, name: &str, room: usize) -> Checked<(PathBuf, readmemh::Runs)> {
-    let (place, ending) = (at.key("file"), name.rsplit_once('.').unwrap_or_default().1.to_lowercase());
+    let (place, lower) = (at.key("file"), name.to_lowercase());
+    let ending = lower.trim_end_matches(".gz").rsplit_once('.').unwrap_or_default().1;
     let format = match given.format {
         Some(format) => format,
-        None if BINARY.contains(&&*ending) => ImageFormat::Binary,
-        None if READMEMH.contains(&&*ending) || given.word_bytes.is_some() => ImageFormat::Readmemh,
+        None if BINARY.contains(&ending) => ImageFormat::Binary,
+        None if READMEMH.contains(&ending) || given.word_bytes.is_some() => ImageFormat::Readmemh,
         None => {
             return Err(place.error(format_args!(
                 "{} could be binary or text; end it in .bin or .hex, or set `format` to \"binary\" or \"readmemh\"",

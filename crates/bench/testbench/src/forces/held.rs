@@ -32,6 +32,10 @@ pub(crate) struct Forces {
     links: Vec<(Side, Link, Option<Disturbance>)>,
     /// The blocks that have been.
     blocks: Vec<usize>,
+    /// The links on which a forced `valid` offers a packet that has not been taken.
+    offers: Vec<(Side, Link)>,
+    /// One on which such an offer has ended. The link's monitor sees only what the sender drives.
+    pub withdrawn: Option<(Side, Link)>,
 }
 
 impl Forces {
@@ -95,6 +99,23 @@ impl Forces {
             }
             changes.retain(|(changed, _)| changed != link);
             changes.extend((laid.replace(new) != Some(new)).then_some((*link, new)));
+        }
+    }
+
+    /// Looks at a network once they have been laid over it.
+    pub fn note_offers(&mut self, side: Side, fabric: &Fabric) {
+        for &(_, link, laid) in self.links.iter().filter(|(own, ..)| *own == side) {
+            let (seen, valid) = (fabric.received(link), laid.and_then(|laid| laid.valid));
+            let was_offered = self.offers.extract_if(.., |own| *own == (side, link)).count() > 0;
+            if was_offered && valid.is_none() && !seen.valid {
+                self.withdrawn.get_or_insert((side, link));
+            }
+            let is_forced = |hold: &Hold| {
+                matches!(hold.wire, Wire::Valid(.., true)) && hold.wire.link() == Some((side, link))
+            };
+            if seen.valid && !seen.ready && self.active.iter().any(is_forced) {
+                self.offers.push((side, link));
+            }
         }
     }
 

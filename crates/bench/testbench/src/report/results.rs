@@ -116,6 +116,8 @@ pub struct Report {
     is_open_loop: bool,
     measurement: Option<Measurement>,
     faults: Vec<FaultAccount>,
+    /// The signals of the scenario's forces that the run did not reach.
+    late_forces: Vec<String>,
     replaced: Vec<String>,
     waivers: Vec<Waiver>,
 }
@@ -140,6 +142,9 @@ impl Report {
             properties: Vec::new(),
             results,
             faults,
+            late_forces: Vec::from_iter(
+                plan.forces.iter().filter(|own| own.cycles.start >= cycles).map(|own| own.signal.clone()),
+            ),
             replaced: Vec::new(),
             waivers: Vec::new(),
         }
@@ -215,8 +220,8 @@ impl Report {
         &self.properties
     }
 
-    /// Each expectation that was never compared, each fault that never hit, and each assertion that never
-    /// triggered. A pass says nothing about these.
+    /// Each expectation that was never compared, each fault that never hit, each force that never began, and each
+    /// assertion that never triggered. A pass says nothing about these.
     pub fn not_checked(&self) -> Vec<String> {
         let expectations = self.machine().into_iter().flat_map(|machine| machine.unchecked.iter().cloned());
         let missed = self.faults.iter().filter(|account| account.hits == 0);
@@ -229,6 +234,7 @@ impl Report {
         expectations
             .chain(idle.map(|own| format!("the assertion `{}`, since it {}", own.name, why(own))))
             .chain(missed.map(|account| format!("the fault `{}`, since it never hit", account.fault)))
+            .chain(self.late_forces.iter().map(|name| format!("the force on `{name}`, since it never began")))
             .collect()
     }
 
