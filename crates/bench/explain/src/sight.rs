@@ -2,7 +2,6 @@
 
 use std::fmt::Display;
 
-use multiplus_check::Names;
 use multiplus_machine::{BusId, MasterId, Side};
 use multiplus_route::{Link, SwitchId};
 use multiplus_scenario::plan::{Hardware, Plan};
@@ -29,21 +28,20 @@ pub(crate) enum Spot {
 impl Spot {
     /// Its place in a waveform's hierarchy.
     pub fn name(self, plan: &Plan) -> String {
-        let (clusters, topology) = match &plan.hardware {
-            Hardware::Machine(machine) => (Some(machine.config.clusters), None),
-            Hardware::Fabric(fabric) => (None, fabric.topology.as_ref()),
+        let topology = match &plan.hardware {
+            Hardware::Machine(_) => None,
+            Hardware::Fabric(fabric) => fabric.topology.as_ref(),
         };
-        let names = |side| Names { cube: plan.cube(), machine: clusters.map(|clusters| (side, clusters)) };
         match self {
             Self::Master(master) => master.path(),
             Self::Memory(master) => format!("{}.memory", master.path()),
             Self::Bus(bus) => bus.path(),
             Self::Interface(bus) => bus.interface_path(),
             Self::Port(port) => format!("port {port}"),
-            Self::Network(side) => names(side).network(),
-            Self::Switch(side, switch) => names(side).switch(switch),
-            Self::Sender(side, link) => names(side).sender(link),
-            Self::Receiver(side, link) => names(side).receiver(link),
+            Self::Network(side) => plan.names(side).network(),
+            Self::Switch(side, switch) => plan.names(side).switch(switch),
+            Self::Sender(side, link) => plan.names(side).sender(link),
+            Self::Receiver(side, link) => plan.names(side).receiver(link),
             Self::Topology => topology.map_or("", |other| other.outline().name).into(),
         }
     }

@@ -34,10 +34,8 @@ impl UsageWatch {
         let ratio = bench.clock_phase().1 as Cycle;
         let warmup = bench.plan().period().and_then(|period| period.warmup);
         let window = ratio * warmup.unwrap_or(0)..NEVER;
-        let counts = |(fabric, side): (&Fabric, Side)| {
-            let name = if bench.machine().is_some() { side.network_path() } else { "fabric".into() };
-            NetworkCounts::new(name, fabric, window.start)
-        };
+        let counts =
+            |(fabric, side)| NetworkCounts::new(bench.plan().names(side).network(), fabric, window.start);
         let networks: Vec<_> = networks(bench).zip(Side::BOTH).map(counts).collect();
         let buses = vec![
             BusCounts::new(window.start);

@@ -13,7 +13,6 @@ mod study;
 mod switching;
 
 pub use multiplus_sweep::{
-    Document, Plotting, Precision, Results, Shard, Share, Span, Stop, Sweep, Workers, merge, merge_plotted,
-    run_report, run_report_with,
+    Document, Plotting, Precision, Results, Shard, Share, Span, Stop, Sweep, Workers, merge, run_report,
 };
 pub use study::{Findings, Study};

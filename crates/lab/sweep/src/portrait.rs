@@ -335,11 +335,6 @@ fn what_was_run(scenario: &Scenario, bench: &Testbench) -> String {
     format!("{name} on {size}{settings}; seed {}", scenario.seed())
 }
 
-/// The report of a run that is over: `report.html`, and then each figure as SVG.
-pub fn run_report(scenario: &Scenario, bench: &Testbench, usage: Option<&Usage>) -> Vec<Document> {
-    run_report_with(scenario, bench, usage, None)
-}
-
 fn draw_split(split: &LatencySplit, run: &str, page: &mut Page) {
     let (by, groups) = (split.by.name(), &split.groups);
     let title = format!("Mean latency by {by}");
@@ -378,8 +373,8 @@ fn draw_split(split: &LatencySplit, run: &str, page: &mut Page) {
     );
 }
 
-/// The same, with its latency split into groups.
-pub fn run_report_with(
+/// The report of a run that is over: `report.html`, and then each figure as SVG.
+pub fn run_report(
     scenario: &Scenario,
     bench: &Testbench,
     usage: Option<&Usage>,

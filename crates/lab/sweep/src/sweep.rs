@@ -267,12 +267,7 @@ fn reopen(
 }
 
 /// The results of the shards in `folders`, which `out` is made ready for.
-pub fn merge(folders: &[PathBuf], out: &Path) -> Result<Results, Error> {
-    merge_plotted(folders, out, &Plotting::default())
-}
-
-/// The same, with the axes of its plots chosen.
-pub fn merge_plotted(folders: &[PathBuf], out: &Path, plotting: &Plotting) -> Result<Results, Error> {
+pub fn merge(folders: &[PathBuf], out: &Path, plotting: &Plotting) -> Result<Results, Error> {
     let first = folders.first().ok_or_else(|| Error::new("merge", "there is no folder to merge"))?;
     let (plan, mut runs) = (store::read_plan(first)?, Runs::default());
     check_names(&plan, plotting)?;

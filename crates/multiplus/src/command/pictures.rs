@@ -71,7 +71,7 @@ impl Pictures {
         self.table.into_iter().zip(&usage).try_for_each(|(file, usage)| file.write(&usage.to_csv()))?;
         if let Some(page) = self.page {
             let mut documents =
-                multiplus_study::run_report_with(scenario, bench, usage.as_ref(), split.as_ref()).into_iter();
+                multiplus_study::run_report(scenario, bench, usage.as_ref(), split.as_ref()).into_iter();
             let (_, mut html) = documents.next().unwrap_or_default();
             if let Some(folder) = &self.plots {
                 for (name, svg) in documents {

@@ -134,7 +134,7 @@ pub fn merge(args: &MergeArgs) -> Result<Verdict, Failure> {
         (Some(out), _) | (None, [out]) => out,
         _ => return Err(Error::new("merge", "several folders need --out DIR, for the results").into()),
     };
-    conclude(&multiplus_study::merge_plotted(&args.folders, out, &args.axes.plotting())?, out, "SCENARIO")
+    conclude(&multiplus_study::merge(&args.folders, out, &args.axes.plotting())?, out, "SCENARIO")
 }
 
 fn conclude(results: &Results, folder: &Path, scenario: &str) -> Result<Verdict, Failure> {

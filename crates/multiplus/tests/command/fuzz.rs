@@ -209,7 +209,9 @@ fn stored_sweeps() {
                 if bytes[0] == b'0' + file as u8 { &bytes[1..] } else { texts[file].as_bytes() },
             );
         }
-        merge(&[folder.path("")], &folder.path("")).inspect_err(|error| assert!(is_plain(error))).is_ok()
+        merge(&[folder.path("")], &folder.path(""), &Default::default())
+            .inspect_err(|error| assert!(is_plain(error)))
+            .is_ok()
     });
 }
 

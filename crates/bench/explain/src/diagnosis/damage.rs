@@ -128,14 +128,8 @@ impl<'a> DamageWatch<'a> {
             let change = Change {
                 cycle: bench.cycle(),
                 link: link.to_string(),
-                sender: match (names.machine, link.level) {
-                    (None, 0) => format!("the source of port {}", link.line),
-                    _ => names.sender(link),
-                },
-                receiver: match names.machine {
-                    None if link.level == names.cube.stages() => format!("the sink of port {}", link.line),
-                    _ => names.receiver(link),
-                },
+                sender: sender(names, link),
+                receiver: receiver(names, link),
                 packet,
                 field: Field::at(packet.into(), origin.has_preamble()).name(),
                 expected: names.packet(sent.packet).to_string(),
@@ -182,12 +176,26 @@ impl<'a> DamageWatch<'a> {
             from,
             to,
             reached,
-            sender: names.machine.map_or(format!("the source of port {from}"), |_| {
-                names.sender(Link { level: 0, line: from })
-            }),
+            sender: sender(names, Link { level: 0, line: from }),
             path: names.cube.path(from, reached.unwrap_or(to)).map(|hop| names.switch(hop.switch)).collect(),
             changes: Vec::new(),
         }
+    }
+}
+
+/// A bare fabric's sources are no blocks, so `names` would give the switch beside one.
+fn sender(names: Names, link: Link) -> String {
+    match names.machine {
+        None if link.level == 0 => format!("the source of port {}", link.line),
+        _ => names.sender(link),
+    }
+}
+
+/// Likewise its sinks.
+fn receiver(names: Names, link: Link) -> String {
+    match names.machine {
+        None if link.level == names.cube.stages() => format!("the sink of port {}", link.line),
+        _ => names.receiver(link),
     }
 }
 
